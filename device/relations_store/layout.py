@@ -1,0 +1,161 @@
+"""Finds and edits things in a file laid out as `json.dumps(indent=2)`, without parsing it.
+
+JSON strings hold no raw newline, so a newline and an indent name a depth exactly. An edit becomes
+a list of pieces: new text, and spans of the old file to copy. Its size depends on the patch alone.
+"""
+
+from .errors import StoreError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
+    from .patch import Fields, Patch
+
+    Span = tuple[int, int]
+    Pieces = list[bytes | Span]
+    # By the start of an old member: its end, and its replacement or None.
+    Replaced = dict[int, tuple[int, Pieces | None]]
+
+BLOCK = 1024
+_INDENT = (b"\n", b"\n  ", b"\n    ", b"\n      ")
+_NEW = (0, 0)  # the span of a container that isn't in the file yet
+
+
+def _require(holds: bool) -> None:
+    if not holds:
+        raise StoreError("layout", "the file or this value has another shape; sync the board")
+
+
+class Layout:
+    def __init__(self, file: "BinaryIO", size: int) -> None:
+        self._file = file
+        self._root = (0, size)
+        _require(size <= 2 or (self._read(0, 5), self._read(size - 2, 2)) == (b'{\n  "', b"\n}"))
+
+    def locate(self, keys: "list[bytes]") -> "Span | None":
+        """The span of the value under a target, or under a target and a field."""
+        span = self._root
+        for depth, key in enumerate(keys):
+            start, span = self._member(span, depth + 1, key)
+            if start < 0:
+                return None
+        return span
+
+    def plan(self, patch: "Patch", skip_duplicates: bool) -> "Pieces":
+        replaced: Replaced = {}
+        added: Pieces = []
+        for target, (offset, fields) in patch.items():
+            start, span = self._member((offset, self._root[1]), 1, target)
+            entry = None if fields is None else self._entry(span, fields, skip_duplicates)
+            _place(replaced, added, start, span, _INDENT[1] + target, entry)
+        return self._container(self._root, 0, b"{}", replaced, added)
+
+    def _entry(self, entry: "Span", fields: "Fields", skip_duplicates: bool) -> "Pieces":
+        replaced: Replaced = {}
+        added: Pieces = []
+        for field, edit in fields.items():
+            start, span = self._member(entry, 2, field)
+            value: "Pieces | None" = None
+            if isinstance(edit, bytes):
+                value = [edit]
+            elif edit and (start >= 0 or edit[1]):
+                value = self._list(span, edit[0], edit[1], skip_duplicates)
+            _place(replaced, added, start, span, _INDENT[2] + field, value)
+        return self._container(entry, 1, b"{}", replaced, added)
+
+    def _list(
+        self, span: "Span", remove: "list[bytes]", add: "list[bytes]", skip_duplicates: bool
+    ) -> "Pieces":
+        replaced: Replaced = {}
+        added: Pieces = []
+        indent = _INDENT[3]
+        for item in remove:
+            start = self._find(indent + item, span[0], span[1])
+            if start >= 0:
+                replaced[start] = (start + len(indent) + len(item), None)
+        for item in add:
+            if skip_duplicates and (
+                item in added
+                or (item not in remove and self._find(indent + item, span[0], span[1]) >= 0)
+            ):
+                continue
+            added += (b",", indent, item)
+        return self._container(span, 2, b"[]", replaced, added)
+
+    def _container(
+        self, span: "Span", depth: int, brackets: bytes, replaced: "Replaced", added: "Pieces"
+    ) -> "Pieces":
+        """Every member is given a leading comma; the first comma then becomes the bracket."""
+        pieces: Pieces = []
+        closing = _INDENT[depth] + brackets[1:]
+        at, end = span
+        if end > at:
+            _require(self._read(at, 2) in (brackets, brackets[:1] + b"\n"))
+        at, end = at + 1, end - len(closing)
+        for start in sorted(replaced):
+            if start > at:
+                pieces += (b",", (at, start - 1))
+            at, replacement = replaced[start]
+            at += 1
+            if replacement:
+                pieces.append(b",")
+                pieces += replacement
+        if at < end:
+            pieces += (b",", (at, end))
+        pieces += added
+        if not pieces:
+            return [brackets]
+        pieces[0] = brackets[:1]
+        pieces.append(closing)
+        return pieces
+
+    def _member(self, within: "Span", depth: int, key: bytes) -> "tuple[int, Span]":
+        """Where the member starts, or -1, and its value's span."""
+        head = _INDENT[depth] + key + b": "
+        start = self._find(head, within[0], within[1])
+        if start < 0:
+            return start, _NEW
+        value = start + len(head)
+        opening = self._read(value, 2)
+        if opening in (b"{\n", b"[\n"):
+            closing = _INDENT[depth] + (b"}" if opening == b"{\n" else b"]")
+            end = self._find(closing, value, within[1])
+            _require(end > 0)
+            return start, (value, end + len(closing))
+        end = self._find(b"\n", value, within[1])
+        _require(end > 0 and (opening[:1] not in b"{[" or opening in (b"{}", b"[]")))
+        if self._read(end - 1, 1) == b",":
+            end -= 1
+        _require(self._find(b', "', value, end - 1) < 0)  # a second member on the line
+        return start, (value, end)
+
+    def _find(self, needle: bytes, start: int, end: int) -> int:
+        while start < end:
+            found = self._read(start, min(BLOCK + len(needle), end - start)).find(needle)
+            if found >= 0:
+                return start + found
+            start += BLOCK
+        return -1
+
+    def _read(self, start: int, size: int) -> bytes:
+        self._file.seek(start)
+        return self._file.read(size)
+
+
+def _place(
+    replaced: "Replaced",
+    added: "Pieces",
+    start: int,
+    span: "Span",
+    key: bytes,
+    value: "Pieces | None",
+) -> None:
+    """File a member's new value, or None for none, under what is replaced or what is added."""
+    if value:
+        value.insert(0, key + b": ")
+    if start >= 0:
+        replaced[start] = (span[1], value)
+    elif value:
+        added.append(b",")
+        added += value
