@@ -19,6 +19,7 @@ class SimulatedBoard:
         self.flash = flash
         self.capacity = capacity
         self.on_output: Callable[[bytes], object] = lambda data: None
+        self.on_frame: Callable[[bytes], object] = lambda frame: None  # sees both directions
         self.on_rewrite: Callable[[int], object] = lambda size: None
         flash.mkdir(parents=True, exist_ok=True)
         self._boot()
@@ -30,6 +31,7 @@ class SimulatedBoard:
     def feed(self, data: bytes) -> None:
         for byte in data:
             if line := self._reader.push(byte):
+                self.on_frame(line)
                 self._server.answer(line)
 
     def reboot(self) -> None:
@@ -42,7 +44,11 @@ class SimulatedBoard:
     def _boot(self) -> None:
         self.store: Store = _FolderStore(self)  # what a program on the board would use
         self._reader = LineReader()
-        self._server = Server(self.store, lambda data: self.on_output(data))
+        self._server = Server(self.store, self._send)
+
+    def _send(self, data: bytes) -> None:
+        self.on_frame(data)
+        self.on_output(data)
 
 
 class _FolderStore(Store):

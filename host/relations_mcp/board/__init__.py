@@ -1,0 +1,1 @@
+"""Reaching the board and keeping it in step with the host."""

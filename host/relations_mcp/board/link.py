@@ -1,0 +1,142 @@
+"""Stop-and-wait over a port: each frame is sent until its answer arrives."""
+
+import logging
+import math
+import random
+from collections.abc import Callable, Iterator
+from time import monotonic
+
+from relations_store import framing
+from relations_store.framing import END, ERROR, MORE, WAIT
+
+from ..content.limits import MAX_STORE
+from .port import Port
+from .trouble import BoardError, RefusedError
+
+SILENCE_SECONDS = 2.5
+_FIRST_RETRY_SECONDS = 0.15  # a frame each way and a typical erase, with room to spare
+_LAST_RETRY_SECONDS = 0.4
+_SLOW_FLASH_FACTOR = 4
+_BOOT_SECONDS = 6.0
+
+_RAW_BANNER = b"raw REPL; CTRL-B to exit"
+_REPEAT_RAW_BANNER = b"\x01"
+_SOFT_RESET = b"\x03\x02\x04"  # clear the line, leave the raw REPL, reboot
+
+frame_log = logging.getLogger("relations_mcp.frames")
+
+Progress = Callable[[int], object]
+
+
+class Link:
+    def __init__(self, port: Port, seconds: float = math.inf) -> None:
+        self.port = port
+        self._deadline = monotonic() + seconds
+        self._request = random.SystemRandom().getrandbits(24)
+        self._reader = framing.LineReader()
+        self._heard = b""
+        self._has_answered = False
+        self._is_booting = False
+
+    def seconds_left(self) -> float:
+        return self._deadline - monotonic()
+
+    def restart_from_repl(self) -> None:
+        self.port.write(_SOFT_RESET)
+        self._is_booting = True
+
+    def request(
+        self,
+        message: bytes,
+        *,
+        header: bytes = b"",
+        write_seconds: float = 0,
+        progress: Progress = lambda size: None,
+    ) -> bytes:
+        """`header` goes first, in a frame of its own. `write_seconds` is the flash's part."""
+        self._request = (self._request + 1) % 2**24
+        index = sent = 0
+        if header:
+            self._exchange(0, MORE, header, write_seconds)
+            index = 1
+        while True:
+            size = framing.fit(message[sent : sent + framing.WINDOW])
+            data, sent = message[sent : sent + size], sent + size
+            if sent == len(message):
+                break
+            self._exchange(index, MORE, data, 0)
+            index += 1
+            progress(sent)
+        mark, data = self._exchange(index, END, data, write_seconds)
+        reply = bytearray(data)
+        while mark == MORE and len(reply) <= MAX_STORE:  # even an endless reply ends
+            index += 1
+            mark, data = self._exchange(index, MORE, b"", 0)
+            reply += data
+            progress(len(reply))
+        return bytes(reply)
+
+    def _exchange(
+        self, index: int, mark: bytes, data: bytes, write_seconds: float
+    ) -> tuple[bytes, bytes]:
+        request = b"%06x" % self._request
+        frame = framing.encode(framing.REQUEST, request, index, mark, data)
+        patience = _BOOT_SECONDS if self._is_booting else SILENCE_SECONDS
+        give_up_at = monotonic() + patience + _SLOW_FLASH_FACTOR * write_seconds
+        attempt = 0
+        while (started := monotonic()) < give_up_at:
+            if started >= self._deadline:
+                raise BoardError(
+                    "too-slow",
+                    f"This call has no time left for the board on {self.port.name}. The next one, "
+                    "or `relations sync`, brings it up to date.",
+                )
+            if not self._has_answered and not self._is_booting:
+                self._look_for_repl(frame, attempt)
+            _log(frame)
+            self.port.write(frame)
+            retry_at = started + min(_FIRST_RETRY_SECONDS * 1.5**attempt, _LAST_RETRY_SECONDS)
+            attempt += 1
+            while monotonic() < min(retry_at, give_up_at, self._deadline):
+                for mark, data in self._answers(request, index):
+                    self._has_answered, self._is_booting = True, False
+                    if mark == WAIT:
+                        retry_at += 1.25 * write_seconds
+                    elif mark == ERROR:
+                        code, _, detail = data.decode(errors="replace").partition(" ")
+                        raise RefusedError(self.port.name, code, detail)
+                    else:
+                        return mark, data
+        cure = "reset it, or run `relations install` if it has never served"
+        if self._is_booting:
+            cure = "it was restarted from its REPL, but main.py doesn't serve the store"
+        raise BoardError("silent", f"The board on {self.port.name} is silent: {cure}.")
+
+    def _answers(self, request: bytes, index: int) -> Iterator[tuple[bytes, bytes]]:
+        data = self.port.read()
+        if not self._has_answered:
+            self._heard = (self._heard + data)[-1024:]
+        for line in [line for byte in data if (line := self._reader.push(byte))]:
+            if frame := framing.decode(framing.REPLY, line):
+                _log(line)
+                if frame[:2] == (request, index):
+                    yield frame[2:]
+
+    def _look_for_repl(self, frame: bytes, attempt: int) -> None:
+        """The REPL echoes. The raw REPL is mute until asked for its banner."""
+        if attempt < 3:
+            return
+        where = f"The board on {self.port.name} is"
+        cure = "so it isn't serving. `relations sync` restarts it, as does its reset button."
+        if frame.rstrip() in self._heard:
+            raise BoardError("repl", f"{where} at the REPL, {cure}")
+        if attempt == 3:
+            self._heard = b""
+            self.port.write(_REPEAT_RAW_BANNER)
+        elif _RAW_BANNER in self._heard:
+            raise BoardError("raw-repl", f"{where} in the raw REPL, {cure}")
+
+
+def _log(frame: bytes) -> None:
+    if frame_log.isEnabledFor(logging.DEBUG):
+        frame_log.debug("%s", frame.rstrip().decode(errors="replace"))

@@ -1,0 +1,1 @@
+"""`relations`: the front for the owner. Nothing outside this package prints."""

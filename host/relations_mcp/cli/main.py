@@ -1,0 +1,55 @@
+"""The `relations` command."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from .. import __version__
+from ..errors import RelationsError
+from .board_commands import install, sim, status, sync
+from .data_commands import export, forget, history, import_, show, undo, update
+from .demo import demo
+from .options import shared_options
+from .terminal import inert
+
+
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on this one
+        except (RelationsError, OSError) as error:
+            raise click.ClickException(inert(str(error))) from error
+
+
+@click.group(
+    cls=_Group,
+    commands=[
+        demo,
+        sim,
+        install,
+        status,
+        sync,
+        show,
+        update,
+        history,
+        undo,
+        forget,
+        import_,
+        export,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__)
+@shared_options
+def relations() -> None:
+    """Look after what an M5 Petit character remembers, and the board that holds it."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a legacy console can't show everything
+    relations(prog_name="relations")

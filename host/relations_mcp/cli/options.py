@@ -1,0 +1,80 @@
+"""The options that commands share. They work before the command's name and after it."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from ..board.link import frame_log
+from ..board.sync import Terms
+from ..errors import RelationsError
+from ..relations import Relations
+from ..settings import Settings, characters_dir, characters_in
+from .terminal import inert, progress_bar, warn
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
+
+
+class _FrameHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn([record.getMessage()])
+
+
+def shared_options(command: Command) -> Command:
+    for option in (
+        click.option(
+            "--verbose",
+            "-v",
+            is_flag=True,
+            expose_value=False,
+            callback=_show_frames,
+            help="Show the frames, on stderr.",
+        ),
+        _setting("--port", "RELATIONS_PORT", "PORT", "A device path, a pyserial URL, or sim."),
+        _setting("--character", "CHARACTER_ID", "ID", "Whose relations."),
+    ):
+        command = option(command)
+    return command
+
+
+def settings() -> Settings:
+    environ = {**os.environ, **click.get_current_context().meta.get(__name__, {})}
+    if not environ.get("CHARACTER_ID"):
+        environ["CHARACTER_ID"] = _pick_character(characters_in(characters_dir(environ)))
+    return Settings.from_environment(environ)
+
+
+def relations(*, only_looks: bool = False) -> Relations:
+    return Relations(settings(), "CLI", Terms(not only_looks, show_progress=progress_bar))
+
+
+def _setting(flag: str, variable: str, metavar: str, text: str) -> Callable[[Command], Command]:
+    def note(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
+        if value is not None:
+            context.meta.setdefault(__name__, {})[variable] = value
+
+    text = f"{text} Default: {variable}."
+    return click.option(flag, metavar=metavar, expose_value=False, callback=note, help=text)
+
+
+def _show_frames(context: click.Context, parameter: click.Parameter, is_on: bool) -> None:
+    if is_on and not frame_log.handlers:
+        handler = _FrameHandler()
+        frame_log.addHandler(handler)
+        frame_log.setLevel(logging.DEBUG)
+        context.call_on_close(lambda: frame_log.removeHandler(handler))
+
+
+def _pick_character(names: list[str]) -> str:
+    if len(names) <= 1:
+        return "".join(names)
+    if sys.stdin.isatty():
+        choice = click.Choice([inert(name) for name in names])
+        return str(click.prompt("Which character", type=choice, err=True))
+    raise RelationsError(f"Which character? Give --character with one of: {', '.join(names)}.")

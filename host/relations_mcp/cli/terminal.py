@@ -1,0 +1,69 @@
+"""Printing. Stored text is never markup, and never reaches the terminal as an escape."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+from rich.console import Console, RenderableType
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
+
+from ..board import link
+
+# Control characters, and those that reorder or break a line.
+_ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_PIPE_WIDTH = 10_000  # so that a pipe gets whole lines
+
+
+def inert(text: str) -> str:
+    """The same text with anything active spelt as a JSON escape, so JSON stays what it was."""
+    return _ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def say(text: str) -> None:
+    click.echo(inert(text))
+
+
+def warn(notices: list[str]) -> None:
+    for notice in notices:
+        click.echo(inert(notice), err=True)
+
+
+def say_json(value: Any) -> None:
+    """Always UTF-8, whatever the locale."""
+    text = inert(json.dumps(value, indent=2, ensure_ascii=False))
+    click.echo(text.encode(errors="backslashreplace"))
+
+
+def draw(*parts: RenderableType) -> None:
+    width = None if sys.stdout.isatty() else _PIPE_WIDTH
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    with console.capture() as capture:
+        for part in parts:
+            console.print(part)
+    sys.stdout.write("".join(line.rstrip(" ") + "\n" for line in capture.get().splitlines()))
+
+
+def agrees(question: str, yes: bool) -> bool:
+    if yes:
+        return True
+    try:
+        return click.confirm(inert(question), err=True)
+    except click.Abort:
+        raise click.ClickException(
+            "No answer, so nothing was changed. Scripts use --yes."
+        ) from None
+
+
+@contextmanager
+def progress_bar(label: str, size: int) -> Iterator[link.Progress]:
+    console = Console(stderr=True)
+    columns = TextColumn(label), BarColumn(), DownloadColumn(), TimeRemainingColumn()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(label, total=size)
+        yield lambda done: bar.update(task, completed=done)

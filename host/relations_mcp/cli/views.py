@@ -1,0 +1,186 @@
+"""Stores, history and status as tables."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from rich import box
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ..board.status import Status
+from ..content.delta import Event
+from ..content.entry import STAMP, entry_of
+from ..content.paging import Stores
+from ..content.text import clip
+from ..content.version import Store
+from .terminal import inert
+
+_BAR_CELLS = 10
+_SPARKS = "▁▂▃▄▅▆▇█"
+_SPARKLINE_LENGTH = 60
+
+
+def heading(character: str) -> Text:
+    return _text(f"{character} holds", "underline")
+
+
+def targets(store: Store, most_items: int | None) -> Iterator[RenderableType]:
+    for target in store:
+        entry = entry_of(store, target) or {}
+        closeness = _closeness(entry.get("closeness"))
+        head = Text.assemble(_text(target, "bold"), "  ", _bar(closeness))
+        if STAMP in entry:
+            head.append_text(_text(f"  {_minute(entry[STAMP])}", "dim"))
+        fields = Table.grid(padding=(0, 2, 0, 0))
+        fields.add_column(style="dim", overflow="fold")
+        fields.add_column(overflow="fold")
+        for name, value in entry.items():
+            if name != STAMP and (name != "closeness" or closeness is None):
+                fields.add_row(_text(f"  {name}"), _field(value, most_items))
+        yield from (head, fields, "") if fields.row_count else (head, "")
+
+
+def who_feels_what(stores: Stores) -> Table:
+    """A row for each target and a column for each character: homes have few characters."""
+    table = _table("about", *stores)
+    subjects = (name if t == "self" else t for name, store in stores.items() for t in store)
+    for subject in dict.fromkeys(subjects):
+        cells = []
+        for name, store in stores.items():
+            target = "self" if subject == name and "self" in store else subject
+            entry = entry_of(store, target) or {}
+            closeness = _closeness(entry.get("closeness"))
+            parts = [] if closeness is None else [_text(f"{closeness:.2f}", "magenta")]
+            if entry.get("feeling"):
+                parts.append(_text(clip(_plain(entry["feeling"]), 40)))
+            cells.append(Text(" ").join(parts) if parts else Text("-", "dim"))
+        table.add_row(_text(subject, "bold"), *cells)
+    return table
+
+
+def changes(events: list[Event]) -> Table:
+    is_dated = all("change_id" in event for event in events)
+    table = _table(*["id", "when", "source"] * is_dated, "target", "field", "change")
+    for event in events:
+        dated = [event["change_id"], _minute(event["at"]), event["source"]] if is_dated else []
+        cells = [*dated, event["target_id"], event.get("field", "")]
+        table.add_row(*map(_text, cells), _change(event))
+    return table
+
+
+def sparklines(events: list[Event]) -> Iterator[Text]:
+    """Closeness over time for each target. `events` are newest first."""
+    series: dict[str, list[float]] = {}
+    for event in reversed(events):
+        if event.get("field") == "closeness":
+            values = series.setdefault(event["target_id"], [])
+            for key in ("new",) if values else ("old", "new"):
+                if (closeness := _closeness(event.get(key))) is not None:
+                    values.append(closeness)
+    for target, values in series.items():
+        if values := values[-_SPARKLINE_LENGTH:]:
+            sparks = "".join(_SPARKS[round(_unit(value) * (len(_SPARKS) - 1))] for value in values)
+            span = f"  {values[0]:.2f} → {values[-1]:.2f}"
+            yield Text.assemble(_text(target, "bold"), " closeness  ", (sparks, "magenta"), span)
+
+
+def status(found: Status) -> Table:
+    def size(count: int | None) -> str | None:
+        return None if count is None else f"{count:,} bytes"
+
+    agreement = {True: "board and host agree", False: "board and host differ", None: None}
+    rows = {
+        "character": found.character,
+        "host copy": found.host_copy,
+        "ledger": found.ledger,
+        "store": size(found.store_size) or "empty",
+        "port": found.port or ("none" if found.problems else "none; the host copy serves alone"),
+        "firmware": found.firmware,
+        "protocol": found.protocol,
+        "board": found.board_character and f"{found.board_id}, for {found.board_character}",
+        "on board": size(found.board_size),
+        "free flash": size(found.free_flash),
+        "free heap": size(found.free_heap),
+        "sync": agreement[found.in_sync],
+    }
+    table = Table.grid(padding=(0, 2, 0, 0))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, value in rows.items():
+        if value is not None:
+            table.add_row(Text(name, "dim"), _text(value))
+    for problem in found.problems:
+        table.add_row(Text("problem", "bold red"), _text(problem.message))
+    return table
+
+
+def _table(*headers: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        table.add_column(_text(header), overflow="fold", no_wrap=header in ("id", "when"))
+    return table
+
+
+def _plain(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return inert(text).replace("\n", "\\n")  # or a text could pose as a row of its own
+
+
+def _text(value: Any, style: str = "") -> Text:
+    return Text(_plain(value), style)
+
+
+def _minute(stamp: Any) -> str:
+    return _plain(stamp)[:16].replace("T", " ")
+
+
+def _closeness(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) and not isinstance(value, bool) else None
+
+
+def _unit(value: float) -> float:
+    return max(0.0, min(1.0, value))
+
+
+def _bar(closeness: float | None) -> Text:
+    filled = round(_unit(closeness or 0) * _BAR_CELLS)
+    number = " -" if closeness is None else f" {closeness:.2f}"
+    return Text.assemble(("█" * filled, "magenta"), ("░" * (_BAR_CELLS - filled), "dim"), number)
+
+
+def _field(value: Any, most_items: int | None) -> Text:
+    if not isinstance(value, list):
+        return _text(value)
+    shown = value[-most_items:] if most_items else value
+    lines = [_text(item) for item in shown]
+    if len(shown) < len(value):
+        lines.insert(0, Text(f"({len(value) - len(shown)} older)", "dim"))
+    return Text("\n").join(lines)
+
+
+def _change(event: Event) -> Text:
+    old, new = event.get("old"), event.get("new")
+    removed, added = event.get("removed", []), event.get("added", [])
+    lines = []
+    if all(value is None or isinstance(value, list) for value in (old, new)):
+        removed, added = removed or old or [], added or new or []
+    elif old is None or new is None:
+        removed, added = [old] * (old is not None), [new] * (new is not None)
+    else:
+        lines.append(_text(f"{_plain(old)} → {_plain(new)}"))
+    lines += [_text(f"- {_plain(item)}", "red") for item in removed]
+    lines += [_text(f"+ {_plain(item)}", "green") for item in added]
+    if "lost_in_conflict" in event:
+        lines.append(_text(f"lost in a conflict: {_plain(event['lost_in_conflict'])}", "yellow"))
+    if not lines:
+        lines.append(_text(event.get("target_was", "(empty)"), "dim"))
+    if "undoes" in event:
+        lines.append(Text(f"(undoes {event['undoes']})", "dim"))
+    return Text("\n").join(lines)

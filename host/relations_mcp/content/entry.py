@@ -1,0 +1,51 @@
+"""An entry, whatever shape a hand gave it, and its `updated_at`."""
+
+import time
+from datetime import datetime
+from typing import Any
+
+from relations_store.store import LISTS
+
+from .version import Store
+
+__all__ = ["LISTS", "STAMP", "Entry", "as_list", "entry_of", "instant", "iso", "now", "stamped"]
+
+Entry = dict[str, Any]
+
+STAMP = "updated_at"
+
+
+def entry_of(store: Store, target: str) -> Entry | None:
+    """An entry that is no object counts as one that holds it under `value`."""
+    if target not in store:
+        return None
+    entry = store[target]
+    if isinstance(entry, dict):
+        return entry
+    return {} if entry is None else {"value": entry}
+
+
+def as_list(value: Any) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    return [] if value is None else [value]
+
+
+def now() -> int:
+    return int(time.time())
+
+
+def iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
+
+
+def stamped(entry: Entry, seconds: float) -> Entry:
+    return {**entry, STAMP: iso(seconds)}
+
+
+def instant(entry: Entry | None) -> float | None:
+    """When the entry was updated, if it says so legibly."""
+    try:
+        return datetime.fromisoformat((entry or {})[STAMP]).timestamp()
+    except (KeyError, TypeError, ValueError, OverflowError, OSError):
+        return None

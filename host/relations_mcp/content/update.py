@@ -1,0 +1,131 @@
+"""What `update_relation` does to an entry."""
+
+import difflib
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import RelationsError
+from .entry import LISTS, Entry, as_list
+from .limits import MAX_CALL, check_id, check_text
+from .text import clip, id_key, item_key, listing
+
+_OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
+
+
+@dataclass(frozen=True)
+class Update:
+    target_id: str
+    likes: Sequence[str] = ()
+    dislikes: Sequence[str] = ()
+    important: Sequence[str] = ()
+    feeling: str | None = None
+    closeness: float | None = None
+    notes: str | None = None
+    remove: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        check_id(self.target_id, "target_id")
+        if self.closeness is not None and not math.isfinite(self.closeness):
+            raise RelationsError(f"closeness must be a number from 0 to 1, not {self.closeness}")
+        size = 0
+        for name in (*LISTS, "remove"):
+            for item in getattr(self, name):
+                size += check_text(item, f"an item of {name}") + 2
+        size += check_text(self.feeling or "", "feeling") + check_text(self.notes or "", "notes")
+        if size > MAX_CALL:
+            raise RelationsError(f"the call holds {size:,} bytes; the limit for one call is 64 KiB")
+
+    @property
+    def gives_anything(self) -> bool:
+        scalars = (self.feeling, self.closeness, self.notes)
+        lists = (self.likes, self.dislikes, self.important, self.remove)
+        return any(lists) or any(value is not None for value in scalars)
+
+    def apply(self, entry: Entry, notices: list[str]) -> Entry:
+        entry = self._without_removed(entry)
+        for name in LISTS:
+            if getattr(self, name):
+                items = as_list(entry.get(name))
+                if fresh := _fresh(getattr(self, name), items):
+                    entry[name] = items + fresh
+        for name, opposite in _OPPOSITES.items():
+            if getattr(self, name):
+                held = _keys(as_list(entry.get(opposite)))
+                if both := [item for item in getattr(self, name) if item_key(item) in held]:
+                    notices.append(
+                        f"Stored in {name}, but also among the {opposite}: {listing(both)}. If "
+                        f"that has changed, give it in both remove and {name}."
+                    )
+        if self.feeling is not None:
+            entry["feeling"] = self.feeling
+        if self.closeness is not None:
+            entry["closeness"] = max(0.0, min(1.0, float(self.closeness)))
+            if entry["closeness"] != self.closeness:
+                notices.append(
+                    f"closeness {self.closeness:g} was clamped to {entry['closeness']}: "
+                    "it runs from 0 to 1."
+                )
+        if self.notes is not None:
+            entry["notes"] = self.notes
+        return entry
+
+    def _without_removed(self, entry: Entry) -> Entry:
+        if not self.remove:
+            return dict(entry)
+        held = [item for name in LISTS for item in _texts(as_list(entry.get(name)))]
+        doomed = set(held).intersection(self.remove)
+        if inexact := [item for item in self.remove if item not in doomed]:
+            wanted = _keys(inexact)
+            doomed.update(item for item in held if item_key(item) in wanted)
+            found = _keys(doomed)
+            if missed := [item for item in inexact if item_key(item) not in found]:
+                raise RelationsError(self._miss(missed, held))
+        entry = dict(entry)
+        for name in LISTS:
+            items = as_list(entry.get(name))
+            kept = [item for item in items if not (isinstance(item, str) and item in doomed)]
+            if len(kept) < len(items):
+                entry[name] = kept
+        return entry
+
+    def _miss(self, missed: list[str], held: list[str]) -> str:
+        # Comparing is quadratic in the length, and the start of a text says enough.
+        by_key = {clip(item_key(item), 100): item for item in held}
+        nearest = [
+            by_key[key]
+            for item in missed[:3]
+            for key in difflib.get_close_matches(clip(item_key(item), 100), by_key, cutoff=0.3)
+        ]
+        nearest = list(dict.fromkeys(nearest or held[-3:]))
+        hint = f"Nearest items: {listing(nearest, 9)}." if held else "It has no items."
+        return (
+            f"Nothing was changed: {listing(missed)} was not found in the lists of "
+            f"{self.target_id!r}. {hint}"
+        )
+
+
+def lookalike_notice(new_target: str, targets: Iterable[str]) -> list[str]:
+    alike = [target for target in targets if id_key(target) == id_key(new_target)]
+    if not alike:
+        return []
+    return [f"{new_target!r} is a new target, but differs from {listing(alike)} only in form."]
+
+
+def _texts(items: Iterable[Any]) -> list[str]:
+    return [item for item in items if isinstance(item, str)]
+
+
+def _keys(items: Iterable[Any]) -> set[str]:
+    return set(map(item_key, _texts(items))) - {""}
+
+
+def _fresh(offered: Sequence[str], items: list[Any]) -> list[str]:
+    held = _keys(items) | {""}
+    fresh = []
+    for item in offered:
+        if item_key(item) not in held:
+            held.add(item_key(item))
+            fresh.append(item)
+    return fresh

@@ -1,0 +1,1 @@
+"""The host copy, the ledger and the set-aside files."""

@@ -1,0 +1,73 @@
+"""Set-aside files: versions that were not applied or could not be read, kept for the owner."""
+
+import shutil
+from pathlib import Path
+from typing import Literal
+
+from ..content.limits import MAX_STORE
+from ..content.parse import UnreadableError, parse, read_bounded
+from ..content.version import Version, revision_of
+from .files import Files, rename, sync_folder
+
+# Counted by kind, so that a frequent kind can't push out a rare one.
+KEPT_OF_EACH_KIND = 5
+
+Kind = Literal["unreadable", "original", "unapplied", "before", "ledger"]
+
+
+class Aside:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def keep(self, kind: Kind, data: bytes) -> Path:
+        path = self._name(kind, revision_of(data))
+        self._write(path, data)
+        self._prune(path, kind)
+        return path
+
+    def keep_file(self, kind: Kind, source: Path, data: bytes) -> Path:
+        """`data` is what was read of `source`, which is not all of an oversized file."""
+        path = self.keep(kind, data)
+        if len(data) > MAX_STORE:
+            shutil.copyfile(source, path)
+        return path
+
+    def holds(self, target: str) -> bool:
+        versions = map(_readable, self._files.aside.glob("*"))
+        return any(version and target in version.store for version in versions)
+
+    def scrub(self, target: str) -> int:
+        """Take the target out of every file. Returns how many unreadable ones had to go whole."""
+        deleted = 0
+        for path in list(self._files.aside.glob("*")):
+            # Even a file without the target is rewritten: a comment in it could hold the text.
+            if version := _readable(path):
+                store = {key: entry for key, entry in version.store.items() if key != target}
+                self._write(path, Version.of(store).data)
+            else:
+                path.unlink(missing_ok=True)
+                deleted += 1
+        return deleted
+
+    def _name(self, kind: Kind, revision: str) -> Path:
+        self._files.aside.mkdir(exist_ok=True)
+        return self._files.aside / f"{kind}-{revision[:8]}.{'db' if kind == 'ledger' else 'json'}"
+
+    def _write(self, path: Path, data: bytes) -> None:
+        temp = path.with_suffix(".tmp")
+        self._files.write(temp, data, keep_writable=True)
+        rename(temp, path)
+        sync_folder(path.parent.parent)
+
+    def _prune(self, newest: Path, kind: Kind) -> None:
+        others = [path for path in newest.parent.glob(f"{kind}-*") if path != newest]
+        others.sort(key=lambda path: path.stat().st_mtime_ns, reverse=True)
+        for path in others[KEPT_OF_EACH_KIND - 1 :]:
+            path.unlink()
+
+
+def _readable(path: Path) -> Version | None:
+    try:
+        return parse(read_bounded(path)).version
+    except (UnreadableError, FileNotFoundError):
+        return None

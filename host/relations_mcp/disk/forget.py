@@ -1,0 +1,41 @@
+"""Removes an entry's text from every file that the host keeps."""
+
+from ..content.entry import entry_of, instant, now
+from ..content.version import Store, Version
+from .disk import Disk
+from .ledger import Seen
+
+
+def forget(disk: Disk, target: str) -> bool:
+    """False if there was no trace of the target."""
+    ledger, state = disk.ledger, disk.ledger.state
+    versions = [entry_of(disk.current.store, target)]
+    versions += [entry for _, entry in disk.history.versions(disk.current.store, target)]
+    is_known = any(entry is not None for entry in versions) or disk.aside.holds(target)
+    earlier = ledger.forgotten_at(target)
+    if not is_known:
+        if earlier is not None:
+            ledger.vacuum()  # that forgetting may have been cut short
+        return False
+    if deleted := disk.aside.scrub(target):
+        disk.notices.append(
+            f"{deleted} unreadable set-aside file(s) could have held it, and were deleted."
+        )
+
+    def purged(seen: Seen | None) -> Seen | None:
+        if not seen:
+            return None
+        store = _without(ledger.content(seen.content).store, target)
+        return Seen(seen.revision, ledger.keep(Version.of(store)))
+
+    state.base, state.sent = purged(state.base), purged(state.sent)
+    disk.history.erase(target)
+    # An entry's own time can be ahead of this clock.
+    ledger.set_tombstone(target, max(now(), earlier or 0, *(instant(e) or 0 for e in versions)))
+    disk.save(_without(disk.current.store, target), None)
+    ledger.vacuum()
+    return True
+
+
+def _without(store: Store, target: str) -> Store:
+    return {key: entry for key, entry in store.items() if key != target}

@@ -1,0 +1,1 @@
+"""Putting relations_store on a board, and taking it off."""

@@ -1,0 +1,1 @@
+"""`relations-mcp`: the front for Claude."""

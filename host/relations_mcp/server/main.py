@@ -1,0 +1,134 @@
+"""The MCP server on stdio.
+
+It builds on the SDK's low-level server, because the high-level one reinterprets arguments before
+a tool sees them: it would parse `notes: "null"`, and drop a misspelt name in silence.
+"""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import anyio
+from anyio.to_thread import run_sync
+from mcp import MCPError, types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from .. import __version__
+from ..board.link import frame_log
+from ..board.sync import Terms
+from ..content.text import sendable
+from ..errors import RelationsError
+from ..relations import Relations
+from ..settings import Settings, owner_in
+from . import resources
+from .arguments import converted, schema_of
+from .tools import INSTRUCTIONS, Tool, tools_for
+
+_RESULT = {"type": "object", "properties": {"result": {"type": "string"}}, "required": ["result"]}
+
+
+def build(environ: Mapping[str, str]) -> Server[Any]:
+    """With bad settings it still starts, so that each call can tell Claude what is wrong."""
+
+    def relations() -> Relations:
+        return Relations(Settings.from_environment(environ), "Claude", Terms(takes_charge=True))
+
+    tools = tools_for(*owner_in(environ))
+
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed(name, tool) for name, tool in tools.items()])
+
+    async def call_tool(
+        context: object, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        try:
+            if params.name not in tools:
+                raise RelationsError(f"Unknown tool. The tools: {', '.join(tools)}.")
+            tool = tools[params.name]
+            arguments = converted(tool.arguments, params.arguments or {})
+            text = await run_sync(partial(tool.run, relations(), **arguments))
+        except RelationsError as error:
+            return types.CallToolResult(content=[_text(sendable(str(error)))], is_error=True)
+        return types.CallToolResult(content=[_text(text)], structured_content={"result": text})
+
+    async def list_resources(context: object, params: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=[resources.STORE])
+
+    async def list_templates(context: object, params: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[resources.TARGET])
+
+    async def read_resource(
+        context: object, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        try:
+            contents = await run_sync(resources.read, relations(), params.uri)
+        except RelationsError as error:
+            raise MCPError(code=types.INVALID_PARAMS, message=sendable(str(error))) from error
+        return types.ReadResourceResult(contents=[*contents])
+
+    return Server(
+        "relations-mcp",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        get_tool_input_schema=lambda name: (
+            schema_of(tools[name].arguments) if name in tools else None
+        ),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_resources=list_resources,
+        on_list_resource_templates=list_templates,
+        on_read_resource=read_resource,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="relations-mcp",
+        description="Serve a character's relations over MCP on stdio. Settings come from the "
+        "environment: CHARACTER_ID, PETIT_DATA_DIR, RELATIONS_PORT and others.",
+    )
+    parser.add_argument("--port", help="the board's port, in place of RELATIONS_PORT")
+    parser.add_argument("--verbose", action="store_true", help="show the frames on stderr")
+    options = parser.parse_args()
+    environ = {**os.environ, **({"RELATIONS_PORT": options.port} if options.port else {})}
+    if options.verbose:
+        frame_log.addHandler(logging.StreamHandler())
+        frame_log.setLevel(logging.DEBUG)
+    exit_code = 0
+    try:
+        Settings.from_environment(environ)
+    except RelationsError as error:
+        print(f"relations-mcp: {error}", file=sys.stderr)
+        exit_code = 2
+    anyio.run(_serve, build(environ))
+    sys.exit(exit_code)
+
+
+async def _serve(server: Server[Any]) -> None:
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _listed(name: str, tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=name,
+        title=tool.title,
+        description=tool.description,
+        input_schema=schema_of(tool.arguments),
+        output_schema=_RESULT,
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.is_read_only,
+            destructive_hint=tool.is_destructive,
+            idempotent_hint=tool.is_idempotent,
+            open_world_hint=False,
+        ),
+    )
+
+
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=text)

@@ -1,0 +1,48 @@
+"""The character's own store as MCP resources, whole, for clients that attach them."""
+
+from urllib.parse import unquote
+
+from mcp import types
+
+from .. import replies
+from ..content.version import dump
+from ..errors import RelationsError
+from ..relations import Relations
+
+_JSON = "application/json"
+_STORE = "relations://store"
+_TARGET = "relations://target/"
+
+STORE = types.Resource(
+    uri=_STORE,
+    name="relations",
+    description="All that this character knows and feels about itself and others.",
+    mime_type=_JSON,
+)
+TARGET = types.ResourceTemplate(
+    uri_template=_TARGET + "{target_id}",
+    name="relation",
+    description="What this character knows and feels about one target.",
+    mime_type=_JSON,
+)
+
+
+def read(relations: Relations, uri: str) -> list[types.TextResourceContents]:
+    """The JSON, then any notices as plain text."""
+    if uri != _STORE and not uri.startswith(_TARGET):
+        raise RelationsError(f"No such resource. There are {_STORE} and {TARGET.uri_template}.")
+    outcome = relations.read()
+    version = outcome.value
+    notices = (
+        [_contents(uri, "text/plain", replies.joined(outcome.notices))] if outcome.notices else []
+    )
+    if uri == _STORE:
+        return [_contents(uri, _JSON, version.data.decode()), *notices]
+    target = relations.resolve(unquote(uri.removeprefix(_TARGET)), version.store)
+    if target not in version.store:
+        raise RelationsError(f"{target!r} not found")
+    return [_contents(uri, _JSON, dump(version.store[target])), *notices]
+
+
+def _contents(uri: str, mime_type: str, text: str) -> types.TextResourceContents:
+    return types.TextResourceContents(uri=uri, mime_type=mime_type, text=text)
