@@ -1,8 +1,14 @@
 """Keeps relations.json on a MicroPython board's flash and serves it over the serial line."""
 
-# ruff: noqa: I001 - compiling takes more heap than running, so the largest module goes first
-from .store import Store
-from .console import Console, serve
-from .errors import StoreError
+from .heap import tidy
+
+# Compiling takes more heap than running does, so the largest modules go first.
+for _name in ("layout", "store", "commands", "server", "console"):
+    __import__(__name__ + "." + _name)
+    tidy()
+
+from .console import Console, serve  # noqa: E402
+from .errors import StoreError  # noqa: E402
+from .store import Store  # noqa: E402
 
 __all__ = ["Console", "Store", "StoreError", "serve"]

@@ -1,10 +1,12 @@
-"""What each request does. A command is a generator, so that it can span frames."""
+"""What each request does. It is a generator, so that it can span frames; END closes it."""
 
 import gc
+import json
 import sys
 
 from .errors import StoreError
 from .framing import END, MAX_MESSAGE, MORE, PROTOCOL, WAIT, WINDOW, fit
+from .heap import tidy
 from .patch import parse, take, tokens
 
 TYPE_CHECKING = False
@@ -17,45 +19,46 @@ if TYPE_CHECKING:
     Exchange = Generator[tuple[bytes, bytes], tuple[bytes, bytes], None]
 
 
-def run(store: "Store", mark: bytes, message: bytes) -> "Exchange":
-    if mark == MORE and message.startswith(b"load "):
-        yield from _load(store, message)
-        message = b""
+def run(store: "Store", mark: bytes, data: bytes) -> "Exchange":
+    if mark == MORE and data.startswith(b"load "):
+        yield from _load(store, data)
+    parts = [data]
+    while mark == MORE:
+        tidy()
+        mark, data = yield MORE, b""
+        parts.append(data)
+        if sum(map(len, parts)) > MAX_MESSAGE:
+            raise StoreError("limit", "a message holds at most 4096 bytes")
+    words = tokens(parts)
+    command = next(words, b"")
+    reply = b""
+    if command == b"info":
+        board, character = store.identity()
+        numbers = b" %d %d " % (store.size(), store.free())
+        reply = b"%d " % PROTOCOL + board + b" " + store.revision() + numbers + character
+    elif command == b"about":
+        reply = _about()
+    elif command == b"read":
+        yield from _read(store, [take(iter((word,))) for word in words])
+    elif command == b"claim":
+        character = json.loads(take(words)).encode()
+        yield WAIT, b""
+        store.claim(character)
+    elif command == b"patch":
+        before, after, patch = next(words, b""), next(words, b""), parse(words)
+        yield WAIT, b""
+        tidy()
+        store.apply(patch, before, after)
     else:
-        while mark == MORE:
-            mark, data = yield MORE, b""
-            message += data
-            if len(message) > MAX_MESSAGE:
-                raise StoreError("limit", "a message holds at most 4096 bytes")
-        words = tokens(message)
-        command = next(words, b"")
-        if command == b"info":
-            board, character = store.identity()
-            numbers = b" %d %d " % (store.size(), store.free())
-            message = b"%d " % PROTOCOL + board + b" " + store.revision() + numbers + character
-        elif command == b"about":
-            message = _about()
-        elif command == b"read":
-            yield from _read(store, [take(iter((word,))) for word in words])
-        elif command == b"claim" and 6 < len(message) <= 6 + 512:
-            yield WAIT, b""
-            store.claim(message[6:])
-            message = store.identity()[0]
-        elif command == b"patch":
-            before, after, patch = next(words, b""), next(words, b""), parse(words)
-            message = b""
-            yield WAIT, b""
-            store.apply(patch, before, after)
-        else:
-            raise StoreError("command", "expected info, about, read, claim, patch or load")
+        raise StoreError("command", "expected info, about, read, claim, patch or load")
     while True:
-        size = fit(message)
-        yield (MORE if size < len(message) else END), message[:size]
-        message = message[size:]
+        size = fit(reply)
+        yield (MORE if size < len(reply) else END), reply[:size]
+        reply = reply[size:]
 
 
 def _about() -> bytes:
-    gc.collect()
+    tidy()
     python = sys.implementation
     name = "uiflow2" if "/flash/libs" in sys.path else python.name
     version = "{}.{}.{}".format(*python.version)
@@ -91,3 +94,4 @@ def _load(store: "Store", header: bytes) -> "Exchange":
         store.commit(draft, after)
     finally:
         draft.close()
+    yield END, b""

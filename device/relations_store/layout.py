@@ -8,16 +8,16 @@ from .errors import StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import BinaryIO
+    from typing import BinaryIO, Iterator
 
     from .patch import Fields, Patch
 
     Span = tuple[int, int]
-    Pieces = list[bytes | Span]
+    Pieces = list[bytes | Span | list[bytes]]  # a list holds new items
     # By the start of an old member: its end, and its replacement or None.
     Replaced = dict[int, tuple[int, Pieces | None]]
 
-BLOCK = 1024
+BLOCK = 512
 _INDENT = (b"\n", b"\n  ", b"\n    ", b"\n      ")
 _NEW = (0, 0)  # the span of a container that isn't in the file yet
 
@@ -28,8 +28,10 @@ def _require(holds: bool) -> None:
 
 
 class Layout:
-    def __init__(self, file: "BinaryIO", size: int) -> None:
+    def __init__(self, file: "BinaryIO", size: int, is_checked: bool = False) -> None:
+        """A patch whose result is checked is taken at its word: its offsets and its duplicates."""
         self._file = file
+        self._is_checked = is_checked
         self._root = (0, size)
         _require(size <= 2 or (self._read(0, 5), self._read(size - 2, 2)) == (b'{\n  "', b"\n}"))
 
@@ -42,16 +44,16 @@ class Layout:
                 return None
         return span
 
-    def plan(self, patch: "Patch", skip_duplicates: bool) -> "Pieces":
+    def plan(self, patch: "Patch") -> "Pieces":
         replaced: Replaced = {}
         added: Pieces = []
         for target, (offset, fields) in patch.items():
-            start, span = self._member((offset, self._root[1]), 1, target)
-            entry = None if fields is None else self._entry(span, fields, skip_duplicates)
+            start, span = self._member((offset * self._is_checked, self._root[1]), 1, target)
+            entry = None if fields is None else self._entry(span, fields)
             _place(replaced, added, start, span, _INDENT[1] + target, entry)
         return self._container(self._root, 0, b"{}", replaced, added)
 
-    def _entry(self, entry: "Span", fields: "Fields", skip_duplicates: bool) -> "Pieces":
+    def _entry(self, entry: "Span", fields: "Fields") -> "Pieces":
         replaced: Replaced = {}
         added: Pieces = []
         for field, edit in fields.items():
@@ -60,28 +62,25 @@ class Layout:
             if isinstance(edit, bytes):
                 value = [edit]
             elif edit and (start >= 0 or edit[1]):
-                value = self._list(span, edit[0], edit[1], skip_duplicates)
+                value = self._list(span, edit[0], edit[1])
             _place(replaced, added, start, span, _INDENT[2] + field, value)
         return self._container(entry, 1, b"{}", replaced, added)
 
-    def _list(
-        self, span: "Span", remove: "list[bytes]", add: "list[bytes]", skip_duplicates: bool
-    ) -> "Pieces":
+    def _list(self, span: "Span", remove: "list[bytes]", add: "list[bytes]") -> "Pieces":
         replaced: Replaced = {}
-        added: Pieces = []
         indent = _INDENT[3]
         for item in remove:
             start = self._find(indent + item, span[0], span[1])
             if start >= 0:
                 replaced[start] = (start + len(indent) + len(item), None)
-        for item in add:
-            if skip_duplicates and (
-                item in added
-                or (item not in remove and self._find(indent + item, span[0], span[1]) >= 0)
-            ):
-                continue
-            added += (b",", indent, item)
-        return self._container(span, 2, b"[]", replaced, added)
+        if not self._is_checked:
+            add = [
+                item
+                for place, item in enumerate(add)
+                if add.index(item) == place
+                and (item in remove or self._find(indent + item, span[0], span[1]) < 0)
+            ]
+        return self._container(span, 2, b"[]", replaced, [b",", add] if add else [])
 
     def _container(
         self, span: "Span", depth: int, brackets: bytes, replaced: "Replaced", added: "Pieces"
@@ -141,6 +140,16 @@ class Layout:
     def _read(self, start: int, size: int) -> bytes:
         self._file.seek(start)
         return self._file.read(size)
+
+
+def flatten(pieces: "Pieces") -> "Iterator[bytes | Span]":
+    for piece in pieces:
+        if isinstance(piece, list):
+            for place, item in enumerate(piece):
+                yield (b"," if place else b"") + _INDENT[3]
+                yield item
+        else:
+            yield piece
 
 
 def _place(

@@ -4,6 +4,7 @@ import re
 from collections import OrderedDict
 
 from .errors import StoreError
+from .heap import tidy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,38 +17,45 @@ if TYPE_CHECKING:
     Patch = dict[bytes, tuple[int, Fields | None]]
 
 _BARE = re.compile(rb"(true|false|null|\[\]|{}|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?)$")
+_ESCAPE = re.compile(rb'["\\/bfnrt]|u' + b"[0-9a-fA-F]" * 4)
 
 
-def tokens(text: bytes, start: int = 0) -> "Iterator[bytes]":
-    """The words and JSON strings in `text`."""
-    while start < len(text):
-        if text[start] == 34:
-            end = _string_end(text, start + 1)
-        else:
-            end = text.find(b" ", start)
-            if end < 0:
-                end = len(text)
-        if end > start:
-            yield text[start:end]
-        start = end + 1 if end == start else end
+def tokens(parts: "list[bytes]") -> "Iterator[bytes]":
+    """The words and JSON strings of a message. Its parts are used up, and never joined: a small
+    heap rarely has 4 KiB free in one piece."""
+    text = b""
+    while text or parts:
+        text = text.lstrip(b" ")
+        end = _string_end(text) if text[:1] == b'"' else text.find(b" ")
+        if end < 0 and parts:
+            text += parts.pop(0)
+            if parts:
+                tidy()
+        elif end < 0 and text[:1] == b'"':
+            raise StoreError("syntax", "a string is not closed, or has an unknown escape")
+        elif text:
+            end = len(text) if end < 0 else end
+            yield text[:end]
+            text = text[end:]
 
 
-def _string_end(text: bytes, at: int) -> int:
+def _string_end(text: bytes) -> int:
+    at = 1
     while True:
         quote = text.find(b'"', at)
         if quote < 0:
-            raise StoreError("syntax", "a string has no closing quote")
+            return -1
         backslash = text.find(b"\\", at, quote)
         if backslash < 0:
             return quote + 1
+        if not _ESCAPE.match(text[backslash + 1 : backslash + 6]):
+            return -1
         at = backslash + 2
-        if text[at - 1 : at] not in b'"\\/bfnrtu':
-            raise StoreError("syntax", "a string has an unknown escape")
 
 
 def take(words: "Iterator[bytes]", quoted: bool = True) -> bytes:
     for word in words:
-        if word[0] == 34 or (not quoted and _BARE.match(word)):
+        if min(word) >= 32 and (word[0] == 34 or (not quoted and _BARE.match(word))):
             return word
         break
     raise StoreError("syntax", "expected a JSON " + ("value" if quoted else "string"))

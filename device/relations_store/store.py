@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from .errors import StoreError
 from .flash import Draft, recover, revision_of, stamp
-from .layout import BLOCK, Layout
+from .layout import BLOCK, Layout, flatten
 from .patch import list_edit
 
 TYPE_CHECKING = False
@@ -71,7 +71,7 @@ class Store:
         """The board's id and character: `-` and nothing until it is claimed."""
         if stamp(self._identity_path):
             with open(self._identity_path, "rb") as file:
-                words = file.read(1024).rstrip(b"\r\n").split(b" ", 1)
+                words = file.read().rstrip(b"\r\n").split(b" ", 1)
             if len(words) == 2:
                 return words
         return [b"-", b""]
@@ -124,11 +124,11 @@ class Store:
         draft = None
         try:
             with self._open() as file:
-                pieces = Layout(file, self.size()).plan(patch, after == ANY)
-                size = sum(len(p) if isinstance(p, bytes) else p[1] - p[0] for p in pieces)
+                pieces = Layout(file, self.size(), after != ANY).plan(patch)
+                size = sum(len(p) if isinstance(p, bytes) else p[1] - p[0] for p in flatten(pieces))
                 draft = self.begin(size, ".tmp")
                 block = memoryview(bytearray(BLOCK))
-                for piece in pieces:
+                for piece in flatten(pieces):
                     if isinstance(piece, bytes):
                         draft.write(piece)
                         continue

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from relations_sim import timing
 from relations_store.framing import PROTOCOL
 
-from ..content.version import Version
+from ..content.version import Version, quote
 from .link import Link, Progress
 from .trouble import BoardError
 
@@ -56,7 +56,9 @@ class Board:
         return About(int(heap), firmware)
 
     def claim(self, character: str) -> None:
-        self.link.request(f"claim {character}".encode(), write_seconds=timing.rewrite_seconds(0))
+        self.link.request(
+            f"claim {quote(character)}".encode(), write_seconds=timing.rewrite_seconds(0)
+        )
 
     def read(self, progress: Progress = lambda size: None) -> bytes:
         return self.link.request(b"read", progress=progress)

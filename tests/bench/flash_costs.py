@@ -1,0 +1,123 @@
+"""What an update costs on the wire, on the flash and in the heap. None of it depends on time."""
+
+import math
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from relations_mcp.board.client import Board
+from relations_mcp.board.link import Link
+from relations_mcp.board.trouble import BoardError
+from relations_mcp.content.patch import patch_between
+from relations_mcp.content.version import Version
+from relations_sim import timing
+from tests.support.home import Home
+from tests.support.micropython import FlashBoard, blank_image
+from tests.support.stores import item, sample_store
+
+FLASH = 2 * 1024 * 1024
+SMALLEST_FLASH = 632 * 1024  # UIFlow2's, on a 4 MB board
+
+
+@dataclass
+class Cost:
+    round_trips: int
+    wire_bytes: int
+    commands: list
+    erased: list
+    programmed: int
+
+    @property
+    def modelled_seconds(self):
+        flash = timing.flash_seconds(len(self.erased), self.programmed)
+        return flash + timing.wire_seconds(self.wire_bytes)
+
+
+class Rig:
+    """The bridge, with the board's code on real MicroPython and littlefs."""
+
+    def __init__(self, home, board):
+        self.home = home
+        self.board = home.plug(board)
+
+    def cost(self, action):
+        traffic = self.home.traffic
+        traffic.reset()
+        self.board.take_wear()
+        action()
+        wear = self.board.take_wear()
+        return Cost(len(traffic.sent), traffic.wire_bytes, traffic.commands, *wear)
+
+    @property
+    def size(self):
+        return self.home.copy.stat().st_size
+
+    def load(self):
+        return self.cost(self.home.read)
+
+    def read(self):
+        before = self.home.snapshot()
+        cost = self.cost(self.home.read)
+        return cost, self.home.snapshot() != before
+
+    def updates(self, count):
+        """Each update's cost, and its erases beyond the blocks that the file fills."""
+        for number in range(count):
+            cost = self.cost(lambda n=number: self.home.update(likes=[item(10**6 + n)]))
+            yield cost, len(cost.erased) - math.ceil(self.size / timing.BLOCK)
+
+    def backlog(self, count):
+        port = self.home.env.pop("RELATIONS_PORT")
+        targets = list(self.home.store)
+        for number in range(count):
+            target = targets[number % len(targets)]
+            self.home.update(target, important=[item(2 * 10**6 + number)], closeness=number / 100)
+        self.home.env["RELATIONS_PORT"] = port
+        return self.cost(self.home.read)
+
+    def pull(self):
+        other = Rig(Home(self.home.folder.with_name("second host")), self.board)
+        cost = other.cost(other.home.read)
+        assert other.home.copy.read_bytes() == self.home.copy.read_bytes()
+        return cost
+
+
+@contextmanager
+def rig(folder, size, flash=FLASH):
+    home = Home(folder / "data")
+    home.write(sample_store(size))
+    with FlashBoard(blank_image(folder / "flash", flash)) as board:
+        yield Rig(home, board)
+
+
+def works_in_heap(folder, size, kibibytes):
+    """Import from .py, load, patch around a 16 KiB string, a patch of 4 KiB, and read."""
+    store = sample_store(size)
+    store["owner"]["notes"] = "長" * 5461 + "."
+    versions = [Version.of(store)]
+    for change in (
+        {"likes": [*store["owner"]["likes"][1:], "新しい好み"]},
+        {"important": store["owner"]["important"] + [item(n) for n in range(10**6, 10**6 + 56)]},
+        {"notes": "短い"},
+    ):
+        store = store | {"owner": store["owner"] | change}
+        versions.append(Version.of(store))
+    with FlashBoard(blank_image(folder / "heap", FLASH), f"{kibibytes}k") as port:
+        board = Board(Link(port))
+        try:
+            board.claim("petit")
+            board.load(board.info().revision, versions[0])
+            if board.read() != versions[0].data:
+                return False
+            for old, new in zip(versions, versions[1:]):
+                board.patch(patch_between(old, new, old.revision), 0)
+            return board.info().revision == versions[-1].revision
+        except (BoardError, BrokenPipeError):
+            return False
+
+
+def least_heap(folder, size):
+    """In KiB. Fragmentation makes single sizes fail or pass by luck, so it counts downwards."""
+    kibibytes = 64
+    while works_in_heap(folder, size, kibibytes):
+        kibibytes -= 1
+    return kibibytes + 1
