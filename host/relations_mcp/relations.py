@@ -192,7 +192,7 @@ class Relations:
         return Call(self.settings, self.connect, None, change).run()
 
     def pairing(self) -> Outcome[Pairing | None]:
-        if self._is_new():
+        if not self._files().ledger.exists():
             return Outcome(None, [])
         return Call(self.settings, self.connect, None, lambda disk: disk.ledger.state.pairing).run()
 

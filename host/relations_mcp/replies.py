@@ -101,7 +101,7 @@ def _could_fit(entry: Entry, size: int) -> bool:
 
 
 def _read_json(character: str, stores: Stores, notices: list[str], cut: str = "") -> str:
-    notice = f"{cut}\n{joined(notices)}".strip()
+    notice = "\n".join(filter(None, [cut, joined(notices)]))
     reply = as_read(character, stores)
     return dump({"notice": notice, **reply} if notice else reply)
 

@@ -8,8 +8,9 @@ import json
 import os
 import sys
 
-import flash_image
 import vfs
+
+import flash_image
 
 IS_UIFLOW = sys.argv[2] == "uiflow"
 RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n>"

@@ -18,8 +18,8 @@ def interpreter():
     if not path:
         stop = pytest.fail if os.environ.get("REQUIRE_MICROPYTHON") else pytest.skip
         stop(
-            "needs MicroPython: run `micromamba create -y -p .tools -c conda-forge micropython` "
-            "and set MICROPYTHON=.tools/bin/micropython"
+            "needs MicroPython: run `micromamba create -y -p .tools/micropython -c conda-forge micropython` "
+            "and set MICROPYTHON=.tools/micropython/bin/micropython"
         )
     return str(Path(path).absolute())
 

@@ -1,0 +1,87 @@
+"""Times, as medians of interleaved runs. Each function returns (ours, what it is held against)."""
+
+import json
+import subprocess
+import sys
+from contextlib import AsyncExitStack, contextmanager
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import anyio
+from mcp import Client, StdioServerParameters
+
+from tests.support.home import SCRIPTS, Home, canonical, text_of
+from tests.support.micropython import run_script
+from tests.support.stores import item, sample_store
+
+BASELINE = str(Path(__file__).with_name("baseline_server.py"))
+CALLS = 61
+SPAWNS = 11
+
+
+def bridge(folder, size, **env):
+    home = Home(folder)
+    home.write(sample_store(size))
+    return StdioServerParameters(command=str(SCRIPTS / "relations-mcp"), env=home.env | env)
+
+
+def baseline(*arguments):
+    return StdioServerParameters(command=sys.executable, args=[BASELINE, *map(str, arguments)])
+
+
+@contextmanager
+def simulated_port(folder):
+    command = [SCRIPTS / "relations", "sim", "--flash", folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.terminate()
+
+
+def spawn_to_first_result(folder, size):
+    servers = [bridge(folder, size), baseline()]
+
+    async def seconds(server):
+        start = perf_counter()
+        async with Client(server) as client:
+            text_of(await client.call_tool("get_relations"))
+            return perf_counter() - start
+
+    runs = [[anyio.run(seconds, server) for server in servers] for _ in range(SPAWNS + 1)]
+    return tuple(map(median, zip(*runs[1:], strict=True)))
+
+
+def calls(folder, size):
+    """Seconds by tool, then by server: with no board, the baseline, and with the simulator."""
+    plain = folder / "baseline.json"
+    plain.write_bytes(canonical(sample_store(size)))
+
+    async def run(servers):
+        times = {tool: [[] for _ in servers] for tool in ("update_relation", "get_relations")}
+        async with AsyncExitStack() as stack:
+            clients = [await stack.enter_async_context(Client(server)) for server in servers]
+            for number in range(CALLS):
+                update = {"target_id": "owner", "likes": [item(10**6 + number)]}
+                for tool, arguments in zip(times, (update, {}), strict=True):
+                    for client, taken in zip(clients, times[tool], strict=True):
+                        start = perf_counter()
+                        result = await client.call_tool(tool, arguments)
+                        taken.append(perf_counter() - start)
+                        assert "The board" not in text_of(result)
+        return {tool: [median(taken) for taken in lists] for tool, lists in times.items()}
+
+    with simulated_port(folder / "flash") as port:
+        with_board = bridge(folder / "with board", size, RELATIONS_PORT=port)
+        sync = [SCRIPTS / "relations", "sync"]
+        subprocess.run(sync, env=with_board.env, check=True, stdout=subprocess.DEVNULL)
+        return anyio.run(run, [bridge(folder / "alone", size), baseline(plain), with_board])
+
+
+def board_cpu(folder, size):
+    entries = list(sample_store(size).items())
+    data = canonical(dict([*entries[:3], ("edited", {}), *entries[3:]]))
+    (folder / "cpu.json").write_bytes(data)
+    pairs = json.loads(run_script("cpu.py", folder / "cpu.json", data.index(b'\n  "edited"'), 41))
+    return tuple(median(column) / 1e6 for column in zip(*pairs, strict=True))

@@ -1,0 +1,94 @@
+import errno
+from types import SimpleNamespace
+
+import pytest
+import serial
+
+from relations_mcp.board import usb
+from relations_mcp.board.port import SerialPort
+from relations_mcp.board.trouble import BoardError
+from relations_mcp.disk.ledger import Pairing
+from tests.support.usb import plug_in
+
+
+class RecordingSerial(serial.SerialBase):
+    """Notes the levels of (DTR, RTS) that the chip would see."""
+
+    def open(self):
+        self.is_open = True
+        self.levels = [(self.dtr, self.rts)]
+
+    def close(self):
+        self.is_open = False
+
+    def _update_dtr_state(self):
+        self.levels.append((self.dtr, self.rts))
+
+    _update_rts_state = _update_dtr_state
+
+
+@pytest.mark.parametrize(
+    ("platform", "vid", "opening"),
+    [
+        ("linux", 0x10C4, [(True, True)]),
+        ("darwin", 0x303A, [(True, True)]),
+        ("win32", 0x1A86, [(True, True)]),
+        ("win32", 0x10C4, [(False, False), (True, False), (True, True)]),
+    ],
+)
+def test_dtr_and_rts_never_pass_through_reset(monkeypatch, platform, vid, opening):
+    opened = []
+
+    def serial_for_url(name, do_not_open, **settings):
+        opened.append(RecordingSerial(**settings))
+        return opened[0]
+
+    plug_in(monkeypatch, ("COM3", vid, 0xEA60, "1"))
+    monkeypatch.setattr(serial, "serial_for_url", serial_for_url)
+    monkeypatch.setattr("relations_mcp.board.port.sys", SimpleNamespace(platform=platform))
+    SerialPort("COM3").close()
+    assert opened[0].levels == [*opening, (True, False), (False, False)]
+    assert opened[0].exclusive and not opened[0].is_open
+
+
+@pytest.mark.parametrize(
+    ("error", "kind", "cure"),
+    [
+        (serial.SerialException(errno.EACCES, "denied"), "no-permission", "dialout"),
+        (serial.SerialException("COM3: PermissionError(13, 'Access is denied.')"), "busy", "Close"),
+        (serial.SerialException("COM3: FileNotFoundError(2, '')"), "no-port", "Plug it in"),
+    ],
+)
+def test_each_failure_to_open_has_its_cure(monkeypatch, error, kind, cure):
+    def refuse(self):
+        raise error
+
+    monkeypatch.setattr(serial.Serial, "open", refuse)
+    with pytest.raises(BoardError, match=cure) as raised:
+        SerialPort("COM3")
+    assert raised.value.kind == kind
+
+
+@pytest.mark.parametrize("name", ["/no/such/port", "nonsense://x", __file__])
+def test_a_port_that_is_none_is_a_notice(home, name):
+    home.env["RELATIONS_PORT"] = name
+    assert "is not its port" in home.update(likes=["雨"]) and home.likes == ["雨"]
+
+
+def test_the_paired_board_is_found_by_serial_number_and_nothing_else_is(monkeypatch):
+    pairing = Pairing("/dev/a", "303a:8120", "S1")
+    plug_in(monkeypatch, ("/dev/a", 0x303A, 0x8120, "S2"), ("/dev/b", 0x303A, 0x8120, "S1"))
+    assert usb.locate(pairing) == "/dev/b"
+    for paired, present in (
+        (pairing, ("/dev/a", 0x303A, 0x8120, "S2")),
+        (pairing, ("/dev/a", 0x303A, 0x1001, "S1")),  # the ROM, for a moment after a reset
+        (Pairing("/dev/a", "10c4:ea60", "0001"), ("/dev/b", 0x10C4, 0xEA60, "0001")),
+    ):
+        plug_in(monkeypatch, present)
+        with pytest.raises(BoardError, match="unplugged"):
+            usb.locate(paired)
+
+
+def test_an_unpaired_board_is_never_opened(home, simulator, monkeypatch):
+    plug_in(monkeypatch, (simulator.port, 0x303A, 0x8120, "S1"))
+    assert home.update(likes=["雨"]) == "" and not simulator.board.file.exists()

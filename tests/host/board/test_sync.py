@@ -1,0 +1,260 @@
+"""Each state that a board can be in."""
+
+import json
+import subprocess
+
+import pytest
+
+from relations_mcp.board import sync
+from relations_mcp.board.sync import Terms
+from relations_sim import SimulatedBoard
+from relations_store import commands
+from tests.support.home import SCRIPTS, Home, canonical, unstamped
+from tests.support.stores import sample_store
+
+
+def agree(home, wire):
+    return wire.board.file.read_bytes() == home.copy.read_bytes()
+
+
+def test_without_a_board_there_are_no_notices(home):
+    assert home.update(likes=["雨"]) == home.read() == ""
+
+
+def test_an_existing_file_is_taken_over_as_it_is_and_fills_a_blank_board(home, wire):
+    home.write(sample_store(40_000))
+    before = home.copy.read_bytes(), home.copy.stat().st_mtime_ns
+    assert home.read() == "" and agree(home, wire)
+    assert (home.copy.read_bytes(), home.copy.stat().st_mtime_ns) == before
+    assert wire.board.store.identity()[1] == b"petit"
+
+
+def test_an_unplugged_board_costs_no_wait_and_catches_up(home, wire, clock):
+    home.update(likes=["a", "b"])
+    wire.is_plugged_in, clock.seconds = False, 0
+    assert "sent later" in home.update(likes=["c"], remove=["a"])
+    assert "unplugged" in home.read() and home.likes == ["b", "c"] and clock.seconds == 0
+    wire.is_plugged_in = True
+    assert home.read() == "" and agree(home, wire)
+
+
+def test_a_silent_board_costs_three_seconds_once(home, wire, clock, later):
+    wire.to_board = lambda data: b""
+    assert "silent" in home.update(likes=["a"])
+    assert 2 < clock.seconds < 3
+    waited = clock.seconds
+    assert "silent" in home.update(likes=["b"]) and clock.seconds == waited
+    # Another process learns of it from the ledger: the CLI couldn't even open this port.
+    assert "was silent just now" in home.cli("show").stderr
+    wire.mend()
+    later(sync.REST_SECONDS)
+    assert home.read() == "" and agree(home, wire)
+
+
+def test_sync_tries_a_silent_board_at_once(home, wire):
+    wire.to_board = lambda data: b""
+    home.update(likes=["a"])
+    wire.mend()
+    assert not home.relations.sync().trouble and agree(home, wire)
+    assert home.read() == ""
+
+
+def test_a_board_at_a_revision_sent_to_it_is_only_behind(home, wire, later):
+    home.update(likes=["a"])
+    wire.lose_acknowledgement()
+    assert "silent" in home.update(likes=["b"])
+    home.update(remove=["b"], likes=["c"])
+    wire.mend()
+    later()
+    home.traffic.reset()
+    assert home.read() == "" and home.likes == ["a", "c"] and agree(home, wire)
+    assert home.traffic.commands == ["info", "patch"]
+
+
+def test_a_program_writes_on_top_of_an_unacknowledged_change(home, wire, later):
+    home.update(likes=["a"])
+    later()
+    wire.lose_acknowledgement()
+    home.update(likes=["b"])
+    home.update(remove=["b"])
+    wire.mend()
+    wire.board.store.update("owner", likes=["c"])
+    later()
+    home.read()
+    assert home.likes == ["a", "c"] and agree(home, wire)
+
+
+def test_a_spare_board_is_brought_forward_and_nothing_is_taken(home, wire, tmp_path):
+    home.update(likes=["a", "b"])
+    spare, wire.board = wire.board, SimulatedBoard(tmp_path / "second")
+    home.update(remove=["a"], likes=["c"])
+    wire.board = spare
+    home.traffic.reset()
+    assert home.read() == "" and home.likes == ["b", "c"] and agree(home, wire)
+    assert "read" not in home.traffic.commands
+
+
+def test_a_spare_with_news_is_merged_against_nothing(home, wire, tmp_path):
+    home.update(likes=["a"])
+    spare, wire.board = wire.board, SimulatedBoard(tmp_path / "second")
+    home.update(likes=["b"])
+    spare.store.update("owner", likes=["c"])
+    wire.board = spare
+    home.read()
+    assert home.likes == ["a", "b", "c"] and agree(home, wire)
+
+
+@pytest.mark.parametrize("content", [None, b"", b"{}", b'{"owner": {"lik', b"\xff\xfe\x00", b"[]"])
+def test_a_blank_or_unreadable_board_is_filled(home, wire, content):
+    home.update(likes=["雨"])
+    wire.board.file.unlink() if content is None else wire.board.file.write_bytes(content)
+    notice = home.read()
+    assert home.likes == ["雨"] and agree(home, wire)
+    is_unreadable = content not in (None, b"", b"{}")
+    assert [path.read_bytes() for path in home.set_aside()] == [content] * is_unreadable
+    assert ("set aside" in notice) == is_unreadable
+
+
+def test_a_programs_changes_are_merged_three_ways_and_stamped(home, wire, later):
+    home.update(likes=["a", "b", "c"], feeling="1", notes="1")
+    wire.is_plugged_in = False
+    later()
+    home.update(remove=["a"], likes=["host"], feeling="host")
+    stamp = home.store["owner"]["updated_at"]
+    wire.board.store.update("owner", remove=["b"], likes=["board"], feeling="board", notes="board")
+    wire.board.store.update("visitor", closeness=0.07)
+    wire.is_plugged_in = True
+    later()
+    home.read()
+    assert unstamped(home.store) == {
+        "owner": {"likes": ["c", "host", "board"], "feeling": "host", "notes": "board"},
+        "visitor": {"closeness": 0.07},
+    }
+    assert home.store["visitor"]["updated_at"] == home.store["owner"]["updated_at"] > stamp
+    assert home.history(field="feeling")[0]["lost_in_conflict"] == "board" and agree(home, wire)
+
+
+def test_a_program_that_starts_a_new_file_removes_nothing(home, wire):
+    home.update(likes=["a"])
+    wire.board.file.unlink()
+    wire.board.store.update("owner", likes=["b"])
+    home.read()
+    assert home.likes == ["a", "b"] and agree(home, wire)
+
+
+def test_a_file_copied_onto_the_board_is_parsed_and_reloaded(home, wire):
+    home.update(likes=["雨"])
+    wire.board.file.write_text(json.dumps(home.store | {"mofu": {"notes": "猫"}}))
+    home.read()
+    assert home.store["mofu"]["notes"] == "猫" and agree(home, wire)
+
+
+@pytest.mark.parametrize(("kept", "result"), [("ab", "ab"), ("a", "abc")])
+def test_a_pull_drops_a_target_but_not_most(home, wire, kept, result):
+    for target in "abc":
+        home.update(target, notes=target)
+    wire.board.file.write_bytes(canonical({target: home.store[target] for target in kept}) + b"\n")
+    notice = home.read()
+    assert list(home.store) == list(result) and agree(home, wire)
+    assert ("most of its targets" in notice) == (kept != result)
+    assert "relations import --replace" in notice
+
+
+def test_a_new_host_takes_the_boards_memory_as_it_is(home, wire, later):
+    home.update(likes=["雨"])
+    later()
+    second = Home(home.folder / "second")
+    second.plug(wire)
+    assert second.read() == "" and second.copy.read_bytes() == home.copy.read_bytes()
+
+
+def test_another_characters_board_is_left_alone(home, wire):
+    home.update(likes=["雨"])
+    other = Home(home.folder, "mofu")
+    other.plug(wire)
+    notice = other.update(likes=["雪"])
+    assert all(part in notice for part in ("'petit'", "'mofu'", "relations install --reclaim"))
+    assert other.likes == ["雪"] and agree(home, wire) and other.traffic.commands == ["info"]
+
+
+def test_looking_claims_no_board(home, wire):
+    home.write({"owner": {}})
+    assert home.relations_on(Terms(takes_charge=False)).read().trouble.kind == "unclaimed"
+    assert list(wire.board.flash.iterdir()) == []
+
+
+def test_a_full_flash_keeps_the_change_on_the_host_until_the_store_shrinks(home, wire):
+    wire.board.capacity = 3000
+    home.update(likes=["雨"])
+    on_board = wire.board.file.read_bytes()
+    assert "out of flash" in home.update(notes="x" * 3000)
+    assert len(home.store["owner"]["notes"]) == 3000 and wire.board.file.read_bytes() == on_board
+    assert home.update(notes="short") == "" and agree(home, wire)
+
+
+def test_a_board_out_of_memory(home, wire, monkeypatch):
+    def exhausted(*arguments):
+        raise MemoryError
+
+    home.update(likes=["a"])
+    monkeypatch.setattr(commands, "parse", exhausted)
+    assert home.update(likes=["b"]) == "" and agree(home, wire)  # a load needs less
+    monkeypatch.setattr(wire.board.store, "begin", exhausted)
+    assert "out of memory" in home.update(likes=["c"]) and home.likes == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(("version", "side"), [(0, "the board"), (2, "this host")])
+def test_a_protocol_mismatch_says_which_side_to_upgrade(home, wire, monkeypatch, version, side):
+    monkeypatch.setattr(commands, "PROTOCOL", version)
+    assert f"Upgrade {side}" in home.update(likes=["雨"])
+    assert home.traffic.commands == ["info"]
+
+
+def test_a_call_starts_no_transfer_that_it_cannot_finish(home, wire):
+    home.write(sample_store(400_000))
+    assert "relations sync" in home.read() and "load" not in home.traffic.commands
+    assert not home.relations.sync().trouble and agree(home, wire)
+    assert home.update(likes=["雨"]) == "" and agree(home, wire)
+    wire.board.store.update("owner", likes=["雪"])
+    assert "relations sync" in home.read() and "read" not in home.traffic.commands
+
+
+def test_a_call_waits_ten_seconds_at_most(home, wire, clock):
+    def crawl(data):
+        clock.seconds += 0.1
+        return data
+
+    home.write(sample_store(40_000))
+    wire.to_board = crawl
+    assert "relations sync" in home.update(likes=["雨"])
+    assert 10 <= clock.seconds < 10.2 and home.likes[-1] == "雨"
+
+
+def test_other_calls_go_on_during_a_long_sync(home, wire):
+    home.write(sample_store(40_000))
+    command = [SCRIPTS / "relations", "update", "owner", "--like", "雨"]
+
+    def carry(data):
+        if b" 20+" in data:
+            subprocess.run(command, env=Home(home.folder).process_env, check=True, timeout=30)
+        return data
+
+    wire.to_board = carry
+    assert not home.relations.sync().trouble
+    assert home.likes[-1] == "雨" and agree(home, wire)
+
+
+@pytest.mark.parametrize("during", [b"=patch", b" 20+"], ids=["a patch", "a load"])
+def test_a_program_writes_in_the_middle_of(home, wire, during):
+    home.write(sample_store(4_000))
+    home.read()
+    written = []
+
+    def carry(data):
+        if during in data and not written:
+            written.append(wire.board.store.update("owner", likes=["board"]))
+        return data
+
+    wire.to_board = carry
+    home.update(likes=["host"], notes="" if during == b"=patch" else "長" * 2000)
+    assert written and home.likes[-2:] == ["host", "board"] and agree(home, wire)

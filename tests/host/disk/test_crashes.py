@@ -1,0 +1,119 @@
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from relations_mcp.errors import RelationsError
+from tests.support.crashes import Crash, at_step
+from tests.support.home import Home
+from tests.support.stores import sample_store
+
+STEPS = range(1, 11)
+
+
+def type_in(home, text):
+    store = home.store
+    store["owner"]["likes"].append(text)
+    home.write(store)
+
+
+def test_the_steps_are_all_covered(home, wire):
+    home.update(likes=["a"])
+    with at_step(0) as steps:
+        home.update(likes=["b"])
+    assert len(steps) >= len(STEPS) and steps[len(STEPS) :] in ([], [None, None])
+
+
+@pytest.mark.parametrize("edited_meanwhile", [False, True])
+@pytest.mark.parametrize("step", STEPS)
+def test_a_crash_between_any_two_steps(home, wire, later, step, edited_meanwhile):
+    home.update(likes=["acknowledged"])
+    with at_step(step), pytest.raises(Crash):
+        home.update(likes=["in flight"])
+    assert home.likes[0] == "acknowledged"  # the dashboard can read it at any moment
+    if edited_meanwhile:
+        type_in(home, "typed")
+    home.update(likes=["next"])
+    committed = ["in flight"] * (step > 3)
+    assert home.likes == ["acknowledged", *committed, *["typed"] * edited_meanwhile, "next"]
+    assert wire.board.file.read_bytes() == home.copy.read_bytes()
+    assert not home.files.temp.exists()
+
+
+@pytest.mark.parametrize("step", [1, 2, 3, 4, 6])
+def test_an_edit_in_the_middle_of_a_save(home, later, step):
+    home.update(likes=["a"])
+    with at_step(step, lambda: type_in(home, "typed")):
+        home.update(likes=["b"])
+    home.read()
+    assert home.likes == ["a", "b", "typed"]
+
+
+WRITER = """
+import itertools, sys
+from pathlib import Path
+from tests.support.home import Home
+home = Home(Path(sys.argv[1]))
+home.env["RELATIONS_PORT"] = "sim"
+for number in itertools.count():
+    home.update(likes=[f"{sys.argv[2]}-{number}"])
+    print(f"{sys.argv[2]}-{number}", flush=True)
+"""
+
+
+def test_killed_writers_lose_nothing_and_block_nobody(home, pytestconfig):
+    home.write(sample_store(40_000))
+    pause, acknowledged = random.Random(1), []
+    for name in range(8):
+        command = [sys.executable, "-c", WRITER, home.folder, str(name)]
+        with subprocess.Popen(command, cwd=pytestconfig.rootpath, stdout=subprocess.PIPE) as writer:
+            output = writer.stdout.readline()
+            time.sleep(pause.uniform(0, 0.05))
+            writer.kill()
+            acknowledged += (output + writer.stdout.read()).decode().split()
+        assert set(acknowledged) <= set(home.likes)
+    home.env["RELATIONS_PORT"] = "sim"
+    assert home.read() == "" and len(acknowledged) >= 8
+    assert (home.files.sim_flash / "relations.json").read_bytes() == home.copy.read_bytes()
+
+
+@pytest.mark.parametrize("room", [1_000, 45_000], ids=["for the temp file", "for the ledger"])
+def test_a_full_disk_gives_an_error_and_leaves_the_copy_whole(home, room):
+    resource = pytest.importorskip("resource")
+    home.write(sample_store(40_000))
+    home.read()
+    before = home.copy.read_bytes()
+    command = [sys.executable, "-B", "-m", "relations_mcp.cli", "update", "owner", "--like", "雨"]
+    done = subprocess.run(
+        command,
+        env=home.process_env,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    assert done.returncode == 1 and "free space" in done.stderr and "Traceback" not in done.stderr
+    assert home.read() == "" and home.copy.read_bytes() == before
+
+
+def test_a_read_only_folder_refuses_writes_and_still_reads():
+    with tempfile.TemporaryDirectory() as name:
+        home = Home(Path(name))
+        home.update(likes=["雨"])
+        for path in [home.folder, *home.folder.rglob("*")]:
+            path.chmod(0o555)
+        user = os.geteuid()
+        with suppress(PermissionError):
+            os.seteuid(65534)  # permissions don't bind root
+        try:
+            with pytest.raises(RelationsError, match="permissions"):
+                home.update(likes=["雪"])
+            assert home.relations.read().value.store["owner"]["likes"] == ["雨"]
+        finally:
+            os.seteuid(user)
+        assert home.likes == ["雨"]

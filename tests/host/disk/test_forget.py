@@ -1,0 +1,97 @@
+import pytest
+
+from tests.support.home import canonical
+from tests.support.stores import item
+
+SECRET = "ひみつの住所"
+
+
+def holders(*folders):
+    paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    texts = [text.encode(code) for text in (SECRET, "ex-friend") for code in ("utf-8", "cp932")]
+    return [path.name for path in paths if any(text in path.read_bytes() for text in texts)]
+
+
+@pytest.fixture
+def remembered(home, wire, later, no_editor_wait):
+    """The secret is in the copy, the ledger, its free pages, and every kind of set-aside file."""
+    for number in range(20):
+        home.update(
+            "ex-friend", important=[f"{SECRET} {number}"], notes=SECRET * 200 * (number % 2)
+        )
+        home.update(likes=[item(number)])
+    home.update("self", notes="x")
+    stale = home.copy.read_bytes()
+    later()
+    home.update(likes=["雨"])
+    for content in (stale, stale[:-50], stale.decode().encode("cp932"), b"// hi\n" + stale):
+        home.write(content)
+        home.read()
+    wire.board.store.update("owner", likes=["雪"])
+    home.read()
+    assert {path.name.split("-")[0] for path in home.set_aside()} == {
+        "unapplied",
+        "unreadable",
+        "original",
+        "before",
+    }
+    later()
+    return stale
+
+
+def test_no_file_holds_the_text_afterwards(home, wire, remembered):
+    home.traffic.reset()
+    assert home.relations.forget("ex-friend").value == ("ex-friend", True)
+    assert holders(home.folder, wire.board.flash) == []
+    assert home.traffic.commands == ["info", "patch"]
+    assert home.history("ex-friend") == [] and len(home.history("owner")) > 20
+    assert item(3).encode() in home.set_aside("before")[0].read_bytes()
+
+
+@pytest.mark.parametrize("board_writes", [False, True])
+def test_an_absent_board_forgets_at_the_next_sync(home, wire, remembered, board_writes):
+    wire.is_plugged_in = False
+    home.relations.forget("ex-friend")
+    assert holders(home.folder) == [] and holders(wire.board.flash) == ["relations.json"]
+    if board_writes:
+        wire.board.store.update("owner", likes=["霧"])
+    wire.is_plugged_in = True
+    home.read()
+    assert holders(home.folder, wire.board.flash) == []
+    assert wire.board.file.read_bytes() == home.copy.read_bytes()
+    assert ("霧" in home.likes) == board_writes
+
+
+def test_no_old_file_brings_it_back(home, wire, remembered, tmp_path):
+    home.relations.forget("ex-friend")
+    home.write(b"// with a comment\n" + remembered)
+    assert "forgotten" in home.read()
+    (tmp_path / "old.json").write_bytes(remembered)
+    home.relations.import_file(tmp_path / "old.json", None, replaces=False, dry_run=False)
+    home.relations.undo(None)
+    assert holders(home.folder, wire.board.flash) == []
+
+
+def test_the_id_can_be_used_again_at_once(home, later):
+    home.update("a", likes=["old"])
+    old = home.store
+    assert home.call("forget_relation", target_id="a") == "forgot 'a'"
+    home.update("a", likes=["new"])
+    home.write(canonical(home.store).replace(b"new", b"edited"))
+    home.read()
+    home.write(old)
+    home.read()
+    assert home.store["a"]["likes"] == ["edited"]
+
+
+def test_an_unknown_target_is_not_found_and_nothing_is_deleted(home, remembered):
+    before = home.snapshot()
+    assert home.relations.forget("typo").value == ("typo", False)
+    assert home.snapshot() == before
+
+
+def test_a_target_that_lives_on_only_in_history(home):
+    home.update("ex-friend", notes=SECRET)
+    home.relations.undo(None)
+    assert home.call("forget_relation", target_id="ex-friend") == "forgot 'ex-friend'"
+    assert holders(home.folder) == []

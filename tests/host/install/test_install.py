@@ -1,0 +1,220 @@
+"""Real mpremote, against real MicroPython and littlefs laid out as each firmware has it."""
+
+import json
+import os
+import shlex
+
+import pytest
+import serial
+
+from relations_mcp.install import firmware, repl
+from relations_store import framing
+from tests.support.home import Home, text_of
+from tests.support.micropython import ROOT
+from tests.support.stores import sample_store
+from tests.support.usb import plug_in, usb_port
+
+both_firmwares = pytest.mark.parametrize("virtual_board", ["stock", "uiflow"], indirect=True)
+OWN_MAIN = "print('my own program')\n"
+
+
+def install(home, board, *flags, **keywords):
+    return home.cli("install", "--port", board.port, *flags, **keywords)
+
+
+def problems(home):
+    report = json.loads(home.cli("status", "--json", status=1).stdout)
+    return [problem["kind"] for problem in report["problems"]]
+
+
+@both_firmwares
+def test_from_install_to_claudes_calls_on_flash(home, virtual_board, tmp_path, monkeypatch):
+    board = virtual_board
+    board.renames_on_reset = True
+    monkeypatch.setattr(
+        "serial.tools.list_ports.comports", lambda: [usb_port(board.port, 0x303A, 0x8120, "S1")]
+    )
+    home.write(sample_store(6_000))
+    first_port = board.port
+    shown = home.cli("install", input="y\n").stdout
+    assert board.port != first_port and board.port in shown
+    assert ("menu" in shown, board.boot_option) == ((True, 0) if board.root else (False, 1))
+    entry = json.loads(shown[shown.index("{") :])["mcpServers"]["relations"]
+    words = shlex.split(next(line for line in shown.splitlines() if line.startswith("claude")))
+    assert (
+        entry["env"] == home.env and words[-1] == entry["command"] and os.access(words[-1], os.X_OK)
+    )
+
+    report = json.loads(home.cli("status", "--json").stdout)
+    assert report["firmware"].startswith("uiflow2" if board.root else "micropython")
+    assert report["free_heap"] > 0
+
+    # Another process doesn't see our stand-in for USB, so it is told the port.
+    home.env["RELATIONS_PORT"] = board.port
+
+    async def use(client):
+        arguments = {"target_id": "owner", "likes": ["雨😀"]}
+        assert "\nThe board" not in text_of(await client.call_tool("update_relation", arguments))
+        board.mpremote("fs", "cp", ":relations.json", str(tmp_path / "fetched"))
+        assert (tmp_path / "fetched").read_bytes() == home.copy.read_bytes()
+        return json.loads(text_of(await client.call_tool("get_relations", {"query": "雨😀"})))
+
+    assert "notice" not in home.session(use, over_stdio=True)  # it restarted the board
+    second = Home(tmp_path / "second host")
+    second.env["RELATIONS_PORT"] = board.port
+    read = second.session(lambda client: client.call_tool("get_relations"), over_stdio=True)
+    assert json.loads(text_of(read))["my_relations"] == home.store
+
+
+@both_firmwares
+def test_upgrade_and_uninstall_keep_the_data_and_put_back_the_rest(home, virtual_board):
+    board, package = virtual_board, f"{virtual_board.libraries}/relations_store"
+    board.put("main.py", OWN_MAIN)
+    before = board.listdir()
+    assert "main.py.bak" in install(home, board, input="y\ny\n").stdout
+    assert home.update(likes=["雨"]) == ""
+    board.put(f"{package}/errors.py", "an older release")
+    board.put(f"{package}/retired.py", "")
+    second = Home(home.folder / "second host")
+    install(second, board, "--yes")
+    assert second.copy.read_bytes() == home.copy.read_bytes()
+    assert board.listdir(package) == list(firmware.package_files())
+
+    home.cli("install", "--uninstall", "--yes")
+    assert board.listdir() == sorted([*before, "relations.id", "relations.json"])
+    assert board.mpremote("fs", "cat", "main.py").decode() == OWN_MAIN
+    assert board.boot_option == 1 and home.relations.pairing().value is None
+
+
+def test_an_owners_main_is_not_replaced_without_consent(home, virtual_board):
+    virtual_board.put("main.py", OWN_MAIN)
+    for flags, answers in (([], "y\nn\n"), (["--no-main", "--yes"], "")):
+        shown = install(home, virtual_board, *flags, input=answers).stdout
+        assert "relations_store.serve()" in shown
+        assert virtual_board.mpremote("fs", "cat", "main.py").decode() == OWN_MAIN
+    serving = OWN_MAIN + "import relations_store\nrelations_store.serve()\n"
+    virtual_board.put("main.py", serving)
+    assert "in sync" in install(home, virtual_board, "--yes").stdout
+    assert virtual_board.mpremote("fs", "cat", "main.py").decode() == serving
+
+
+@pytest.mark.parametrize("virtual_board", ["uiflow"], indirect=True)
+def test_an_install_cut_short_at_each_switch_can_be_run_again(home, virtual_board, monkeypatch):
+    # Two small files stand for the package, to keep these many runs short.
+    files = {"__init__.py": b"old", "b.py": b"old"}
+    monkeypatch.setattr(firmware, "package_files", lambda: files)
+    virtual_board.put("main.py", OWN_MAIN)
+    with repl.raw_repl(virtual_board.port) as session:
+        rename = session.rename
+        for cut_at in range(20):
+            firmware.Firmware(session).install_package(lambda done: None)
+            files = dict.fromkeys(files, b"release %d" % cut_at)
+            renames = iter(range(cut_at))
+            session.rename = lambda *paths, left=renames: (next(left), rename(*paths))
+            target = firmware.Firmware(session)
+            try:
+                target.install_package(lambda done: None)
+                target.install_main()
+                target.boot_into_main()
+                break
+            except StopIteration:
+                session.rename = rename
+                live = {session.read(f"{target.package}/{name}") for name in files}
+                assert len(live) == 1  # wholly old, wholly new, or between the two renames
+                assert session.read(target.main) in (OWN_MAIN.encode(), firmware.MAIN)
+        assert 2 < cut_at < 19 and virtual_board.boot_option == 0
+        session.rename = rename
+        firmware.Firmware(session).uninstall()
+        assert session.read(target.main) == OWN_MAIN.encode() and virtual_board.boot_option == 1
+
+
+def test_a_copy_that_arrives_damaged_is_not_switched_to(home, virtual_board, monkeypatch):
+    write = repl.SerialTransport.fs_writefile
+    monkeypatch.setattr(
+        repl.SerialTransport,
+        "fs_writefile",
+        lambda self, path, data: write(self, path, data[:-1] if path.endswith(".py") else data),
+    )
+    assert "arrived damaged" in install(home, virtual_board, "--yes", status=1).stderr
+    assert virtual_board.listdir("lib") == ["relations_store.new"]
+    assert "main.py" not in virtual_board.listdir()
+
+
+def test_reclaim_saves_what_the_board_held(home, virtual_board):
+    home.write({"owner": {"likes": ["ぷちの記憶"]}})
+    install(home, virtual_board, "--yes")
+    other = Home(home.folder, "mofu")
+    other.write({"owner": {"likes": ["もふの記憶"]}})
+    for flags in ([], ["--uninstall"]):
+        assert "--reclaim" in install(other, virtual_board, "--yes", *flags, status=1).stderr
+    install(other, virtual_board, "--yes", "--reclaim")
+    (saved,) = (home.folder / "reclaimed").iterdir()
+    assert saved.read_bytes() == home.copy.read_bytes() and other.likes == ["もふの記憶"]
+    assert "belongs to 'mofu'" in home.read()
+
+
+def test_at_a_repl_status_says_so_hostile_text_runs_nothing_and_sync_restarts(home, virtual_board):
+    board = virtual_board
+    install(home, board, "--yes")
+    with serial.Serial(board.port) as terminal:
+        terminal.write(b"\x03")
+    assert problems(home) == problems(home) == ["repl"]
+    assert "at the REPL" in home.cli("show").stderr
+
+    code = "open('ran', 'w').close()"
+    texts = [f"\n{code}\n", f"\r{code}\r", f"\x03{code}#", f"\x01{code}\x04", f"\x7f\x15{code}"]
+    frames = [framing.encode(b"#>", b"000001", 0, b"=", text.encode()) for text in texts]
+    headless = [frame[frame.index(b"open") :] for frame in frames]
+    with serial.Serial(board.port, timeout=5) as terminal:
+        terminal.write(b"".join(frames + headless) + b"print('do' + 'ne')\r")
+        assert terminal.read_until(b"done").count(b"SyntaxError") == len(headless)
+        terminal.write(b"\x01")
+    assert problems(home) == ["raw-repl"]
+    home.cli("sync")
+    assert "ran" not in board.listdir()
+
+
+def test_a_repl_without_our_main_is_restarted_once_and_then_left(home, virtual_board, monkeypatch):
+    monkeypatch.setattr("relations_mcp.board.link._BOOT_SECONDS", 0.5)
+    home.env["RELATIONS_PORT"] = virtual_board.port
+    assert "main.py doesn't serve" in home.update(likes=["雨"])
+    assert "was silent just now" in home.update(likes=["雪"])
+
+
+@both_firmwares
+def test_mip_install(virtual_board):
+    target = ["--target", "/flash/libs"] if virtual_board.root else []
+    virtual_board.mpremote("mip", *target, "install", str(ROOT / "device" / "package.json"))
+    code = (
+        "import relations_store as r; r.Store().update('a', notes='b'); print(r.Store().get('a'))"
+    )
+    assert virtual_board.mpremote("exec", code).strip() == b"{'notes': 'b'}"
+
+
+def test_without_micropython_it_warns_and_gives_the_steps(home, monkeypatch):
+    monkeypatch.setattr(repl, "_ENTER_SECONDS", 0.1)
+    monkeypatch.setattr(repl, "_READ_SECONDS", 0.1)
+    ours, theirs = os.openpty()
+    result = home.cli("install", "--yes", "--port", os.ttyname(theirs), status=1)
+    os.close(ours)
+    os.close(theirs)
+    for part in ("Nothing was changed", "erases", "M5Burner", "esptool"):
+        assert part in result.stderr
+    assert result.stdout == "" and not home.copy.exists()
+
+
+def test_finding_and_confirming_come_before_any_write(home, simulator, monkeypatch):
+    frames = []
+    simulator.board.on_frame = frames.append
+    plug_in(monkeypatch, ("/dev/mouse", 0x046D, 0xC077, None))
+    assert "No M5Stack" in home.cli("install", status=1).stderr
+    plug_in(monkeypatch, (simulator.port, 0x1A86, 0x55D4, "A"), ("/dev/b", 0x303A, 0x4001, "B"))
+    listed = home.cli("install", "--yes", status=1).stderr
+    assert simulator.port in listed and "/dev/b" in listed and "--port" in listed
+    plug_in(monkeypatch, (simulator.port, 0x1A86, 0x55D4, "A"))
+    assert "CH9102" in home.cli("install", input="n\n", status=1).stderr
+    assert "--yes" in home.cli("install", input="", status=1).stderr
+    assert frames == []
+    home.cli("install", "--yes")  # a board that serves without a REPL needs only pairing
+    assert home.update(likes=["雨"]) == ""
+    assert simulator.board.file.read_bytes() == home.copy.read_bytes()

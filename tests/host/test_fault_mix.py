@@ -1,0 +1,203 @@
+"""Any mix of faults: nothing acknowledged is lost, nothing removed returns, the sides converge.
+
+Every item is added once, so its fate is known. The mixes that docs/reliability.md lists as beyond
+saving are kept out by the preconditions, each of which says so.
+"""
+
+import itertools
+import json
+import shutil
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from unittest import mock
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+from relations_mcp.board import link
+from relations_mcp.disk import disk
+from relations_sim import SimulatedBoard
+from relations_sim.board import DEFAULT_CAPACITY
+from tests.support.crashes import Crash, at_step
+from tests.support.home import Home
+from tests.support.wire import Clock, Wire
+
+TARGETS = st.sampled_from(["owner", "self", "mofu"])
+PICKS = st.integers(0, 99)
+
+
+def likes_in(store):
+    return {(target, item) for target, entry in store.items() for item in entry.get("likes", [])}
+
+
+class FaultMix(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.stack = ExitStack()
+        self.folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
+        self.now, clock = 1_800_000_000, Clock()
+        self.stack.enter_context(mock.patch.object(time, "time", lambda: self.now))
+        self.stack.enter_context(mock.patch.object(link, "monotonic", clock))
+        self.stack.enter_context(mock.patch.object(disk, "_EDITOR_SECONDS", 0))
+        self.home = Home(self.folder / "data")
+        self.wire = self.home.plug(Wire(SimulatedBoard(self.folder / "first"), clock))
+        self.spare = SimulatedBoard(self.folder / "second")
+        self.names = map(str, itertools.count())
+        self.kept, self.removed = set(), set()
+        self.buffer = None
+        self.board_has_news = False
+        self.is_settled = False
+        self.add("owner")
+
+    def teardown(self):
+        with self.stack:
+            self.converge()
+
+    def call(self, action):
+        self.now += 40
+        self.is_settled = False
+        return action()
+
+    def choose(self, among, pick):
+        choices = sorted(among & self.kept)
+        return choices[pick % len(choices)] if choices else None
+
+    def on_host(self):
+        return likes_in(self.home.store)
+
+    @rule(target_id=TARGETS)
+    def add(self, target_id):
+        item = next(self.names)
+        self.call(lambda: self.home.update(target_id, likes=[item]))
+        self.kept.add((target_id, item))
+
+    @rule(pick=PICKS)
+    def remove(self, pick):
+        self.call(self.home.read)
+        if pair := self.choose(self.on_host(), pick):
+            self.call(lambda: self.home.update(pair[0], remove=[pair[1]]))
+            self.kept.remove(pair)
+            self.removed.add(pair)
+
+    @precondition(lambda self: not self.board_has_news)  # it would be forgotten unseen
+    @rule(target_id=TARGETS)
+    def forget(self, target_id):
+        self.call(lambda: self.home.relations.forget(target_id))
+        self.removed |= {pair for pair in self.kept if pair[0] == target_id}
+        self.kept -= self.removed
+
+    @rule(target_id=TARGETS, step=st.integers(1, 12))
+    def crash_in_a_call(self, target_id, step):
+        with at_step(step):
+            try:
+                self.add(target_id)
+            except Crash:
+                self.wire.board.reboot()
+
+    @rule(target_id=TARGETS)
+    def lose_an_acknowledgement(self, target_id):
+        self.wire.lose_acknowledgement()
+        self.add(target_id)
+        self.wire.mend()
+
+    @rule()
+    def unplug_or_plug_in(self):
+        self.wire.is_plugged_in = not self.wire.is_plugged_in
+        self.wire.board.reboot()
+
+    @rule()
+    def fill_or_free_the_flash(self):
+        self.wire.board.capacity = DEFAULT_CAPACITY - self.wire.board.capacity
+
+    @rule()
+    def open_an_editor(self):
+        self.buffer = self.home.copy.read_bytes()
+
+    @precondition(lambda self: self.buffer)  # one editor: two that save at once can't be told apart
+    @rule(pick=PICKS, adds=st.booleans(), is_taken_in=st.booleans())
+    def save_the_editor(self, pick, adds, is_taken_in):
+        store, self.buffer = json.loads(self.buffer), None
+        if pair := self.choose(likes_in(store), pick):
+            if adds:
+                store[pair[0]]["likes"].append(item := next(self.names))
+                self.kept.add((pair[0], item))
+            else:
+                store[pair[0]]["likes"].remove(pair[1])
+                self.kept.remove(pair)
+                self.removed.add(pair)
+        self.home.write(store)
+        self.is_settled = False
+        if is_taken_in:
+            self.call(self.home.read)
+
+    @rule(content=st.sampled_from([b"", b"{}", b'{"owner": {"li']))
+    def ruin_the_copy(self, content):
+        self.call(self.home.read)
+        self.home.write(content)
+        self.call(self.home.read)
+
+    @precondition(lambda self: not self.board_has_news)  # only the board had it
+    @rule(content=st.sampled_from([None, b"", b"junk"]), with_identity=st.booleans())
+    def wipe_the_board(self, content, with_identity):
+        board = self.wire.board
+        if with_identity:
+            shutil.rmtree(board.flash)
+            board.flash.mkdir()
+        board.file.unlink(missing_ok=True) if content is None else board.file.write_bytes(content)
+        board.reboot()
+        self.is_settled = False
+
+    @precondition(lambda self: not self.board_has_news)  # swapped right after a program wrote
+    @rule()
+    def swap_boards(self):
+        self.wire.board, self.spare = self.spare, self.wire.board
+        self.converge()
+
+    @rule(target_id=TARGETS, pick=PICKS, adds=st.booleans())
+    def a_program_on_the_board_writes(self, target_id, pick, adds):
+        board = self.wire.board
+        content = board.file.read_bytes() if board.file.exists() else b""
+        if content == b"junk" or not board.capacity:
+            return
+        on_board = json.loads(content or "{}")
+        if any(pair in self.removed for pair in likes_in(on_board)) and not self.kept & likes_in(
+            {target_id: on_board.get(target_id, {})}
+        ):
+            return  # the entry may be a forgotten one, and nothing written into that is taken
+        if adds:
+            board.store.update(target_id, likes=[item := next(self.names)])
+            self.kept.add((target_id, item))
+        elif pair := self.choose(likes_in(on_board), pick):
+            board.store.update(pair[0], remove=[pair[1]])
+            self.kept.remove(pair)
+            self.removed.add(pair)
+        else:
+            return
+        self.board_has_news, self.is_settled = True, False
+
+    @precondition(lambda self: self.is_settled and not self.buffer)  # or the sides differ
+    @rule()
+    def lose_the_ledger(self):
+        self.home.files.ledger.unlink()
+        self.spare = SimulatedBoard(self.folder / f"spare {next(self.names)}")
+        self.converge()
+
+    @rule()
+    def converge(self):
+        self.wire.is_plugged_in, self.wire.board.capacity = True, DEFAULT_CAPACITY
+        assert not self.call(self.home.relations.read).trouble
+        assert self.wire.board.file.read_bytes() == self.home.copy.read_bytes()
+        assert self.kept <= self.on_host() and not self.removed & self.on_host()
+        self.board_has_news, self.is_settled = False, True
+
+    @invariant()
+    def each_item_is_there_once(self):
+        for entry in self.home.store.values():
+            assert len(set(entry.get("likes", []))) == len(entry.get("likes", []))
+
+
+TestFaultMix = FaultMix.TestCase
+TestFaultMix.settings = settings(stateful_step_count=30)

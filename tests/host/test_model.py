@@ -1,0 +1,98 @@
+"""After any calls, with any text, the board and the host copy are the bytes of a plain dict."""
+
+import tempfile
+import time
+import unicodedata
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from relations_mcp.board.client import Board
+from relations_mcp.board.link import Link
+from relations_mcp.board.port import InProcessPort
+from relations_sim import SimulatedBoard
+from tests.support.home import Home, canonical
+from tests.support.micropython import FlashBoard, blank_image
+from tests.support.stores import LISTS
+
+TRICKY = [
+    "",
+    " ",
+    "猫",
+    "猫 ",
+    "ｺｰﾋｰ",
+    "コーヒー",
+    '"',
+    "\\",
+    "\n  }",
+    '", "',
+    "#>$%|~",
+    "\x00\x7f",
+    "😀",
+]
+TEXTS = st.sampled_from(TRICKY) | st.text(max_size=30)
+TARGETS = st.sampled_from(["owner", "self", "likes"]) | TEXTS.filter(str.strip)
+UPDATES = st.fixed_dictionaries(
+    {},
+    optional={name: st.lists(TEXTS, max_size=3) for name in LISTS}
+    | {"feeling": TEXTS, "closeness": st.floats(-1, 2), "notes": TEXTS},
+)
+FIELDS = st.sampled_from([*LISTS, "feeling", "closeness", "notes"])
+
+
+def key(text):
+    return unicodedata.normalize("NFKC", text).strip()
+
+
+def model_update(entry, given, remove):
+    for name in LISTS:
+        if name in entry:
+            entry[name] = [item for item in entry[name] if item not in remove]
+    for name in LISTS:
+        for item in given.get(name, []):
+            if key(item) and key(item) not in map(key, entry.get(name, [])):
+                entry.setdefault(name, []).append(item)
+    for name in ("feeling", "closeness", "notes"):
+        if name in given:
+            entry[name] = max(0.0, min(1.0, given[name])) if name == "closeness" else given[name]
+    return remove or any(value != [] for value in given.values())
+
+
+def run_calls(home, port, data, later):
+    model = {}
+    home.plug(port)
+    for _ in range(data.draw(st.integers(1, 10))):
+        later(data.draw(st.integers(0, 1)))
+        target = data.draw(TARGETS)
+        if data.draw(st.integers(0, 4)):
+            entry, given = model.setdefault(target, {}), data.draw(UPDATES)
+            held = [item for name in LISTS for item in entry.get(name, [])]
+            remove = data.draw(st.lists(st.sampled_from(held), max_size=2)) if held else []
+            home.update(target, remove=remove, **given)
+            is_stamped = model_update(entry, given, remove)
+        else:
+            field = data.draw(FIELDS)
+            home.relations.clear(target, field)
+            is_stamped = model.get(target, {}).pop(field, None) is not None
+        if is_stamped:
+            now = datetime.fromtimestamp(time.time()).astimezone()
+            model[target]["updated_at"] = now.isoformat(timespec="seconds")
+        assert Board(Link(port)).read() == home.copy.read_bytes() == canonical(model)
+    # A wrong patch would be refused and hidden by a load.
+    assert "patch" in home.traffic.commands and "load" not in home.traffic.commands
+
+
+@pytest.mark.parametrize("interpreter", ["cpython", "micropython"])
+@settings(max_examples=60)
+@given(data=st.data())
+def test_any_calls(interpreter, later, data):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if interpreter == "cpython":
+            run_calls(Home(folder), InProcessPort(SimulatedBoard(folder / "flash")), data, later)
+        else:
+            with FlashBoard(blank_image(folder / "flash", 128 * 1024)) as port:
+                run_calls(Home(folder), port, data, later)

@@ -1,0 +1,89 @@
+"""The project as it is shipped: its packages, their imports, and the demo."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.support.micropython import ROOT
+
+# Each may import those after it, and none before.
+LAYERS = [
+    "relations_mcp.cli",
+    "relations_mcp.server",
+    "relations_mcp.install",
+    "relations_mcp.replies",
+    "relations_mcp.relations",
+    "relations_mcp.call",
+    "relations_mcp.board",
+    "relations_mcp.disk",
+    "relations_mcp.settings",
+    "relations_mcp.content",
+    "relations_mcp.errors",
+    "relations_sim",
+    "relations_store",
+]
+POSIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource"}
+
+
+def imports():
+    for top in ("device", "host"):
+        for path in (ROOT / top).rglob("*.py"):
+            parts = path.relative_to(ROOT / top).with_suffix("").parts
+            for node in ast.walk(ast.parse(path.read_bytes())):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    package = list(parts[: -node.level]) if getattr(node, "level", 0) else []
+                    prefix = package + [
+                        module for module in [getattr(node, "module", "")] if module
+                    ]
+                    for alias in node.names:
+                        yield ".".join(parts), ".".join([*prefix, alias.name])
+
+
+def layer(module):
+    return next((n for n, name in enumerate(LAYERS) if f"{module}.".startswith(f"{name}.")), None)
+
+
+def test_imports_point_one_way():
+    edges = [(a, b) for a, b in imports() if None not in (layer(a), layer(b))]
+    assert len(edges) > 100 and [(a, b) for a, b in edges if layer(a) > layer(b)] == []
+
+
+def test_only_the_pty_simulator_imports_what_windows_lacks():
+    assert {a for a, b in imports() if b.split(".")[0] in POSIX_ONLY} == {"relations_sim.ports"}
+
+
+def test_the_server_loads_no_terminal_or_installer_library():
+    code = "import sys, relations_mcp.server.main; print(*{'rich', 'mpremote'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
+
+
+def run(*command, cwd):
+    env = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
+    done = subprocess.run(command, cwd=cwd, env=env | {"PYTHONUTF8": "1"}, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout.decode()
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_runs_when_installed_elsewhere(tmp_path, source):
+    uv = os.environ.get("UV") or shutil.which("uv") or pytest.skip("needs uv: `uv run pytest`")
+    if source == "wheel":
+        run(uv, "build", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
+        (package,) = tmp_path.glob("*.whl")
+        shipped = set(zipfile.ZipFile(package).namelist())
+        device = ROOT / "device"
+        assert {path.relative_to(device).as_posix() for path in device.rglob("*.py")} <= shipped
+    elif (ROOT / ".git").exists():
+        package = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("needs a git checkout")
+    run(uv, "venv", "--python", sys.executable, cwd=tmp_path)
+    run(uv, "pip", "install", package, cwd=tmp_path)
+    shown = run(uv, "run", "--no-project", "relations", "demo", cwd=tmp_path)
+    for part in ("update_relation", "#>", "=patch ", "#<", '"誕生日は2月"\n', "the same"):
+        assert part in shown.replace("\r\n", "\n")
