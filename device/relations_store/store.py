@@ -118,13 +118,14 @@ class Store:
 
     def apply(self, patch: "Patch", before: bytes, after: bytes) -> None:
         self.expect(before)
-        if after == ANY and not self.size() and self.identity()[1]:
+        size = self.size()
+        if after == ANY and not size and self.identity()[1]:
             # This file doesn't descend from the one that the host saw here.
             self.claim(self.identity()[1])
         draft = None
         try:
             with self._open() as file:
-                pieces = Layout(file, self.size(), after != ANY).plan(patch)
+                pieces = Layout(file, size, after != ANY).plan(patch)
                 size = sum(len(p) if isinstance(p, bytes) else p[1] - p[0] for p in flatten(pieces))
                 draft = self.begin(size, ".tmp")
                 block = memoryview(bytearray(BLOCK))

@@ -5,32 +5,27 @@ action, sends the difference, and closes the port.
 """
 
 import sqlite3
-import threading
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from time import monotonic
 from typing import Generic, TypeVar
 
-from filelock import FileLock
-
 from .board.port import Port
 from .board.sync import Sync, Terms
 from .board.trouble import BoardError
 from .content.parse import read_bounded
 from .disk.aside import Aside
-from .disk.disk import Disk, held, lock_for
+from .disk.disk import Disk
 from .disk.files import Files
 from .disk.ledger import DamagedLedgerError, is_damage
+from .disk.lock import Lock
 from .errors import RelationsError
 from .settings import Settings
 
 T = TypeVar("T")
 
 _AWAY = "Until then the host copy serves; changes are kept there and sent later."
-
-# Threads queue here. At the file lock they would poll, and slow its holder down.
-_turns: dict[str, threading.Lock] = {}
 
 
 class DiskError(RelationsError):
@@ -51,13 +46,14 @@ class Call(Generic[T]):
     def __init__(
         self,
         settings: Settings,
+        files: Files,
         connect: Callable[[str], Port],
         terms: Terms | None,
         action: Callable[[Disk], T],
         prepare: Callable[[Disk], None] = lambda disk: None,
     ) -> None:
         self._settings = settings
-        self._files = Files(settings.copy_path)
+        self._files = files
         self._connect = connect
         self._terms = terms
         self._action = action
@@ -77,9 +73,7 @@ class Call(Generic[T]):
     def _under_lock(self) -> Outcome[T]:
         files = self._files
         try:
-            files.copy.parent.mkdir(parents=True, exist_ok=True)
-            lock = lock_for(files)
-            with _turns.setdefault(str(files.lock), threading.Lock()), held(lock):
+            with Lock(files.lock) as lock:
                 try:
                     return self._attempt(lock)
                 except (sqlite3.Error, DamagedLedgerError) as error:
@@ -93,7 +87,7 @@ class Call(Generic[T]):
                 "Check the disk's free space and the permissions."
             ) from error
 
-    def _attempt(self, lock: FileLock) -> Outcome[T]:
+    def _attempt(self, lock: Lock) -> Outcome[T]:
         with closing(Disk(self._settings, self._files, lock, self._notices)) as disk:
             self._prepare(disk)
             disk.open()

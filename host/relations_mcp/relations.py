@@ -1,7 +1,6 @@
 """One character's relations: the object behind the tools and the CLI."""
 
 import math
-import os
 import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
@@ -41,6 +40,7 @@ class Relations:
         connect: Callable[[str, Path], Port] = open_port,
     ) -> None:
         self.settings = settings
+        self.files = Files(settings.copy_path)
         self._source = source
         self._terms = terms
         self._connect = connect
@@ -51,11 +51,11 @@ class Relations:
         try:
             return self._call(lambda disk: disk.current)
         except DiskError as error:
-            files = self._files()  # a disk that takes no writes can still be read
-            try:
-                return Outcome(parse_unledgered(files, files.read_copy()).version, [str(error)])
+            try:  # a disk that takes no writes can still be read
+                data = self.files.read_copy()
             except OSError:
                 raise error from None
+            return Outcome(parse_unledgered(self.files, data).version, [str(error)])
 
     def read_everyone(self) -> Outcome[Stores]:
         """This character's store, then the other characters' host copies."""
@@ -161,7 +161,7 @@ class Relations:
     ) -> Outcome[list[Event]]:
         """Returns what changed, or would."""
         parsed = importing.read(path, encoding)
-        incoming, files = parsed.version.store, self._files()
+        incoming, files = parsed.version.store, self.files
         notices = [f"{path} has {parsed.repair}."] if parsed.repair else []
         if dry_run:
             try:
@@ -177,11 +177,15 @@ class Relations:
             disk.notices.extend(notices)
             return importing.apply(disk, incoming, replaces, self._source)
 
-        return Call(self.settings, self.connect, self._patient_terms(), change, prepare).run()
+        return Call(
+            self.settings, self.files, self.connect, self._patient_terms(), change, prepare
+        ).run()
 
     def sync(self) -> Outcome[None]:
         """Takes as long as the transfer needs."""
-        return Call(self.settings, self.connect, self._patient_terms(), lambda disk: None).run()
+        return Call(
+            self.settings, self.files, self.connect, self._patient_terms(), lambda disk: None
+        ).run()
 
     def pair(self, pairing: Pairing | None) -> Outcome[None]:
         def change(disk: Disk) -> None:
@@ -189,29 +193,27 @@ class Relations:
             disk.ledger.state.silent_port = ""
             disk.ledger.commit()
 
-        return Call(self.settings, self.connect, None, change).run()
+        return Call(self.settings, self.files, self.connect, None, change).run()
 
     def pairing(self) -> Outcome[Pairing | None]:
-        if not self._files().ledger.exists():
+        if not self.files.ledger.exists():
             return Outcome(None, [])
-        return Call(self.settings, self.connect, None, lambda disk: disk.ledger.state.pairing).run()
+        return Call(
+            self.settings, self.files, self.connect, None, lambda disk: disk.ledger.state.pairing
+        ).run()
 
     def status(self) -> Status:
-        return examine(self.settings, self._files(), self.connect)
+        return examine(self.settings, self.files, self.connect)
 
     def connect(self, port: str) -> Port:
-        return self._connect(port, self._files().sim_flash)
+        return self._connect(port, self.files.sim_flash)
 
     def _call(self, action: Callable[[Disk], T]) -> Outcome[T]:
-        return Call(self.settings, self.connect, self._terms, action).run()
+        return Call(self.settings, self.files, self.connect, self._terms, action).run()
 
     def _patient_terms(self) -> Terms:
         return replace(self._terms, seconds=math.inf)
 
     def _is_new(self) -> bool:
         """Whether there is nothing to look at. Looking must not create a character's folder."""
-        files = self._files()
-        return not (self.settings.port or any(map(os.path.lexists, (files.copy, files.ledger))))
-
-    def _files(self) -> Files:
-        return Files(self.settings.copy_path)
+        return not (self.settings.port or self.files.copy.exists() or self.files.ledger.exists())

@@ -15,6 +15,7 @@ UPDATE_LIMIT = 4_000
 HISTORY_EVENTS = 200
 _NOTICES_LIMIT = 2_000
 _CUT_NOTICE_ROOM = 900
+_EXCERPT = 1_500  # of an entry too long for an update's reply; enough to see what was added
 _LONGEST_HISTORY_TEXT = 500
 _LONGEST_HISTORY_LIST = 10
 
@@ -43,7 +44,7 @@ def updated(outcome: Outcome[tuple[str, Entry]]) -> str:
     if _could_fit(entry, UPDATE_LIMIT) and len(whole := reply(entry)) < UPDATE_LIMIT:
         return whole
     cut = "All of it is stored; only the newest items are shown. get_relations has the rest."
-    room = UPDATE_LIMIT - len(reply({}, cut))
+    room = min(_EXCERPT, UPDATE_LIMIT - len(reply({}, cut)))
     return reply(page_of({"": {"": entry}}, 0, room).stores[""][""], cut)
 
 
@@ -96,8 +97,13 @@ def joined(notices: list[str]) -> str:
 
 
 def _could_fit(entry: Entry, size: int) -> bool:
-    """Spares writing out an entry that has too many items to fit in any case."""
-    return count_values({"": entry}, "") * len('"", ') < size
+    """Spares writing out a long entry only to measure it."""
+    for value in entry.values():
+        for item in value if isinstance(value, list) else ():
+            size -= len(item) + len('"", ') if isinstance(item, str) else 0
+            if size < 0:
+                return False
+    return True
 
 
 def _read_json(character: str, stores: Stores, notices: list[str], cut: str = "") -> str:

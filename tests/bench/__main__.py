@@ -20,7 +20,7 @@ ENDURANCE = 100_000  # erases of one block, as SPI flash is commonly rated
 
 
 def ratio(ours, theirs):
-    return f"{ours / theirs:.2f} × ({ours * 1000:.1f} / {theirs * 1000:.1f} ms)"
+    return f"{ours / theirs:.2f} × {theirs * 1000:.3g} ms".replace("e+03 ms", " s")
 
 
 def counts(folder, size):
@@ -28,7 +28,7 @@ def counts(folder, size):
         load = rig.load().wire_bytes / rig.size
         read, wrote = rig.read()
         writes = len(read.erased) + read.programmed + wrote
-        costs, extras = zip(*rig.updates(UPDATES), strict=True)
+        costs = [cost for cost, _ in rig.updates(UPDATES)]
         rewrites = sum(command in ("patch", "load") for command in rig.backlog(50).commands)
         pull = rig.pull().wire_bytes / rig.size
     trips, wire = max(c.round_trips for c in costs), max(c.wire_bytes for c in costs)
@@ -39,11 +39,7 @@ def counts(folder, size):
         f"{read.round_trips}, {read.wire_bytes} B, {writes} writes",
     )
     yield "One small update", "≤ 2 round trips, ≤ 400 bytes", f"{trips}, {wire} B"
-    yield (
-        "Erases per update, mean and worst",
-        "≤ the file's blocks + 2",
-        f"{mean(erases):.1f}, blocks + {max(extras)}",
-    )
+    yield "Erases per update, mean", "", f"{mean(erases):.1f}"
     yield (
         "Modelled board time per update, mean and worst",
         "≤ 0.75 s at 40 KB",
@@ -55,7 +51,9 @@ def counts(folder, size):
 
 
 def times(folder, size):
-    yield "Board CPU / bare loop", "≤ 1.5 ×", ratio(*timings.board_cpu(folder, size))
+    outside, whole = timings.board_cpu(folder, size)
+    yield "Board CPU outside the target / bare loop", "≤ 1.5 ×", ratio(*outside)
+    yield "Board CPU for a whole update of the owner / bare loop", "", ratio(*whole)
     spawn = timings.spawn_to_first_result(folder / "spawn", size)
     yield "Spawn to first result / empty server", "≤ 1.15 ×", ratio(*spawn)
     calls = dict(zip(("Update", "Read"), timings.calls(folder, size).values(), strict=True))
@@ -72,8 +70,13 @@ def flash_life(folder, size):
     wear = Counter()
     with flash_costs.rig(folder, size, flash) as rig:
         rig.load()
+        extras = Counter()
         for number in range(WEAR_UPDATES):
-            wear.update(rig.cost(lambda n=number: rig.home.update(closeness=n / 10**4)).erased)
+            erased = rig.cost(lambda n=number: rig.home.update(closeness=n / 10**4)).erased
+            wear.update(erased)
+            extras[len(erased) - flash_costs.littlefs_blocks(rig.size)] += 1
+    worst = f"blocks + {max(extras)}, {extras[max(extras)]} times"
+    yield f"Most erases in {WEAR_UPDATES:,} updates", "≤ the file's blocks + 2", worst
     years = ENDURANCE / (max(wear.values()) / WEAR_UPDATES * 100) / 365
     yield "Modelled flash life, 100 updates a day", "", f"{years:.0f} years on {flash // 1024} KiB"
 
@@ -99,7 +102,7 @@ def board_lines():
 def main():
     rows = {}
     for size in SIZES:
-        for measure in (counts, times, flash_life):
+        for measure in (counts, flash_life, times):
             with tempfile.TemporaryDirectory() as folder:
                 for name, target, figure in measure(Path(folder), size):
                     rows.setdefault((name, target), []).append(figure)

@@ -1,8 +1,8 @@
 """What an update costs on the wire, on the flash and in the heap. None of it depends on time."""
 
-import math
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
@@ -16,6 +16,15 @@ from tests.support.stores import item, sample_store
 
 FLASH = 2 * 1024 * 1024
 SMALLEST_FLASH = 632 * 1024  # UIFlow2's, on a 4 MB board
+
+
+def littlefs_blocks(size):
+    """Each block after the first also holds a pointer for each power of two that divides its place."""
+    blocks = 0
+    while size > 0:
+        size -= timing.BLOCK - 4 * (blocks & -blocks).bit_length()
+        blocks += 1
+    return blocks
 
 
 @dataclass
@@ -63,7 +72,7 @@ class Rig:
         """Each update's cost, and its erases beyond the blocks that the file fills."""
         for number in range(count):
             cost = self.cost(lambda n=number: self.home.update(likes=[item(10**6 + n)]))
-            yield cost, len(cost.erased) - math.ceil(self.size / timing.BLOCK)
+            yield cost, len(cost.erased) - littlefs_blocks(self.size)
 
     def backlog(self, count):
         port = self.home.env.pop("RELATIONS_PORT")
@@ -86,6 +95,7 @@ def rig(folder, size, flash=FLASH):
     home = Home(folder / "data")
     home.write(sample_store(size))
     with FlashBoard(blank_image(folder / "flash", flash)) as board:
+        Board(Link(board)).claim("petit")  # formatting and claiming are no part of any cost
         yield Rig(home, board)
 
 
@@ -108,7 +118,7 @@ def works_in_heap(folder, size, kibibytes):
             board.load(board.info().revision, versions[0])
             if board.read() != versions[0].data:
                 return False
-            for old, new in zip(versions, versions[1:]):
+            for old, new in pairwise(versions):
                 board.patch(patch_between(old, new, old.revision), 0)
             return board.info().revision == versions[-1].revision
         except (BoardError, BrokenPipeError):

@@ -12,7 +12,7 @@ def test_wire_and_flash(tmp_path, size):
     with rig(tmp_path, size) as bench:
         assert 0.97 * size < bench.size <= size
         load = bench.load()
-        assert load.commands[-1] in ("load", "patch") and load.wire_bytes <= 1.2 * bench.size + 400
+        assert load.commands == ["info", "load"] and load.wire_bytes <= 1.2 * bench.size
 
         read, wrote_to_disk = bench.read()
         assert (read.round_trips, read.erased, read.programmed) == (1, [], 0)

@@ -11,12 +11,14 @@ from time import perf_counter
 import anyio
 from mcp import Client, StdioServerParameters
 
+from relations_mcp.content.patch import patch_between
+from relations_mcp.content.version import Version
 from tests.support.home import SCRIPTS, Home, canonical, text_of
 from tests.support.micropython import run_script
 from tests.support.stores import item, sample_store
 
 BASELINE = str(Path(__file__).with_name("baseline_server.py"))
-CALLS = 61
+CALLS = 101
 SPAWNS = 11
 
 
@@ -80,8 +82,25 @@ def calls(folder, size):
 
 
 def board_cpu(folder, size):
-    entries = list(sample_store(size).items())
-    data = canonical(dict([*entries[:3], ("edited", {}), *entries[3:]]))
-    (folder / "cpu.json").write_bytes(data)
-    pairs = json.loads(run_script("cpu.py", folder / "cpu.json", data.index(b'\n  "edited"'), 41))
-    return tuple(median(column) / 1e6 for column in zip(*pairs, strict=True))
+    """For what lies outside the target: a store's time, less that of the target alone in a file.
+    Then for a whole update of the owner."""
+    store = sample_store(size)
+    entries = list(store.items())
+    edited = {"edited": {"likes": [item(number) for number in range(4)]}}
+    cases = [
+        (dict([*entries[:3], *edited.items(), *entries[3:]]), "edited"),
+        (edited, "edited"),
+        (store, "owner"),
+    ]
+    plans = []
+    for old, target in cases:
+        entry = old[target] | {"likes": [*old[target]["likes"], "雨"], "updated_at": "now"}
+        before, after = Version.of(old), Version.of(old | {target: entry})
+        plans.append([before.data.decode(), patch_between(before, after, before.revision).decode()])
+    (folder / "plans.json").write_bytes(canonical(plans))
+    runs = json.loads(run_script("cpu.py", folder / "plans.json", 201))
+    outside = [[a - b for a, b in zip(run[0], run[1], strict=True)] for run in runs]
+    return [
+        tuple(median(column) / 1e6 for column in zip(*pairs, strict=True))
+        for pairs in (outside, [run[2] for run in runs])
+    ]

@@ -1,8 +1,6 @@
-"""Times a patch against a bare loop that copies and checksums the file: cpu.py FILE OFFSET RUNS.
+"""Times patches against a bare loop that copies and checksums the file: cpu.py PLANS RUNS."""
 
-The target is an empty one in the middle of the file, so all of the work is outside it.
-"""
-
+import gc
 import json
 import os
 import sys
@@ -11,7 +9,6 @@ from hashlib import sha256
 
 import vfs
 from relations_store import Store
-from relations_store.flash import revision_of
 from relations_store.layout import BLOCK
 from relations_store.patch import parse, tokens
 
@@ -45,31 +42,33 @@ def bare_loop():
     os.rename("/flash/copy", "/flash/relations.json")
 
 
-def patch(edit, before, after):
-    store.apply(parse(tokens([sys.argv[2].encode() + b' at "edited" ' + edit])), before, after)
+def patch(message):
+    words = tokens([message])
+    _, before, after = next(words), next(words), next(words)
+    store.apply(parse(words), before, after)
 
 
-def microseconds(function, *arguments):
+def microseconds(data, function, *arguments):
+    # A fresh file system each time: littlefs slows as its directory's log fills.
+    vfs.VfsLfs2.mkfs(ram)
+    vfs.mount(vfs.VfsLfs2(ram), "/flash")
+    with open("/flash/relations.json", "wb") as file:
+        file.write(data)
+    store.expect(b"-", True)
+    store.revision()  # the `info` before a patch has done this
+    gc.collect()
     start = time.ticks_us()
     function(*arguments)
-    return time.ticks_diff(time.ticks_us(), start)
+    taken = time.ticks_diff(time.ticks_us(), start)
+    vfs.umount("/flash")
+    return taken
 
 
-with open(sys.argv[1], "rb") as file:
-    data = file.read()
+with open(sys.argv[1]) as file:
+    plans = [(data.encode(), message.encode()) for data, message in json.load(file)]
 ram = Ram()
-vfs.VfsLfs2.mkfs(ram)
-vfs.mount(vfs.VfsLfs2(ram), "/flash")
-with open("/flash/relations.json", "wb") as file:
-    file.write(data)
 store = Store("/flash")
-edits = [b'set "notes" "a"', b'clear "notes"']
-with_notes = data.replace(b'"edited": {}', b'"edited": {\n    "notes": "a"\n  }')
-revisions = [revision_of(sha256(data)), revision_of(sha256(with_notes))]
-pairs = []
-for run in range(int(sys.argv[3])):
-    bare = microseconds(bare_loop)
-    store.revision()  # the `info` before a patch has done this
-    turn = run % 2
-    pairs.append((microseconds(patch, edits[turn], revisions[turn], revisions[1 - turn]), bare))
-print(json.dumps(pairs))
+runs = []
+for _ in range(int(sys.argv[2])):
+    runs.append([(microseconds(d, patch, m), microseconds(d, bare_loop)) for d, m in plans])
+print(json.dumps(runs))

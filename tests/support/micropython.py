@@ -18,8 +18,8 @@ def interpreter():
     if not path:
         stop = pytest.fail if os.environ.get("REQUIRE_MICROPYTHON") else pytest.skip
         stop(
-            "needs MicroPython: run `micromamba create -y -p .tools/micropython -c conda-forge micropython` "
-            "and set MICROPYTHON=.tools/micropython/bin/micropython"
+            "needs MicroPython: run `micromamba create -y -p .tools/micropython -c conda-forge "
+            "micropython` and set MICROPYTHON=.tools/micropython/bin/micropython"
         )
     return str(Path(path).absolute())
 
@@ -66,9 +66,9 @@ class FlashBoard:
 
     def read(self):
         # A busy test machine is no lost frame: waiting here keeps the link from resending.
-        if select.select([self.process.stdout], [], [], 30)[0]:
-            if data := self.process.stdout.read(4096):
-                return data
+        is_ready = select.select([self.process.stdout], [], [], 30)[0]
+        if is_ready and (data := self.process.stdout.read(4096)):
+            return data
         raise BrokenPipeError("MicroPython has ended or hangs")
 
     def close(self):

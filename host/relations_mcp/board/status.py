@@ -9,9 +9,9 @@ from relations_store.framing import PROTOCOL
 
 from ..content.parse import UnreadableError, parse
 from ..content.version import revision_of
-from ..disk.disk import held, lock_for
 from ..disk.files import Files
 from ..disk.ledger import DamagedLedgerError, Ledger, State
+from ..disk.lock import Lock
 from ..errors import RelationsError
 from ..settings import Settings
 from .client import Board, check_character
@@ -51,7 +51,7 @@ def examine(settings: Settings, files: Files, connect: Callable[[str], Port]) ->
     status = Status(settings.character, str(settings.copy_path), str(files.ledger))
     sync = f"`{settings.command('sync')}`"
     # The lock keeps a call in progress from showing up as a busy port.
-    with held(lock_for(files)) if files.lock.exists() else nullcontext():
+    with Lock(files.lock) if files.lock.exists() else nullcontext():
         state = _examine_ledger(files, status, sync)
         _examine_copy(files, state, status, sync)
         try:

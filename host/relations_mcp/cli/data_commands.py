@@ -10,7 +10,6 @@ from .. import replies
 from ..call import Outcome
 from ..content.delta import Event
 from ..content.update import Update
-from ..disk.files import Files
 from ..errors import RelationsError
 from . import options, views
 from .options import json_option, shared_options, yes_option
@@ -161,7 +160,7 @@ def export(path: Path) -> None:
     warn(outcome.notices)
     data = outcome.value.data
     if str(path) != "-":
-        if path.resolve() != Files(relations.settings.copy_path).copy:
+        if path.resolve() != relations.files.copy:
             path.write_bytes(data)
     elif sys.stdout.isatty():
         click.echo(inert(data.decode()))

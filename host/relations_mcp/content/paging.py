@@ -8,7 +8,7 @@ an overview, and the pages together hold everything.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from .entry import entry_of
 from .text import clip
@@ -23,11 +23,10 @@ _MEMBER = 2 * _LINE + 4  # a key's line, its brackets, and the line that closes 
 _LONGEST_NAME = 40
 
 
-class _Value(NamedTuple):
-    path: tuple[str, ...]  # character, target and, unless the entry is empty, field
-    place: int | None  # in a list
-    content: Any
-    ends_page: bool = False
+# A value's path (character, target and, unless the entry is empty, field), its place if it is in a
+# list, its content, and the characters that this takes. A plain tuple: a page has hundreds.
+_Value = tuple[tuple[str, ...], int | None, Any, int]
+_Chosen = dict[tuple[str, ...], dict[Any, Any]]  # contents by path, then by place
 
 
 @dataclass(frozen=True)
@@ -38,13 +37,13 @@ class Page:
 
 def page_of(stores: Stores, offset: int, room: int) -> Page:
     """A page that takes at most `room` characters as indented JSON."""
-    chosen: dict[tuple[str, ...], dict[int | None, Any]] = {}
+    chosen: _Chosen = {}
     opened: set[tuple[str, ...]] = set()
     left = room
     next_offset = None
-    for number, value in enumerate(islice(_in_order(stores, room), offset, None), offset):
-        path = value.path
-        left -= _size(value.content) + _LINE
+    values = islice(_in_order(stores, room), offset, None)
+    for number, (path, place, content, size) in enumerate(values, offset):
+        left -= size + _LINE
         if path not in chosen:
             for depth in range(1, len(path) + 1):
                 if path[:depth] not in opened:
@@ -53,9 +52,7 @@ def page_of(stores: Stores, offset: int, room: int) -> Page:
         if left < 0 and chosen:
             next_offset = number
             break
-        chosen.setdefault(path, {})[value.place] = value.content
-        if value.ends_page:
-            left = 0
+        chosen.setdefault(path, {})[place] = content
     return Page(_assemble(stores, chosen), next_offset)
 
 
@@ -73,56 +70,57 @@ def _in_order(stores: Stores, room: int) -> Iterator[_Value]:
     share = room // (6 * len(entries) or 1)
     long_values: list[_Value] = []
 
-    def abridged(value: _Value, size: int) -> _Value:
-        if _size(value.content) <= size:
-            return value
-        long_values.append(value)
-        text = _as_text(value.content)
-        return value._replace(content=text[: _fitting(text, size)] + "…")
+    def abridged(path: tuple[str, ...], place: int | None, content: Any, most: int) -> _Value:
+        if (size := _size(content)) <= most:
+            return path, place, content, size
+        long_values.append((path, place, content, size))
+        text = _as_text(content)
+        return path, place, text[: _fitting(text, most)] + "…", most + 1
 
     lists, others = [], []
     for owner, entry in entries.items():
         if not any(name in entry for name in _HEADLINE):
-            yield _Value(owner, None, {})
+            yield owner, None, {}, 0
         for name, content in entry.items():
             if name in _HEADLINE:
-                yield abridged(_Value((*owner, name), None, content), max(share, 40))
+                yield abridged((*owner, name), None, content, max(share, 40))
             elif isinstance(content, list) and content:
                 lists.append(((*owner, name), content))
             else:
-                others.append(_Value((*owner, name), None, content))
+                others.append(((*owner, name), content))
     for path, items in lists:
-        yield abridged(_Value(path, len(items) - 1, items[-1]), max(share, 100))
-    for value in others:
-        yield abridged(value, max(share, 100))
+        yield abridged(path, len(items) - 1, items[-1], max(share, 100))
+    for path, content in others:
+        yield abridged(path, None, content, max(share, 100))
     age = 2
-    while lists := [(path, items) for path, items in lists if len(items) >= age]:
+    while lists := [pair for pair in lists if len(pair[1]) >= age]:
         for path, items in lists:
-            value = _Value(path, len(items) - age, items[-age])
-            if _size(value.content) <= room // 8:
+            value = path, len(items) - age, items[-age], _size(items[-age])
+            if value[3] <= room // 8:
                 yield value
             else:
                 long_values.append(value)
         age += 1
-    for value in long_values:
-        yield from _in_parts(value, room)
+    for long_value in long_values:
+        yield from _in_parts(long_value, room)
 
 
 def _in_parts(value: _Value, room: int) -> Iterator[_Value]:
     """A value that no page can hold is continued from page to page."""
-    size = max(40, room - _LINE - sum(len(quote(key[:128])) + _MEMBER for key in value.path))
-    if _size(value.content) <= size:
+    path, place, content, size = value
+    most = max(40, room - _LINE - sum(len(quote(key[:128])) + _MEMBER for key in path))
+    if size <= most:
         yield value
         return
-    text = _as_text(value.content)
+    text = _as_text(content)
     while text:
-        cut = _fitting(text, size)
-        yield value._replace(content=text[:cut], ends_page=cut < len(text))
+        cut = _fitting(text, most)
+        yield path, place, text[:cut], room  # each part has a page to itself
         text = text[cut:]
 
 
 def _size(content: Any) -> int:
-    return len(dump(content, _DEEPEST_INDENT))
+    return len(quote(content) if isinstance(content, str) else dump(content, _DEEPEST_INDENT))
 
 
 def _as_text(content: Any) -> str:
@@ -141,12 +139,12 @@ def _shown(path: tuple[str, ...]) -> str:
     return clip(path[-1], _LONGEST_NAME) if len(path[-1]) > 128 else path[-1]
 
 
-def _assemble(stores: Stores, chosen: dict[tuple[str, ...], dict[int | None, Any]]) -> Stores:
+def _assemble(stores: Stores, chosen: _Chosen) -> Stores:
     page: Stores = {}
     for character, target in dict.fromkeys(path[:2] for path in chosen):
         entry = page.setdefault(character, {})[target] = {}
         for name in entry_of(stores[character], target) or {}:
             if values := chosen.get(path := (character, target, name)):
-                places = sorted(place for place in values if place is not None)
-                entry[_shown(path)] = [values[p] for p in places] if places else values[None]
+                whole = None in values
+                entry[_shown(path)] = values[None] if whole else [values[p] for p in sorted(values)]
     return page

@@ -11,6 +11,10 @@ def item_key(text: str) -> str:
     return _nfkc(text).strip()
 
 
+def item_keys(texts: list[str]) -> set[str]:
+    return set(map(str.strip, map(_nfkc, texts)))  # a list has thousands, and this loop is all C
+
+
 def id_key(text: str) -> str:
     return item_key(text).casefold()
 

@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import RelationsError
 from .entry import LISTS, Entry, as_list
 from .limits import MAX_CALL, check_id, check_text
-from .text import clip, id_key, item_key, listing
+from .text import clip, id_key, item_key, item_keys, listing
 
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 
@@ -118,14 +118,16 @@ def _texts(items: Iterable[Any]) -> list[str]:
 
 
 def _keys(items: Iterable[Any]) -> set[str]:
-    return set(map(item_key, _texts(items))) - {""}
+    keys = item_keys(_texts(items))
+    keys.discard("")
+    return keys
 
 
 def _fresh(offered: Sequence[str], items: list[Any]) -> list[str]:
-    held = _keys(items) | {""}
+    held = _keys(items)
     fresh = []
     for item in offered:
-        if item_key(item) not in held:
-            held.add(item_key(item))
+        if (key := item_key(item)) and key not in held:
+            held.add(key)
             fresh.append(item)
     return fresh

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import threading
 from dataclasses import dataclass
 from json.encoder import encode_basestring as quote
@@ -29,6 +30,8 @@ def dump(value: Any, indent: str = "\n") -> str:
     """`json.dumps(value, indent=2, ensure_ascii=False)`, which is several times slower."""
     if isinstance(value, str):
         return quote(value)
+    if type(value) is float and math.isfinite(value):
+        return repr(value)
     if not value or not isinstance(value, dict | list):
         return json.dumps(value)
     inner = indent + "  "

@@ -9,44 +9,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ..content.entry import Entry, entry_of, now, stamped
 from ..content.merge import merge
 from ..content.parse import Parsed, UnreadableError, parse
 from ..content.text import listing
 from ..content.version import EMPTY, Store, Version, revision_of
-from ..errors import RelationsError
 from ..settings import Settings
 from .aside import Aside, Kind
 from .edits import interpret
 from .files import Files, read_if_there, rename
 from .history import History, Source
 from .ledger import Ledger, Seen
+from .lock import Lock
 
-LOCK_SECONDS = 45  # under the minute after which a client may give up on a call
-_LOCK_POLL_SECONDS = 0.005
 _EDITOR_SECONDS = 0.25
-
-
-def lock_for(files: Files) -> FileLock:
-    """The system releases it when its holder dies."""
-    return FileLock(files.lock, timeout=LOCK_SECONDS, poll_interval=_LOCK_POLL_SECONDS)
-
-
-@contextmanager
-def held(lock: FileLock) -> Iterator[None]:
-    try:
-        lock.acquire()
-    except Timeout:
-        raise RelationsError(
-            f"Another process has held {lock.lock_file} for {LOCK_SECONDS} s. Nothing was "
-            "changed; try again."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def parse_unledgered(files: Files, data: bytes | None) -> Parsed:
@@ -66,9 +42,7 @@ class Disk:
     history: History
     current: Version
 
-    def __init__(
-        self, settings: Settings, files: Files, lock: FileLock, notices: list[str]
-    ) -> None:
+    def __init__(self, settings: Settings, files: Files, lock: Lock, notices: list[str]) -> None:
         self.settings = settings
         self.files = files
         self.notices = notices
@@ -99,7 +73,7 @@ class Disk:
         try:
             yield
         finally:
-            self._lock.acquire(timeout=-1)
+            self._lock.acquire()
             self.open()
 
     def save(

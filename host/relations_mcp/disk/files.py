@@ -41,7 +41,7 @@ class Files:
         try:
             with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 if model:
-                    _inherit(path, model, mode)
+                    _inherit(path, os.fstat(file.fileno()), model, mode)
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
@@ -80,8 +80,9 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def _inherit(path: Path, model: os.stat_result, mode: int) -> None:
+def _inherit(path: Path, made: os.stat_result, model: os.stat_result, mode: int) -> None:
     with suppress(PermissionError):
-        path.chmod(mode)  # the umask may have narrowed it
-        if sys.platform != "win32":
+        if stat.S_IMODE(made.st_mode) != mode:  # the umask has narrowed it
+            path.chmod(mode)
+        if sys.platform != "win32" and (made.st_uid, made.st_gid) != (model.st_uid, model.st_gid):
             os.chown(path, model.st_uid, model.st_gid)

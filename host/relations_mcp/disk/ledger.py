@@ -95,6 +95,9 @@ class Ledger:
                 )
             # Wiping each freed page would triple the writes. Forgetting vacuums instead.
             self.db.execute("PRAGMA secure_delete = OFF")
+            if not read_only:
+                # As safe as the default, without making and deleting a journal for each commit.
+                self.db.execute("PRAGMA journal_mode = PERSIST")
             if not version and not read_only:
                 self.db.executescript(_SCHEMA)
             self.state = self._read_state() if version else State()
@@ -171,7 +174,8 @@ class Ledger:
             self._stored = text
 
     def vacuum(self) -> None:
-        """Rewrite the file without its free pages, which still hold deleted text."""
+        """Drop the free pages and the journal, which still hold deleted text."""
+        self.db.execute("PRAGMA journal_mode = DELETE")
         self.db.execute("PRAGMA temp_store = MEMORY")
         self.db.execute("VACUUM")
 

@@ -11,7 +11,7 @@ from ..board.link import Link
 from ..board.sync import ShowProgress, Terms
 from ..board.trouble import BoardError
 from ..content.version import EMPTY, revision_of
-from ..disk.files import Files, sync_folder
+from ..disk.files import sync_folder
 from ..disk.ledger import Pairing
 from ..errors import RelationsError
 from ..relations import Relations
@@ -163,7 +163,7 @@ class Installer:
             raise RelationsError("The board's store changed while it was read. Run this again.")
         path = self._settings.data_dir / "reclaimed" / f"relations-{info.revision}.json"
         path.parent.mkdir(parents=True, exist_ok=True)
-        Files(self._settings.copy_path).write(path, data)
+        self._relations.files.write(path, data)
         sync_folder(path.parent)
         self._owner.tell(f"What the board held for {info.character!r} is saved at {path}.")
         board.load(info.revision, EMPTY)

@@ -9,7 +9,7 @@ import logging
 import os
 import sys
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import anyio
@@ -35,6 +35,7 @@ _RESULT = {"type": "object", "properties": {"result": {"type": "string"}}, "requ
 def build(environ: Mapping[str, str]) -> Server[Any]:
     """With bad settings it still starts, so that each call can tell Claude what is wrong."""
 
+    @cache
     def relations() -> Relations:
         return Relations(Settings.from_environment(environ), "Claude", Terms(takes_charge=True))
 
