@@ -19,7 +19,7 @@ SMALLEST_FLASH = 632 * 1024  # UIFlow2's, on a 4 MB board
 
 
 def littlefs_blocks(size):
-    """Each block after the first also holds a pointer for each power of two that divides its place."""
+    """A block also holds a pointer for each power of two that divides its place in the file."""
     blocks = 0
     while size > 0:
         size -= timing.BLOCK - 4 * (blocks & -blocks).bit_length()

@@ -31,7 +31,7 @@ def targets(store: Store, most_items: int | None) -> Iterator[RenderableType]:
     for target in store:
         entry = entry_of(store, target) or {}
         closeness = _closeness(entry.get("closeness"))
-        head = Text.assemble(_text(target, "bold"), "  ", _bar(closeness))
+        head = Text.assemble(_text(target, "bold"), "" if closeness is None else _bar(closeness))
         if STAMP in entry:
             head.append_text(_text(f"  {_minute(entry[STAMP])}", "dim"))
         fields = Table.grid(padding=(0, 2, 0, 0))
@@ -149,10 +149,10 @@ def _unit(value: float) -> float:
     return max(0.0, min(1.0, value))
 
 
-def _bar(closeness: float | None) -> Text:
-    filled = round(_unit(closeness or 0) * _BAR_CELLS)
-    number = " -" if closeness is None else f" {closeness:.2f}"
-    return Text.assemble(("█" * filled, "magenta"), ("░" * (_BAR_CELLS - filled), "dim"), number)
+def _bar(closeness: float) -> Text:
+    filled = round(_unit(closeness) * _BAR_CELLS)
+    empty = "░" * (_BAR_CELLS - filled)
+    return Text.assemble("  ", ("█" * filled, "magenta"), (empty, "dim"), f" {closeness:.2f}")
 
 
 def _field(value: Any, most_items: int | None) -> Text:

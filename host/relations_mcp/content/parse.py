@@ -94,8 +94,12 @@ def _load(text: str, repeated: list[str]) -> Any:
         )
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        if error.pos >= len(text.rstrip()) or cause == "Unterminated string":
+        if not text.strip():
+            cause = "the file is empty"
+        elif error.pos >= len(text.rstrip()) or cause == "Unterminated string":
             cause = f"the file is cut short ({cause})"
+        else:
+            cause += f" at {text[error.pos : error.pos + 12]!r}"
         raise UnreadableError(f"line {error.lineno}, column {error.colno}: {cause}") from None
     except RecursionError:
         raise UnreadableError(TOO_DEEP) from None
