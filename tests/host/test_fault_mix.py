@@ -119,7 +119,7 @@ class FaultMix(RuleBasedStateMachine):
     @precondition(lambda self: self.buffer)  # one editor: two that save at once can't be told apart
     @rule(pick=PICKS, adds=st.booleans(), is_taken_in=st.booleans())
     def save_the_editor(self, pick, adds, is_taken_in):
-        store, self.buffer = json.loads(self.buffer), None
+        store = json.loads(self.buffer)
         if pair := self.choose(likes_in(store), pick):
             if adds:
                 store[pair[0]]["likes"].append(item := next(self.names))
@@ -129,6 +129,7 @@ class FaultMix(RuleBasedStateMachine):
                 self.kept.remove(pair)
                 self.removed.add(pair)
         self.home.write(store)
+        self.buffer = self.home.copy.read_bytes()
         self.is_settled = False
         if is_taken_in:
             self.call(self.home.read)
@@ -178,9 +179,10 @@ class FaultMix(RuleBasedStateMachine):
             return
         self.board_has_news, self.is_settled = True, False
 
-    @precondition(lambda self: self.is_settled and not self.buffer)  # or the sides differ
+    @precondition(lambda self: self.is_settled)  # or the sides differ
     @rule()
     def lose_the_ledger(self):
+        self.buffer = None  # it would be older than the ledger
         self.home.files.ledger.unlink()
         self.spare = SimulatedBoard(self.folder / f"spare {next(self.names)}")
         self.converge()

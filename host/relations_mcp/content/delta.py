@@ -1,7 +1,7 @@
 """The difference between two versions of an entry, in a form that can be run backwards."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from .entry import STAMP, Entry, entry_of
 from .version import Store, dump, same
@@ -21,6 +21,8 @@ class Delta(TypedDict):
     existed: bool
     exists: bool
     fields: dict[str, FieldDelta]
+    # After a merge with a stale editor: the way back from the result to what it saved.
+    saved: NotRequired["Delta"]
 
 
 def identity(item: Any) -> Hashable:
@@ -49,7 +51,9 @@ def align(old: list[Any], new: list[Any]) -> tuple[list[int], list[int]]:
     return [*removed, *range(reached, len(old))], added
 
 
-def deltas_between(old: Store, new: Store, lost: Mapping[str, Entry]) -> dict[str, Delta]:
+def deltas_between(
+    old: Store, new: Store, lost: Mapping[str, Entry], saved: Store | None = None
+) -> dict[str, Delta]:
     deltas = {}
     for target in {**old, **new, **lost}:
         before, after = entry_of(old, target), entry_of(new, target)
@@ -57,6 +61,9 @@ def deltas_between(old: Store, new: Store, lost: Mapping[str, Entry]) -> dict[st
             delta := _delta_between(before, after, lost.get(target, {}))
         ):
             deltas[target] = delta
+            typed = entry_of(saved or {}, target)
+            if typed is not None and (way_back := _delta_between(typed, after, {})):
+                delta["saved"] = way_back
     return deltas
 
 

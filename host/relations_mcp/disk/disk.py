@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..content.delta import deltas_between
 from ..content.entry import Entry, entry_of, now, stamped
 from ..content.merge import merge
 from ..content.parse import Parsed, UnreadableError, parse
@@ -82,6 +83,7 @@ class Disk:
         source: Source | None,
         *,
         lost: Mapping[str, Entry] = {},
+        saved: Store | None = None,
         undoes: int | None = None,
     ) -> None:
         """Make `store` current. Without a source, history doesn't record it."""
@@ -92,7 +94,8 @@ class Disk:
             self.files.write(self.files.temp, version.data)
             state.replaces, state.replaces_change = self._copy_checksum, self._copy_change
         if source:
-            self.history.record(self.current.store, store, source, lost, undoes)
+            deltas = deltas_between(self.current.store, store, lost, saved)
+            self.history.record(deltas, source, undoes)
         if version.revision != state.current:
             state.current = self.ledger.keep(version)
             if self.board_is_listening:
@@ -194,7 +197,7 @@ class Disk:
             )
         if len(theirs) < len(edited):
             self.notices.append(f"{copy} held a forgotten entry, which was left out.")
-        self.save(store, "hand edit", lost=merged.lost)
+        self.save(store, "hand edit", lost=merged.lost, saved=theirs)
 
 
 def _checksum(data: bytes | None) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..content.delta import revert
 from ..content.entry import STAMP, Entry, entry_of, instant
 from ..content.merge import drops_most
 from ..content.version import Store
@@ -57,6 +58,8 @@ def _ancestor(
             latest = before
         elif matches(entry):
             break
+        elif "saved" in row.delta and matches(saved := revert(entry, row.delta["saved"])):
+            return saved  # an editor that saved before, and has not reloaded
         elif latest is None and entry is None and row.source == "hand edit":
             return None  # cut out by hand, and now pasted back
         entry = before

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from ..content.delta import Delta, Event, deltas_between, describe, revert
+from ..content.delta import Delta, Event, describe, revert
 from ..content.entry import Entry, entry_of, iso, now
 from ..content.version import Store
 from .ledger import DamagedLedgerError, Ledger
@@ -44,22 +44,17 @@ class History:
     def last_change(self) -> int:
         return self._ledger.state.last_change
 
-    def record(
-        self, old: Store, new: Store, source: Source, lost: Mapping[str, Entry], undoes: int | None
-    ) -> None:
-        deltas = {
-            target: json.dumps(delta, ensure_ascii=False)
-            for target, delta in deltas_between(old, new, lost).items()
-        }
+    def record(self, deltas: Mapping[str, Delta], source: Source, undoes: int | None) -> None:
         if not deltas:
             return
         self._ledger.state.last_change += 1
         change = self._ledger.state.last_change
+        texts = {target: json.dumps(delta, ensure_ascii=False) for target, delta in deltas.items()}
         newest = self._db.execute("SELECT bytes_so_far FROM history ORDER BY rowid DESC LIMIT 1")
-        total = (newest.fetchone() or [0])[0] + sum(len(text.encode()) for text in deltas.values())
+        total = (newest.fetchone() or [0])[0] + sum(len(text.encode()) for text in texts.values())
         self._db.executemany(
             "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [(change, now(), source, undoes, *pair, total) for pair in deltas.items()],
+            [(change, now(), source, undoes, *pair, total) for pair in texts.items()],
         )
         self._db.execute(
             "DELETE FROM history WHERE rowid < (SELECT rowid FROM history"

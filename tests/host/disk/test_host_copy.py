@@ -52,6 +52,21 @@ def test_a_stale_buffer_keeps_later_changes(home, later):
     assert home.history(field="feeling")[0]["lost_in_conflict"] == "typed"
 
 
+def test_an_editor_that_saves_again_without_reloading(home, later):
+    home.update(likes=["a"])
+    buffer = home.store
+    later()
+    home.update(likes=["later"])
+    buffer["owner"]["likes"] += ["typo", "disputed"]
+    home.write(buffer)
+    later()
+    home.update(remove=["disputed"])
+    buffer["owner"]["likes"][1] = "mended"
+    home.write(buffer)
+    home.read()
+    assert home.likes == ["a", "later", "mended"]
+
+
 def test_an_older_target_can_be_cut_out_and_pasted_back(home, later):
     for target in "abc":
         home.update(target, likes=[target])
