@@ -17,8 +17,8 @@ from .content.limits import check_id, check_text
 from .content.paging import Stores
 from .content.parse import parse
 from .content.search import matching
-from .content.text import listing
-from .content.update import Update, lookalike_notice
+from .content.text import listing, lookalike_notice
+from .content.update import Update
 from .content.version import EMPTY, Store, Version
 from .disk import importing
 from .disk.disk import Disk, parse_unledgered
@@ -41,6 +41,7 @@ class Relations:
     ) -> None:
         self.settings = settings
         self.files = Files(settings.copy_path)
+        self._owner_id = settings.owner_id
         self._source = source
         self._terms = terms
         self._connect = connect
@@ -57,10 +58,12 @@ class Relations:
                 raise error from None
             return Outcome(parse_unledgered(self.files, data).version, [str(error)])
 
-    def read_everyone(self) -> Outcome[Stores]:
-        """This character's store, then the other characters' host copies."""
+    def find(self, target_id: str, about_me: bool, query: str) -> Outcome[Stores]:
+        """By character: its own store, then the others' host copies, narrowed as asked."""
         own = self.read()
         stores, notices = {self.settings.character: own.value.store}, own.notices
+        if target_id and not about_me and target_id not in own.value.store:
+            notices += lookalike_notice(target_id, own.value.store)
         for character, path in self.settings.sibling_copies().items():
             try:
                 check_text(character, "its folder's name")
@@ -68,9 +71,9 @@ class Relations:
                     stores[character] = parse(data).version.store
             except (RelationsError, OSError) as error:
                 notices.append(f"{path} can't be read, and is left out: {error}.")
-        return Outcome(stores, notices)
+        return Outcome(self._narrowed(stores, target_id, about_me, query), notices)
 
-    def narrowed(self, stores: Stores, target_id: str, about_me: bool, query: str) -> Stores:
+    def _narrowed(self, stores: Stores, target_id: str, about_me: bool, query: str) -> Stores:
         me = self.settings.character
         if about_me:
             wanted = {name: me for name in stores if name != me and target_id in ("", name)}
@@ -86,7 +89,7 @@ class Relations:
 
     def resolve(self, target: str, store: Store) -> str:
         """`owner` means OWNER_ID, unless the store has an `owner` already."""
-        return self.settings.owner_id if target == "owner" and target not in store else target
+        return self._owner_id if target == "owner" and target not in store else target
 
     def update(self, update: Update) -> Outcome[tuple[str, Entry]]:
         def change(disk: Disk) -> tuple[str, Entry]:
@@ -117,7 +120,7 @@ class Relations:
             disk.save(disk.stamp({**store, target: entry}, [target]), self._source)
             return target, True
 
-        return self._call(change)
+        return Outcome((target_id, False), []) if self._is_new() else self._call(change)
 
     def forget(self, target_id: str) -> Outcome[tuple[str, bool]]:
         check_text(target_id, "target_id")
@@ -126,7 +129,7 @@ class Relations:
             target = self.resolve(target_id, disk.current.store)
             return target, forget(disk, target)
 
-        return self._call(change)
+        return Outcome((target_id, False), []) if self._is_new() else self._call(change)
 
     def history(
         self, target_id: str | None, field: str | None, limit: int | None
@@ -143,6 +146,8 @@ class Relations:
 
     def undo(self, change_id: int | None) -> Outcome[tuple[int, list[Event]]]:
         """Returns the id of the change undone, and what undoing it did."""
+        if self._is_new():
+            raise RelationsError("There is no change to undo.")
 
         def change(disk: Disk) -> tuple[int, list[Event]]:
             before = disk.current.store
@@ -183,6 +188,8 @@ class Relations:
 
     def sync(self) -> Outcome[None]:
         """Takes as long as the transfer needs."""
+        if self._is_new():
+            return Outcome(None, [])
         return Call(
             self.settings, self.files, self.connect, self._patient_terms(), lambda disk: None
         ).run()
@@ -209,11 +216,19 @@ class Relations:
         return self._connect(port, self.files.sim_flash)
 
     def _call(self, action: Callable[[Disk], T]) -> Outcome[T]:
-        return Call(self.settings, self.files, self.connect, self._terms, action).run()
+        def act(disk: Disk) -> T:
+            # A shell seldom has the OWNER_ID of .mcp.json, and would make a second owner.
+            if self._source == "Claude":
+                disk.ledger.state.owner_id = self.settings.owner_id
+            elif self.settings.owner_id == "owner":
+                self._owner_id = disk.ledger.state.owner_id
+            return action(disk)
+
+        return Call(self.settings, self.files, self.connect, self._terms, act).run()
 
     def _patient_terms(self) -> Terms:
         return replace(self._terms, seconds=math.inf)
 
     def _is_new(self) -> bool:
-        """Whether there is nothing to look at. Looking must not create a character's folder."""
+        """Whether there is nothing to work on. A mistyped name must not create a folder."""
         return not (self.settings.port or self.files.copy.exists() or self.files.ledger.exists())

@@ -58,7 +58,8 @@ def forgotten(outcome: Outcome[tuple[str, bool]]) -> str:
     target, was_there = outcome.value
     if not was_there:
         return _with_notices(f"'{target}' not found", outcome)
-    later = "\nThe board's file holds it until the next sync." if outcome.trouble else ""
+    is_away = outcome.trouble and outcome.trouble.kind != "other-character"
+    later = "\nThe board's file holds it until the next sync." if is_away else ""
     return _with_notices(f"forgot '{target}'{later}", outcome)
 
 

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from .content.limits import check_id
 from .content.text import sendable
@@ -47,6 +48,10 @@ class Settings:
             for name in characters_in(self.characters_dir)
             if name != self.character
         }
+
+    def reclaimed_dir(self, character: str) -> Path:
+        """Where a board's file goes when it is taken from `character`, a name the board gave."""
+        return self.data_dir / "reclaimed" / f"from-{quote(character, safe='')[:200]}"
 
     def command(self, *words: str | Path) -> str:
         """A `relations` command for this character, ready to paste into a shell."""

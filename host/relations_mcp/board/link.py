@@ -15,7 +15,8 @@ from .trouble import BoardError, RefusedError
 
 SILENCE_SECONDS = 2.5
 _FIRST_RETRY_SECONDS = 0.15  # a frame each way and a typical erase, with room to spare
-_LAST_RETRY_SECONDS = 0.4
+_RETRY_CAP_SECONDS = 0.3
+_MUTE_RETRY_CAP_SECONDS = 1.2
 _SLOW_FLASH_FACTOR = 4
 _BOOT_SECONDS = 6.0
 
@@ -95,7 +96,7 @@ class Link:
                 self._look_for_repl(frame, attempt)
             _log(frame)
             self.port.write(frame)
-            retry_at = started + min(_FIRST_RETRY_SECONDS * 1.5**attempt, _LAST_RETRY_SECONDS)
+            retry_at = started + self._retry_seconds(attempt)
             attempt += 1
             while monotonic() < min(retry_at, give_up_at, self._deadline):
                 for mark, data in self._answers(request, index):
@@ -107,10 +108,17 @@ class Link:
                         raise RefusedError(self.port.name, code, detail)
                     else:
                         return mark, data
-        cure = "reset it, or run `relations install` if it has never served"
+        cure = "press its reset button, and run `relations install` if it has never served"
         if self._is_booting:
             cure = "it was restarted from its REPL, but main.py doesn't serve the store"
         raise BoardError("silent", f"The board on {self.port.name} is silent: {cure}.")
+
+    def _retry_seconds(self, attempt: int) -> float:
+        # A program that doesn't read lets the receive buffer fill. Over USB not even Ctrl-C gets
+        # through after that, so a board that may not be listening is sent little.
+        is_listening = self._heard and not self._is_booting
+        longest = _RETRY_CAP_SECONDS if is_listening else _MUTE_RETRY_CAP_SECONDS
+        return float(min(_FIRST_RETRY_SECONDS * 2**attempt, longest))
 
     def _answers(self, request: bytes, index: int) -> Iterator[tuple[bytes, bytes]]:
         data = self.port.read()
@@ -124,14 +132,14 @@ class Link:
 
     def _look_for_repl(self, frame: bytes, attempt: int) -> None:
         """The REPL echoes. The raw REPL is mute until asked for its banner."""
-        if attempt < 3:
+        if attempt < 2:
             return
         where = f"The board on {self.port.name} is"
         cure = "so it isn't serving. `relations sync` restarts it, as does its reset button."
         if frame.rstrip() in self._heard:
             raise BoardError("repl", f"{where} at the REPL, {cure}")
-        if attempt == 3:
-            self._heard = b""
+        if attempt == 2:
+            self._heard = self._heard.replace(_RAW_BANNER, b"-")  # one that mpremote left behind
             self.port.write(_REPEAT_RAW_BANNER)
         elif _RAW_BANNER in self._heard:
             raise BoardError("raw-repl", f"{where} in the raw REPL, {cure}")

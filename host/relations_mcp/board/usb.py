@@ -1,6 +1,7 @@
 """Finds boards among the serial ports, by USB id and serial number. It opens none."""
 
 import os
+import sys
 from typing import NamedTuple
 
 from ..disk.ledger import Pairing
@@ -61,4 +62,6 @@ def locate(pairing: Pairing) -> str:
 
 
 def _is_same(one: str, other: str) -> bool:
+    if sys.platform == "win32":  # resolving a COM port's name would open it
+        return one.upper().removeprefix("\\\\.\\") == other.upper().removeprefix("\\\\.\\")
     return os.path.realpath(one) == os.path.realpath(other)

@@ -38,8 +38,7 @@ def install(no_main: bool, reclaim: bool, uninstall: bool, yes: bool) -> None:
     installer = Installer(settings, Owner(say, lambda text: agrees(text, yes), progress_bar))
     if uninstall:
         installer.uninstall()
-    else:
-        installer.install(with_main=not no_main, reclaims=reclaim)
+    elif installer.install(with_main=not no_main, reclaims=reclaim):
         say(_claude_setup(settings))
 
 

@@ -28,10 +28,9 @@ _ITEMS_IN_OVERVIEW = 5
 def show(target: str, query: str, about_me: bool, shows_all: bool, as_json: bool) -> None:
     """Draw each target, and who feels what about whom."""
     relations = options.relations(only_looks=True)
-    everyone = relations.read_everyone()
-    warn(everyone.notices)
-    stores = relations.narrowed(everyone.value, target, about_me, query)
-    me = relations.settings.character
+    found = relations.find(target, about_me, query)
+    warn(found.notices)
+    stores, me = found.value, relations.settings.character
     if as_json:
         say_json(replies.as_read(me, stores))
     elif not any(stores.values()):

@@ -12,7 +12,7 @@ from .board_commands import install, sim, status, sync
 from .data_commands import export, forget, history, import_, show, undo, update
 from .demo import demo
 from .options import shared_options
-from .terminal import inert
+from .terminal import LEGACY_FALLBACK, inert
 
 
 class _Group(click.Group):
@@ -51,5 +51,5 @@ def relations() -> None:
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a legacy console can't show everything
+        sys.stdout.reconfigure(errors=LEGACY_FALLBACK)
     relations(prog_name="relations")

@@ -1,5 +1,6 @@
 """Printing. Stored text is never markup, and never reaches the terminal as an escape."""
 
+import codecs
 import json
 import re
 import sys
@@ -16,6 +17,19 @@ from ..board import link
 # Control characters, and those that reorder or break a line.
 _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _PIPE_WIDTH = 10_000  # so that a pipe gets whole lines
+_PLAIN_BARS = str.maketrans("█░▁▂▃▄▅▆▇", "#._,-~=+*")
+
+LEGACY_FALLBACK = "relations"  # the error handler for an output encoding such as cp932
+
+
+def _fall_back(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    text = error.object[error.start : error.end].translate(_PLAIN_BARS)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
+codecs.register_error(LEGACY_FALLBACK, _fall_back)
 
 
 def inert(text: str) -> str:

@@ -10,17 +10,18 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from relations_store.store import MAX_ID
+
 from .entry import entry_of
 from .text import clip
-from .version import Store, dump, quote
+from .version import Store, dump, quote, revision_of
 
 Stores = dict[str, Store]  # by character
 
 _HEADLINE = ("closeness", "feeling")
 _DEEPEST_INDENT = "\n" + " " * 10
-_LINE = len(_DEEPEST_INDENT) + 1
-_MEMBER = 2 * _LINE + 4  # a key's line, its brackets, and the line that closes them
-_LONGEST_NAME = 40
+# What indents, commas and brackets take at most: for an item, a field, and a container's key.
+_ITEM, _FIELD, _CONTAINER = 12, 12, 22
 
 
 # A value's path (character, target and, unless the entry is empty, field), its place if it is in a
@@ -43,12 +44,13 @@ def page_of(stores: Stores, offset: int, room: int) -> Page:
     next_offset = None
     values = islice(_in_order(stores, room), offset, None)
     for number, (path, place, content, size) in enumerate(values, offset):
-        left -= size + _LINE
+        left -= size if place is None else size + _ITEM
         if path not in chosen:
             for depth in range(1, len(path) + 1):
                 if path[:depth] not in opened:
                     opened.add(path[:depth])
-                    left -= len(quote(_shown(path[:depth]))) + _MEMBER
+                    is_field = depth == 3 and place is None
+                    left -= len(quote(_shown(path[:depth]))) + (_FIELD if is_field else _CONTAINER)
         if left < 0 and chosen:
             next_offset = number
             break
@@ -108,7 +110,7 @@ def _in_order(stores: Stores, room: int) -> Iterator[_Value]:
 def _in_parts(value: _Value, room: int) -> Iterator[_Value]:
     """A value that no page can hold is continued from page to page."""
     path, place, content, size = value
-    most = max(40, room - _LINE - sum(len(quote(key[:128])) + _MEMBER for key in path))
+    most = max(40, room - _ITEM - sum(len(quote(key[:MAX_ID])) + _CONTAINER for key in path))
     if size <= most:
         yield value
         return
@@ -136,7 +138,9 @@ def _fitting(text: str, size: int) -> int:
 
 
 def _shown(path: tuple[str, ...]) -> str:
-    return clip(path[-1], _LONGEST_NAME) if len(path[-1]) > 128 else path[-1]
+    """A field's name can be longer than a page. Its checksum keeps shortened ones apart."""
+    name = path[-1]
+    return name if len(name) <= MAX_ID else f"{clip(name, 40)}{revision_of(name.encode())}"
 
 
 def _assemble(stores: Stores, chosen: _Chosen) -> Stores:

@@ -1,5 +1,6 @@
 """When two texts count as the same, and how a long one is shortened."""
 
+from collections.abc import Iterable
 from functools import partial
 from unicodedata import normalize
 
@@ -30,6 +31,11 @@ def clip(text: str, size: int) -> str:
 def listing(texts: list[str], most: int = 5) -> str:
     shown = ", ".join(repr(clip(text, 80)) for text in texts[:most])
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
+
+
+def lookalike_notice(unknown: str, targets: Iterable[str]) -> list[str]:
+    alike = [target for target in targets if id_key(target) == id_key(unknown)]
+    return [f"{unknown!r} differs from {listing(alike)} only in case or width."] if alike else []
 
 
 def sendable(text: str) -> str:

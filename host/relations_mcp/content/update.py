@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import RelationsError
 from .entry import LISTS, Entry, as_list
 from .limits import MAX_CALL, check_id, check_text
-from .text import clip, id_key, item_key, item_keys, listing
+from .text import clip, item_key, item_keys, listing
 
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 
@@ -76,7 +76,7 @@ class Update:
             return dict(entry)
         held = [item for name in LISTS for item in _texts(as_list(entry.get(name)))]
         doomed = set(held).intersection(self.remove)
-        if inexact := [item for item in self.remove if item not in doomed]:
+        if inexact := [item for item in self.remove if item not in doomed and item_key(item)]:
             wanted = _keys(inexact)
             doomed.update(item for item in held if item_key(item) in wanted)
             found = _keys(doomed)
@@ -104,13 +104,6 @@ class Update:
             f"Nothing was changed: {listing(missed)} was not found in the lists of "
             f"{self.target_id!r}. {hint}"
         )
-
-
-def lookalike_notice(new_target: str, targets: Iterable[str]) -> list[str]:
-    alike = [target for target in targets if id_key(target) == id_key(new_target)]
-    if not alike:
-        return []
-    return [f"{new_target!r} is a new target, but differs from {listing(alike)} only in form."]
 
 
 def _texts(items: Iterable[Any]) -> list[str]:

@@ -32,14 +32,17 @@ class Aside:
             shutil.copyfile(source, path)
         return path
 
-    def holds(self, target: str) -> bool:
-        versions = map(_readable, self._files.aside.glob("*"))
+    def holds(self, target: str, also: Path) -> bool:
+        versions = map(_readable, [*self._files.aside.glob("*"), *also.glob("*")])
         return any(version and target in version.store for version in versions)
 
-    def scrub(self, target: str) -> int:
-        """Take the target out of every file. Returns how many unreadable ones had to go whole."""
+    def scrub(self, target: str, also: Path) -> int:
+        """Take the target out of every file, and out of those in the folder `also`.
+
+        Returns how many unreadable ones had to go whole.
+        """
         deleted = 0
-        for path in list(self._files.aside.glob("*")):
+        for path in [*self._files.aside.glob("*"), *also.glob("*")]:
             # Even a file without the target is rewritten: a comment in it could hold the text.
             if version := _readable(path):
                 store = {key: entry for key, entry in version.store.items() if key != target}

@@ -1,6 +1,7 @@
 """Removes an entry's text from every file that the host keeps."""
 
 from ..content.entry import entry_of, instant, now
+from ..content.text import lookalike_notice
 from ..content.version import Store, Version
 from .disk import Disk
 from .ledger import Seen
@@ -11,13 +12,15 @@ def forget(disk: Disk, target: str) -> bool:
     ledger, state = disk.ledger, disk.ledger.state
     versions = [entry_of(disk.current.store, target)]
     versions += [entry for _, entry in disk.history.versions(disk.current.store, target)]
-    is_known = any(entry is not None for entry in versions) or disk.aside.holds(target)
+    reclaimed = disk.settings.reclaimed_dir(disk.settings.character)
+    is_known = any(entry is not None for entry in versions) or disk.aside.holds(target, reclaimed)
     earlier = ledger.forgotten_at(target)
     if not is_known:
+        disk.notices.extend(lookalike_notice(target, disk.current.store))
         if earlier is not None:
             ledger.vacuum()  # that forgetting may have been cut short
         return False
-    if deleted := disk.aside.scrub(target):
+    if deleted := disk.aside.scrub(target, reclaimed):
         disk.notices.append(
             f"{deleted} unreadable set-aside file(s) could have held it, and were deleted."
         )
@@ -30,6 +33,7 @@ def forget(disk: Disk, target: str) -> bool:
 
     state.base, state.sent = purged(state.base), purged(state.sent)
     disk.history.erase(target)
+    state.last_change_before_forget = state.last_change
     # An entry's own time can be ahead of this clock.
     ledger.set_tombstone(target, max(now(), earlier or 0, *(instant(e) or 0 for e in versions)))
     disk.save(_without(disk.current.store, target), None)

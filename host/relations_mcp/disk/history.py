@@ -44,6 +44,9 @@ class History:
     def last_change(self) -> int:
         return self._ledger.state.last_change
 
+    def predates_a_forget(self, change: int) -> bool:
+        return change <= self._ledger.state.last_change_before_forget
+
     def record(self, deltas: Mapping[str, Delta], source: Source, undoes: int | None) -> None:
         if not deltas:
             return

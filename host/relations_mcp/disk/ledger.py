@@ -47,6 +47,8 @@ class Pairing(NamedTuple):
 class State:
     current: str = ""  # empty in a new ledger
     last_change: int = 0
+    last_change_before_forget: int = 0
+    owner_id: str = "owner"  # the server's, for a CLI that runs without its environment
     # The copy that the last save set out to replace: its checksum, and the last change in it.
     replaces: str = ""
     replaces_change: int = 0

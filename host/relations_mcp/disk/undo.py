@@ -21,6 +21,10 @@ def undo(history: History, current: Store, change: int | None) -> Undone:
         change = next((row.change for row in history.rows() if row.changed_a_value()), None)
         if change is None:
             raise RelationsError("There is no change to undo.")
+        if history.predates_a_forget(change):
+            raise RelationsError(
+                "The last change was a forget, which is final. To undo an earlier one, give its id."
+            )
     rows = list(history.rows(change=change)) if 0 < change < 2**63 else []
     if not rows:
         raise RelationsError(f"History holds no change {change}. Look its id up there.")

@@ -10,7 +10,8 @@ from typing import Any
 
 from .repl import Repl
 
-MAIN = b"# Written by `relations install`.\nimport relations_store\n\nrelations_store.serve()\n"
+SERVE = "import relations_store\n\nrelations_store.serve()\n"
+MAIN = f"# Written by `relations install`.\n{SERVE}".encode()
 
 _PACKAGE = "relations_store"
 _RUN_MAIN = 0
@@ -40,11 +41,16 @@ class Firmware:
         identity = self._repl.read(f"{self._root}/relations.id") or b""
         return identity.decode(errors="replace").rstrip("\r\n").partition(" ")[2]
 
-    def owners_main(self) -> bytes | None:
+    def has_owners_main(self) -> bool:
         """A main.py with code that isn't ours. UIFlow2 ships one that is only a comment."""
-        main = self._repl.read(self.main) or b""
-        has_code = any(line.strip()[:1] not in (b"", b"#") for line in main.splitlines())
-        return main if has_code and main != MAIN else None
+        return self._main_code() not in ([], SERVE.encode().split())
+
+    def main_uses_package(self) -> bool:
+        return any(_PACKAGE.encode() in word for word in self._main_code())
+
+    def _main_code(self) -> list[bytes]:
+        lines = (self._repl.read(self.main) or b"").splitlines()
+        return [word for line in lines for word in line.partition(b"#")[0].split()]
 
     def install_package(self, progress: Callable[[int], object]) -> None:
         """The new code goes beside the old, and takes its place only when all of it is verified."""
@@ -105,7 +111,7 @@ class Firmware:
         backup = self._record.get("main_backup")
         has_backup = backup and repl.exists(backup)
         if repl.read(self.main) not in (MAIN, None):
-            if _PACKAGE.encode() in (self.owners_main() or b""):
+            if self.main_uses_package():
                 notices.append(f"main.py is yours and was left. Take {_PACKAGE} out of it.")
             if has_backup:
                 notices.append(f"Your earlier main.py is still at {backup}.")

@@ -16,11 +16,11 @@ from ..disk.ledger import Pairing
 from ..errors import RelationsError
 from ..relations import Relations
 from ..settings import Settings
-from .firmware import MAIN, Firmware, package_files
+from .firmware import SERVE, Firmware, package_files
 from .repl import raw_repl
 
 RESTART_SECONDS = 30
-_PROBE_SECONDS = 1.5
+_PROBE_SECONDS = 1.0
 _LOOK_AGAIN_SECONDS = 0.2
 
 
@@ -40,43 +40,49 @@ class Installer:
         self._terms = Terms(takes_charge=True, show_progress=owner.show_progress)
         self._relations = Relations(settings, "CLI", self._terms)
 
-    def install(self, *, with_main: bool, reclaims: bool) -> None:
+    def install(self, *, with_main: bool, reclaims: bool) -> bool:
+        """Returns whether the board serves now. If not, it is left unpaired."""
         character = self._settings.character
         pairing = self._choose_board(f"Install the store for {character!r} on")
         about = self._probe(pairing.port)
-        is_serving = True
         if not about or about.has_repl:
-            is_serving = self._install_code(pairing.port, with_main, reclaims)
-        if is_serving:
-            pairing = pairing._replace(port=self._take_board(pairing, reclaims))
+            with raw_repl(pairing.port) as repl:
+                firmware = Firmware(repl)
+                if not reclaims:
+                    self._refuse_anothers(firmware, pairing.port)
+                will_serve = self._install_code(firmware, with_main, was_serving=bool(about))
+            if not will_serve:
+                self._explain_main(firmware, reclaims)
+                return False
+        pairing = pairing._replace(port=self._take_board(pairing, reclaims))
         self._tell_all(self._relations.pair(pairing).notices)
-        if not is_serving:
-            again = self._settings.command("install", "--no-main", *["--reclaim"] * reclaims)
-            self._owner.tell(
-                "The library is installed. To serve the store, add these lines to main.py, or "
-                f"poll it from your own loop, and run `{again}`:\n\n"
-                + MAIN.decode().partition("\n")[2]
-            )
-            return
         outcome = Relations(replace(self._settings, port=pairing.port), "CLI", self._terms).sync()
         self._tell_all(outcome.notices[:-1] if outcome.trouble else outcome.notices)
         if outcome.trouble:
             raise outcome.trouble
         self._owner.tell(f"The board on {pairing.port} is paired with {character!r} and in sync.")
+        return True
 
     def uninstall(self) -> None:
-        pairing = self._choose_board("Take the store's code off")
-        about = self._probe(pairing.port)
-        if not about or about.has_repl:
-            with raw_repl(pairing.port) as repl:
-                firmware = Firmware(repl)
-                try:
+        try:
+            pairing = self._choose_board("Take the store's code off")
+            about = self._probe(pairing.port)
+            if not about or about.has_repl:
+                with raw_repl(pairing.port) as repl:
+                    firmware = Firmware(repl)
                     self._refuse_anothers(firmware, pairing.port)
                     self._tell_all(firmware.uninstall())
-                finally:
-                    repl.reset()
+            done = "Uninstalled and unpaired. The board's relations.json is still on it."
+        except BoardError as error:
+            is_gone = error.kind in ("no-port", "other-character")
+            if not is_gone or not self._relations.pairing().value:
+                raise
+            self._owner.tell(str(error))
+            if not self._owner.agrees("Leave the board as it is, and only unpair it?"):
+                raise RelationsError("Nothing was changed.") from None
+            done = "Unpaired. The board was left as it is."
         self._tell_all(self._relations.pair(None).notices)
-        self._owner.tell("Uninstalled and unpaired. The board's relations.json is still on it.")
+        self._owner.tell(done)
 
     def _choose_board(self, question: str) -> Pairing:
         paired = self._relations.pairing()
@@ -96,38 +102,39 @@ class Installer:
             except BoardError:
                 return None
 
-    def _install_code(self, port: str, with_main: bool, reclaims: bool) -> bool:
+    def _install_code(self, firmware: Firmware, with_main: bool, was_serving: bool) -> bool:
         """Returns whether the board will serve the store after its restart."""
         owner = self._owner
-        with raw_repl(port) as repl:
-            firmware = Firmware(repl)
-            if not reclaims:
-                try:
-                    self._refuse_anothers(firmware, port)
-                except BoardError:
-                    repl.reset()
-                    raise
-            owner.tell(f"Found {firmware.name}. The library goes to {firmware.package}.")
-            owners_main = firmware.owners_main()
-            if owners_main and b"relations_store" in owners_main:
-                owner.tell("Your main.py uses relations_store already, and stays as it is.")
-                with_main = False
-            elif owners_main and with_main:
-                with_main = owner.agrees("Replace the board's own main.py? It will be backed up.")
-            with owner.show_progress("Copying", sum(map(len, package_files().values()))) as done:
-                firmware.install_package(done)
-            if with_main and (backup := firmware.install_main()) and owners_main:
-                owner.tell(f"Your main.py is now {backup} on the board.")
-            is_serving = with_main or b"relations_store" in (repl.read(firmware.main) or b"")
-            if firmware.is_uiflow and is_serving:
-                firmware.boot_into_main()
-                owner.tell(
-                    "UIFlow2 now runs main.py in place of its menu. To get the menu back, run "
-                    "`relations install --uninstall`, or hold button A at boot, which also "
-                    "deletes main.py."
-                )
-            repl.reset()
-        return is_serving
+        owner.tell(f"Found {firmware.name}. The library goes to {firmware.package}.")
+        has_own_main = firmware.has_owners_main()
+        will_serve = firmware.main_uses_package() or (has_own_main and was_serving)
+        if has_own_main and will_serve:
+            owner.tell("Your main.py uses relations_store already, and stays as it is.")
+            with_main = False
+        elif has_own_main and with_main:
+            with_main = owner.agrees("Replace the board's own main.py? It will be backed up.")
+        with owner.show_progress("Copying", sum(map(len, package_files().values()))) as done:
+            firmware.install_package(done)
+        if with_main and (backup := firmware.install_main()) and has_own_main:
+            owner.tell(f"Your main.py is now {backup} on the board.")
+        if firmware.is_uiflow and (with_main or (will_serve and not was_serving)):
+            firmware.boot_into_main()
+            owner.tell(
+                "UIFlow2 now runs main.py in place of its menu. To get the menu back, run "
+                "`relations install --uninstall`, or hold button A at boot, which also "
+                "deletes main.py."
+            )
+        return with_main or will_serve
+
+    def _explain_main(self, firmware: Firmware, reclaims: bool) -> None:
+        again = self._settings.command("install", "--no-main", *["--reclaim"] * reclaims)
+        menu = " On UIFlow2 that also makes main.py run in place of the menu."
+        self._owner.tell(
+            "The library is installed. Add these lines to main.py, or import it there and poll it "
+            f"from your own loop:\n\n{SERVE}\nThen run `{again}` to pair and fill the board."
+            + menu
+            * firmware.is_uiflow
+        )
 
     def _refuse_anothers(self, firmware: Firmware, port: str) -> None:
         if character := firmware.character():
@@ -161,7 +168,7 @@ class Installer:
             data = board.read(progress)
         if revision_of(data) != info.revision:
             raise RelationsError("The board's store changed while it was read. Run this again.")
-        path = self._settings.data_dir / "reclaimed" / f"relations-{info.revision}.json"
+        path = self._settings.reclaimed_dir(info.character) / f"relations-{info.revision}.json"
         path.parent.mkdir(parents=True, exist_ok=True)
         self._relations.files.write(path, data)
         sync_folder(path.parent)
@@ -185,9 +192,10 @@ def _paired_port(pairing: Pairing | None) -> str | None:
 def _only_candidate() -> str:
     found = usb.candidates()
     if not found:
-        raise RelationsError(
+        raise BoardError(
+            "no-port",
             "No M5Stack was found on USB. Plug it in with a data cable, or name its port with "
-            "--port."
+            "--port.",
         )
     if len(found) > 1:
         lines = [f"  {port.port}  {port.usb_id}  {usb.KNOWN_IDS[port.usb_id]}" for port in found]

@@ -72,27 +72,20 @@ class Repl:
         elif self.exists(path):
             self._transport.fs_rmfile(path)
 
-    def reset(self) -> None:
-        """A hard reset, after which main.py runs. The port may vanish before the answer comes."""
-        with suppress(TransportError, OSError):
-            self._transport.exec_raw_no_follow(
-                "import machine, time; time.sleep_ms(100); machine.reset()"
-            )
-        self._transport.in_raw_repl = False
-
 
 @contextmanager
 def raw_repl(port: str) -> Iterator[Repl]:
+    """However it ends, the board is reset: main.py doesn't run again until it is."""
     try:
         transport = SerialTransport(port, timeout=_READ_SECONDS)
         try:
             transport.serial.write_timeout = _READ_SECONDS
             _enter(transport, port)
-            yield Repl(transport)
+            try:
+                yield Repl(transport)
+            finally:
+                _reset(transport)
         finally:
-            with suppress(OSError):
-                if transport.in_raw_repl:
-                    transport.exit_raw_repl()
             with suppress(OSError):
                 transport.close()
             transport.serial.close()  # mpremote doesn't get this far if the port has vanished
@@ -104,6 +97,11 @@ def raw_repl(port: str) -> Iterator[Repl]:
         ) from error
 
 
+def _reset(transport: Any) -> None:
+    with suppress(TransportError, OSError):  # the port may vanish before the answer comes
+        transport.exec_raw_no_follow("import machine, time; time.sleep_ms(100); machine.reset()")
+
+
 def _enter(transport: Any, port: str) -> None:
     for _ in range(_ENTER_TRIES):
         # mpremote prints what it read when it fails.
@@ -113,9 +111,10 @@ def _enter(transport: Any, port: str) -> None:
             return
     raise NoReplError(
         f"No MicroPython answers on {port}. Nothing was changed.\n"
+        "If the board has UIFlow2 or MicroPython, press its reset button and run this again.\n"
         "Warning: flashing MicroPython erases the board's firmware. A stock M5 Petit would lose "
         "its face and voice, so use a second M5Stack.\n"
-        "To flash one, either\n"
+        "If it has neither, then either\n"
         "  - burn UIFlow2 for your model with M5Stack's M5Burner, or\n"
         "  - download the firmware for its chip from micropython.org, and run\n"
         "      esptool --port PORT erase-flash\n"

@@ -141,6 +141,5 @@ def _get(
     query: str = "",
     offset: int = 0,
 ) -> str:
-    everyone = relations.read_everyone()
-    stores = relations.narrowed(everyone.value, target_id, about_me, query)
-    return replies.read(relations.settings.character, stores, everyone.notices, offset)
+    found = relations.find(target_id, about_me, query)
+    return replies.read(relations.settings.character, found.value, found.notices, offset)

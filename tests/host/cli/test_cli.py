@@ -112,6 +112,21 @@ def test_only_commands_that_write_claim_a_board(home, simulator):
     assert simulator.board.file.read_bytes() == home.copy.read_bytes()
 
 
+def test_a_mistyped_character_creates_nothing(home):
+    for words, status in (("undo", 1), ("sync", 0), ("forget x -y", 1), ("history", 0)):
+        home.cli(*words.split(), "--character", "typo", status=status)
+    assert not home.folder.exists()
+
+
+def test_owner_means_what_it_does_to_the_server(home):
+    home.env["OWNER_ID"] = "taro"
+    home.update(likes=["雨"])
+    del home.env["OWNER_ID"]
+    home.cli("update", "owner", "--like", "雪")
+    assert unstamped(home.store) == {"taro": {"likes": ["雨", "雪"]}}
+    assert "雪" in home.cli("show", "owner").stdout
+
+
 def test_which_character(home):
     def exported(*words, status=0):
         return home.cli(*words, status=status).output
@@ -147,7 +162,7 @@ def test_colour_is_for_terminals_that_want_it(home):
 
 
 def test_a_legacy_locale_and_a_closed_pipe(home):
-    home.update(likes=[f"😀{number}" * 200 for number in range(50)])
+    home.update(likes=[f"😀{number}" * 200 for number in range(50)], closeness=0.5)
     env = home.process_env | {"PYTHONIOENCODING": "cp932"}
     command = [SCRIPTS / "relations", "show"]
     done = subprocess.run([*command, "--json"], env=env, capture_output=True, check=True)
@@ -155,6 +170,6 @@ def test_a_legacy_locale_and_a_closed_pipe(home):
     with subprocess.Popen(
         command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as shown:
-        assert shown.stdout.readline().startswith(b"owner")
+        assert shown.stdout.readline().startswith(b"owner  #####..... 0.50")
         shown.stdout.close()
         assert shown.stderr.read() == b""

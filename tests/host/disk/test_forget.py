@@ -68,8 +68,15 @@ def test_no_old_file_brings_it_back(home, wire, remembered, tmp_path):
     assert "forgotten" in home.read()
     (tmp_path / "old.json").write_bytes(remembered)
     home.relations.import_file(tmp_path / "old.json", None, replaces=False, dry_run=False)
-    home.relations.undo(None)
     assert holders(home.folder, wire.board.flash) == []
+
+
+def test_undo_after_a_forget_takes_nothing_else_back(home):
+    home.update("a", likes=["x"])
+    home.update(likes=["雨"])
+    home.relations.forget("a")
+    assert "final" in home.refusal("undo_relation_change") and home.likes == ["雨"]
+    assert "no change 1" in home.refusal("undo_relation_change", change_id=1)
 
 
 def test_the_id_can_be_used_again_at_once(home, later):

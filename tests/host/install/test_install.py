@@ -7,6 +7,7 @@ import shlex
 import pytest
 import serial
 
+from relations_mcp.disk.ledger import Pairing
 from relations_mcp.install import firmware, repl
 from relations_store import framing
 from tests.support.home import Home, text_of
@@ -15,7 +16,7 @@ from tests.support.stores import sample_store
 from tests.support.usb import plug_in, usb_port
 
 both_firmwares = pytest.mark.parametrize("virtual_board", ["stock", "uiflow"], indirect=True)
-OWN_MAIN = "print('my own program')\n"
+OWN_MAIN = "print('my own program')  # relations_store, some day\n"
 
 
 def install(home, board, *flags, **keywords):
@@ -90,10 +91,12 @@ def test_an_owners_main_is_not_replaced_without_consent(home, virtual_board):
     virtual_board.put("main.py", OWN_MAIN)
     for flags, answers in (([], "y\nn\n"), (["--no-main", "--yes"], "")):
         shown = install(home, virtual_board, *flags, input=answers).stdout
-        assert "relations_store.serve()" in shown
+        assert "relations_store.serve()" in shown and home.relations.pairing().value is None
         assert virtual_board.mpremote("fs", "cat", "main.py").decode() == OWN_MAIN
-    serving = OWN_MAIN + "import relations_store\nrelations_store.serve()\n"
+    serving = "import app\n"
+    virtual_board.put("app.py", firmware.SERVE)
     virtual_board.put("main.py", serving)
+    virtual_board.press_reset()
     assert "in sync" in install(home, virtual_board, "--yes").stdout
     assert virtual_board.mpremote("fs", "cat", "main.py").decode() == serving
 
@@ -148,9 +151,33 @@ def test_reclaim_saves_what_the_board_held(home, virtual_board):
     for flags in ([], ["--uninstall"]):
         assert "--reclaim" in install(other, virtual_board, "--yes", *flags, status=1).stderr
     install(other, virtual_board, "--yes", "--reclaim")
-    (saved,) = (home.folder / "reclaimed").iterdir()
+    (saved,) = (home.folder / "reclaimed").rglob("*.json")
     assert saved.read_bytes() == home.copy.read_bytes() and other.likes == ["もふの記憶"]
     assert "belongs to 'mofu'" in home.read()
+    assert "next sync" not in home.cli("forget", "owner", "--yes").stdout
+    assert saved.read_bytes() == b"{}"
+    assert "left as it is" in home.cli("install", "--uninstall", "--yes").stdout
+    assert home.read() == other.read() == ""
+
+
+def test_a_lost_board_can_be_unpaired(home):
+    home.relations.pair(Pairing("/dev/gone", "303a:8120", "S1"))
+    home.cli("install", "--uninstall", input="n\n", status=1)
+    assert "unplugged" in home.read()
+    home.cli("install", "--uninstall", input="y\n")
+    assert home.read() == ""
+
+
+def test_status_and_install_leave_room_for_ctrl_c(home, monkeypatch):
+    """Over USB, a board whose program doesn't read stops receiving after 259 bytes."""
+    monkeypatch.setattr(repl, "_ENTER_SECONDS", 0.1)
+    monkeypatch.setattr(repl, "_READ_SECONDS", 0.1)
+    ours, theirs = os.openpty()
+    home.cli("status", "--port", os.ttyname(theirs), status=1)
+    home.cli("install", "--yes", "--port", os.ttyname(theirs), status=1)
+    assert os.read(ours, 4096).index(b"\x03") < 259
+    os.close(ours)
+    os.close(theirs)
 
 
 def test_at_a_repl_status_says_so_hostile_text_runs_nothing_and_sync_restarts(home, virtual_board):
@@ -198,7 +225,7 @@ def test_without_micropython_it_warns_and_gives_the_steps(home, monkeypatch):
     result = home.cli("install", "--yes", "--port", os.ttyname(theirs), status=1)
     os.close(ours)
     os.close(theirs)
-    for part in ("Nothing was changed", "erases", "M5Burner", "esptool"):
+    for part in ("Nothing was changed", "erases", "reset button", "M5Burner", "esptool"):
         assert part in result.stderr
     assert result.stdout == "" and not home.copy.exists()
 

@@ -20,7 +20,7 @@ def test_a_fact_is_corrected_in_one_change(home):
 
 def test_an_exact_match_comes_first(home):
     home.write({"owner": {"likes": ["ｺｰﾋｰ", "コーヒー"]}})
-    home.update(remove=["コーヒー"])
+    home.update(remove=["コーヒー", ""])
     assert home.likes == ["ｺｰﾋｰ"]
 
 
@@ -41,6 +41,8 @@ def test_contradictions_and_lookalike_targets_are_stored_and_pointed_out(home):
     assert "among the likes: '雨'" in home.update(dislikes=["雨"])
     assert home.update(remove=["雨"], likes=["雨"]) == ""
     assert "differs from 'owner'" in home.update("Ｏwner", notes="x")
+    assert "differs from 'owner'" in home.get(target_id="OWNER")["notice"]
+    assert "differs from 'owner'" in home.call("forget_relation", target_id="OWNER")
     assert home.likes == ["コーヒー", "雨"] and "Ｏwner" in home.store
 
 
