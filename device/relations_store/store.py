@@ -119,8 +119,8 @@ class Store:
     def apply(self, patch: "Patch", before: bytes, after: bytes) -> None:
         self.expect(before)
         size = self.size()
-        if after == ANY and not size and self.identity()[1]:
-            # This file doesn't descend from the one that the host saw here.
+        if after == ANY and size <= 2 and self.identity()[1]:
+            # A file begun from nothing, or from `{}`, isn't the one that the host saw here.
             self.claim(self.identity()[1])
         draft = None
         try:

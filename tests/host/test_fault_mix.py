@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from relations_mcp.board import link
+from relations_mcp.content import version
 from relations_mcp.disk import disk
 from relations_sim import SimulatedBoard
 from relations_sim.board import DEFAULT_CAPACITY
@@ -26,6 +27,7 @@ from tests.support.home import Home
 from tests.support.wire import Clock, Wire
 
 TARGETS = st.sampled_from(["owner", "self", "mofu"])
+FAULTS = st.none() | st.just("lost acknowledgement") | st.integers(1, 12)
 PICKS = st.integers(0, 99)
 
 
@@ -47,7 +49,11 @@ class FaultMix(RuleBasedStateMachine):
         self.spare = SimulatedBoard(self.folder / "second")
         self.names = map(str, itertools.count())
         self.kept, self.removed = set(), set()
-        self.buffer = None
+        self.may_return = set()
+        self.forgotten, self.ever_forgotten = set(), set()
+        self.possible_notes = {None}
+        self.buffer = self.backup = None
+        self.is_spare = False
         self.board_has_news = False
         self.is_settled = False
         self.add("owner")
@@ -59,7 +65,21 @@ class FaultMix(RuleBasedStateMachine):
     def call(self, action):
         self.now += 40
         self.is_settled = False
+        version._recent.clear()  # as in a new process
         return action()
+
+    def under(self, fault, action):
+        """Whether the call was acknowledged. A number is the step at which the host crashes."""
+        if fault == "lost acknowledgement":
+            self.wire.lose_acknowledgement()
+        try:
+            with at_step(fault):
+                self.call(action)
+            return True
+        except Crash:
+            return False
+        finally:
+            self.wire.mend()
 
     def choose(self, among, pick):
         choices = sorted(among & self.kept)
@@ -68,40 +88,39 @@ class FaultMix(RuleBasedStateMachine):
     def on_host(self):
         return likes_in(self.home.store)
 
-    @rule(target_id=TARGETS)
-    def add(self, target_id):
+    @rule(target_id=TARGETS, fault=FAULTS)
+    def add(self, target_id, fault=None):
         item = next(self.names)
-        self.call(lambda: self.home.update(target_id, likes=[item]))
-        self.kept.add((target_id, item))
+        if self.under(fault, lambda: self.home.update(target_id, likes=[item])):
+            self.kept.add((target_id, item))
 
-    @rule(pick=PICKS)
-    def remove(self, pick):
+    @rule(pick=PICKS, fault=FAULTS)
+    def remove(self, pick, fault):
         self.call(self.home.read)
         if pair := self.choose(self.on_host(), pick):
-            self.call(lambda: self.home.update(pair[0], remove=[pair[1]]))
             self.kept.remove(pair)
-            self.removed.add(pair)
+            if self.under(fault, lambda: self.home.update(pair[0], remove=[pair[1]])):
+                self.removed.add(pair)
+
+    @rule(fault=FAULTS)
+    def overwrite(self, fault):
+        notes = next(self.names)
+        is_acknowledged = self.under(fault, lambda: self.home.update("diary", notes=notes))
+        self.possible_notes = {notes} | (set() if is_acknowledged else self.possible_notes)
+
+    @rule(fault=FAULTS)
+    def read(self, fault):
+        self.under(fault, self.home.read)
 
     @precondition(lambda self: not self.board_has_news)  # it would be forgotten unseen
-    @rule(target_id=TARGETS)
-    def forget(self, target_id):
-        self.call(lambda: self.home.relations.forget(target_id))
+    @rule(target_id=TARGETS, fault=st.sampled_from([None, "lost acknowledgement"]))
+    def forget(self, target_id, fault):
+        self.under(fault, lambda: self.home.relations.forget(target_id))
         self.removed |= {pair for pair in self.kept if pair[0] == target_id}
         self.kept -= self.removed
-
-    @rule(target_id=TARGETS, step=st.integers(1, 12))
-    def crash_in_a_call(self, target_id, step):
-        with at_step(step):
-            try:
-                self.add(target_id)
-            except Crash:
-                self.wire.board.reboot()
-
-    @rule(target_id=TARGETS)
-    def lose_an_acknowledgement(self, target_id):
-        self.wire.lose_acknowledgement()
-        self.add(target_id)
-        self.wire.mend()
+        self.forgotten.add(target_id)
+        self.ever_forgotten.add(target_id)
+        self.backup = None  # forgetting can't reach it
 
     @rule()
     def unplug_or_plug_in(self):
@@ -141,7 +160,7 @@ class FaultMix(RuleBasedStateMachine):
         self.call(self.home.read)
 
     @precondition(lambda self: not self.board_has_news)  # only the board had it
-    @rule(content=st.sampled_from([None, b"", b"junk"]), with_identity=st.booleans())
+    @rule(content=st.sampled_from([None, b"", b"{}", b"junk"]), with_identity=st.booleans())
     def wipe_the_board(self, content, with_identity):
         board = self.wire.board
         if with_identity:
@@ -149,13 +168,14 @@ class FaultMix(RuleBasedStateMachine):
             board.flash.mkdir()
         board.file.unlink(missing_ok=True) if content is None else board.file.write_bytes(content)
         board.reboot()
-        self.is_settled = False
+        self.is_settled, self.backup = False, None
 
     @precondition(lambda self: not self.board_has_news)  # swapped right after a program wrote
     @rule()
     def swap_boards(self):
         self.wire.board, self.spare = self.spare, self.wire.board
-        self.converge()
+        self.is_settled, self.is_spare, self.backup = False, True, None
+        self.forgotten |= self.ever_forgotten
 
     @rule(target_id=TARGETS, pick=PICKS, adds=st.booleans())
     def a_program_on_the_board_writes(self, target_id, pick, adds):
@@ -164,10 +184,11 @@ class FaultMix(RuleBasedStateMachine):
         if content == b"junk" or not board.capacity:
             return
         on_board = json.loads(content or "{}")
-        if any(pair in self.removed for pair in likes_in(on_board)) and not self.kept & likes_in(
-            {target_id: on_board.get(target_id, {})}
-        ):
-            return  # the entry may be a forgotten one, and nothing written into that is taken
+        if target_id in self.forgotten:
+            return  # what is added to an entry that the board has yet to forget goes with it
+        if self.is_spare:  # it is merged against nothing, so removals on either side may not hold
+            self.may_return |= likes_in(on_board)
+            adds = True
         if adds:
             board.store.update(target_id, likes=[item := next(self.names)])
             self.kept.add((target_id, item))
@@ -187,13 +208,29 @@ class FaultMix(RuleBasedStateMachine):
         self.spare = SimulatedBoard(self.folder / f"spare {next(self.names)}")
         self.converge()
 
+    @precondition(lambda self: self.is_settled)  # or it has unsent changes
+    @rule(restores=st.booleans())
+    def back_up_or_restore(self, restores):
+        if restores and self.backup:
+            shutil.rmtree(self.home.folder)
+            shutil.copytree(self.backup, self.home.folder)
+            self.buffer = None
+            self.spare = SimulatedBoard(self.folder / f"spare {next(self.names)}")
+            self.converge()
+        else:
+            self.backup = shutil.copytree(self.home.folder, self.folder / next(self.names))
+
     @rule()
     def converge(self):
         self.wire.is_plugged_in, self.wire.board.capacity = True, DEFAULT_CAPACITY
         assert not self.call(self.home.relations.read).trouble
         assert self.wire.board.file.read_bytes() == self.home.copy.read_bytes()
-        assert self.kept <= self.on_host() and not self.removed & self.on_host()
-        self.board_has_news, self.is_settled = False, True
+        assert self.kept <= self.on_host() and not (self.removed - self.may_return) & self.on_host()
+        notes = self.home.store.get("diary", {}).get("notes")
+        assert notes in self.possible_notes
+        self.possible_notes = {notes}
+        self.board_has_news, self.is_settled, self.is_spare = False, True, False
+        self.forgotten.clear()
 
     @invariant()
     def each_item_is_there_once(self):

@@ -8,6 +8,7 @@ from ..content.version import EMPTY, Store, Version, revision_of, same
 from ..disk.disk import Disk
 from ..disk.ledger import Seen
 
+BLANK = (revision_of(b""), EMPTY.revision)
 _FILE = "The board's relations.json"
 
 
@@ -58,15 +59,18 @@ def take_in(disk: Disk, board_id: str, data: bytes) -> Version | None:
 
 
 def _ancestor(disk: Disk, pulled: Store) -> Store:
-    """The base, unless an `updated_at` shows that a write landed whose answer we missed."""
+    """The base, unless the file shows that a write landed whose answer we missed."""
     state = disk.ledger.state
     base, sent = (
         disk.ledger.content(seen.content).store if seen else {} for seen in (state.base, state.sent)
     )
-    for target in sent:
-        in_base, in_sent, on_board = (
-            (entry_of(store, target) or {}).get(STAMP) for store in (base, sent, pulled)
-        )
-        if in_sent is not None and in_base != in_sent == on_board:
-            return sent
-    return base
+    # Where we never had the base's content, as on a spare, a stamp may have been there all along.
+    if state.base and (base or state.base.revision in BLANK):
+        for target in sent:
+            in_base, in_sent, on_board = (
+                (entry_of(store, target) or {}).get(STAMP) for store in (base, sent, pulled)
+            )
+            if in_sent is not None and in_base != in_sent == on_board:
+                return sent
+    # A hand edit moves no stamp. An entry that is just as it was sent holds no news either way.
+    return base | {t: entry for t, entry in sent.items() if t in pulled and same(entry, pulled[t])}

@@ -26,7 +26,6 @@ REST_SECONDS = 30  # how long a silent board is left alone
 _ROUNDS = 5
 _WIRE_OVERHEAD = 1.2
 _TURNAROUND_SECONDS = 0.005
-_BLANK = (revision_of(b""), EMPTY.revision)
 _START_OVER = ("stale", "sequence")  # a program wrote, or the board rebooted, in mid-request
 _LOAD_INSTEAD = ("mismatch", "layout", "memory")
 
@@ -150,7 +149,7 @@ class Sync:
 
     def _is_only_behind(self, info: Info) -> bool:
         ledger, state = self._disk.ledger, self._disk.ledger.state
-        if info.revision in (state.current, *_BLANK):
+        if info.revision in (state.current, *pull.BLANK):
             return True
         if info.board_id != state.board:
             return ledger.has_held(info.revision)
@@ -167,7 +166,7 @@ class Sync:
         state.board, state.base, state.sent = self._board_id, base, None
         self._revision = revision
         self._on_board = ledger.content(revision) if base.content == revision else None
-        if revision in _BLANK:
+        if revision in pull.BLANK:
             self._on_board = EMPTY  # to a patch, no file is an empty store
 
     def _send(self, board: Board) -> None:

@@ -6,11 +6,13 @@ from typing import Literal
 
 from ..content.limits import MAX_STORE
 from ..content.parse import UnreadableError, parse, read_bounded
-from ..content.version import Version, revision_of
+from ..content.version import Version, quote, revision_of
 from .files import Files, rename, sync_folder
 
 # Counted by kind, so that a frequent kind can't push out a rare one.
 KEPT_OF_EACH_KIND = 5
+
+_LIKELY_ENCODINGS = ("utf-8", "utf-16-le", "cp932", "euc_jp")
 
 Kind = Literal["unreadable", "original", "unapplied", "before", "ledger"]
 
@@ -33,8 +35,14 @@ class Aside:
         return path
 
     def holds(self, target: str, also: Path) -> bool:
-        versions = map(_readable, [*self._files.aside.glob("*"), *also.glob("*")])
-        return any(version and target in version.store for version in versions)
+        spellings = {quote(target).encode(encoding, "replace") for encoding in _LIKELY_ENCODINGS}
+        for path in [*self._files.aside.glob("*"), *also.glob("*")]:
+            if version := _readable(path):
+                if target in version.store:
+                    return True
+            elif any(spelling in read_bounded(path) for spelling in spellings):
+                return True
+        return False
 
     def scrub(self, target: str, also: Path) -> int:
         """Take the target out of every file, and out of those in the folder `also`.

@@ -106,8 +106,14 @@ class Disk:
             if _checksum(self.files.read_copy()) != self._copy_checksum:
                 self._take_in()
                 return
-            rename(self.files.temp, self.files.copy)
-        self._copy_checksum, self._copy_change = version.revision, state.last_change
+            self._replace_copy()
+        else:
+            self._copy_change = state.last_change
+
+    def discard_stale_temp(self) -> None:
+        """One from a save that crashed before its commit."""
+        if self._copy_checksum == self.current.revision:
+            self.files.temp.unlink(missing_ok=True)
 
     def stamp(self, store: Store, targets: Iterable[str]) -> Store:
         """Move `updated_at`, past any tombstone: a merge would skip an entry at or before it."""
@@ -129,6 +135,19 @@ class Disk:
             path = self.aside.keep("original", data)
             self.notices.append(f"{where} had {parsed.repair}. It is kept as it was at {path}.")
 
+    def _replace_copy(self) -> None:
+        """The ledger has the change by now, so a failure here only leaves the rename owed."""
+        try:
+            rename(self.files.temp, self.files.copy)
+        except OSError as error:
+            self.notices.append(
+                f"{self.files.copy} can't be replaced just now ({error.strerror}). The ledger has "
+                "every change, and the next call tries again."
+            )
+            return
+        self._copy_checksum = self.current.revision
+        self._copy_change = self.ledger.state.last_change
+
     def _read_copy(self) -> bytes | None:
         data = self.files.read_copy()
         self._copy_checksum = _checksum(data)
@@ -147,11 +166,10 @@ class Disk:
         if self._copy_checksum == state.current:
             return
         if _checksum(read_if_there(self.files.temp)) == state.current:
-            if self._copy_checksum == state.replaces:
-                rename(self.files.temp, self.files.copy)
-                self._copy_checksum = state.current
-                return
             self._copy_change = state.replaces_change
+            if self._copy_checksum == state.replaces:
+                self._replace_copy()
+                return
         self._take_in_edit(data)
 
     def _take_in_edit(self, data: bytes | None) -> None:

@@ -6,10 +6,13 @@ from ..content.version import Store, Version
 from .disk import Disk
 from .ledger import Seen
 
+_CLOCK_SKEW_SECONDS = 24 * 3600
+
 
 def forget(disk: Disk, target: str) -> bool:
     """False if there was no trace of the target."""
     ledger, state = disk.ledger, disk.ledger.state
+    disk.discard_stale_temp()
     versions = [entry_of(disk.current.store, target)]
     versions += [entry for _, entry in disk.history.versions(disk.current.store, target)]
     reclaimed = disk.settings.reclaimed_dir(disk.settings.character)
@@ -35,7 +38,8 @@ def forget(disk: Disk, target: str) -> bool:
     disk.history.erase(target)
     state.last_change_before_forget = state.last_change
     # An entry's own time can be ahead of this clock.
-    ledger.set_tombstone(target, max(now(), earlier or 0, *(instant(e) or 0 for e in versions)))
+    latest = max(now(), earlier or 0, *(instant(entry) or 0 for entry in versions))
+    ledger.set_tombstone(target, min(latest, now() + _CLOCK_SKEW_SECONDS))
     disk.save(_without(disk.current.store, target), None)
     ledger.vacuum()
     return True

@@ -25,10 +25,12 @@ def read(path: Path, encoding: str | None) -> Parsed:
 def make_way(disk: Disk) -> None:
     """An import is the way out of an unreadable copy, so that copy must not block it."""
     files = disk.files
+    with closing(Ledger(files)) as ledger:
+        if ledger.state.current:
+            return
     data = files.read_copy()
     try:
-        if not files.ledger.exists():
-            parse_unledgered(files, data)
+        parse_unledgered(files, data)
     except UnreadableError:
         path = disk.aside.keep_file("unreadable", files.copy, data or b"")
         disk.notices.append(f"{files.copy} is set aside, as it was, at {path}.")

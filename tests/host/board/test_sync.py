@@ -134,9 +134,37 @@ def test_a_programs_changes_are_merged_three_ways_and_stamped(home, wire, later)
     assert home.history(field="feeling")[0]["lost_in_conflict"] == "board" and agree(home, wire)
 
 
-def test_a_program_that_starts_a_new_file_removes_nothing(home, wire):
+def test_a_program_writes_on_a_spare_that_could_not_be_brought_forward(home, wire, later, tmp_path):
+    home.update("self", notes="n")
     home.update(likes=["a"])
-    wire.board.file.unlink()
+    spare, wire.board = wire.board, SimulatedBoard(tmp_path / "second")
+    later()
+    home.update(likes=["b"])
+    wire.board, capacity, spare.capacity = spare, spare.capacity, 0
+    assert "out of flash" in home.read()
+    spare.capacity = capacity
+    spare.store.update("self", feeling="f")
+    home.read()
+    assert home.likes == ["a", "b"] and home.store["self"]["feeling"] == "f" and agree(home, wire)
+
+
+def test_an_unacknowledged_hand_edit_is_no_news_when_it_is_pulled(home, wire, later):
+    home.update(likes=["a"])
+    home.write({"owner": home.store["owner"] | {"likes": ["a", "x"]}})
+    wire.lose_acknowledgement()
+    home.read()
+    home.update(remove=["x"])
+    wire.mend()
+    wire.board.store.update("self", notes="n")
+    later()
+    home.read()
+    assert home.likes == ["a"] and agree(home, wire)
+
+
+@pytest.mark.parametrize("blank", [b"", b"{}"])
+def test_a_program_that_starts_a_new_file_removes_nothing(home, wire, blank):
+    home.update(likes=["a"])
+    wire.board.file.write_bytes(blank)
     wire.board.store.update("owner", likes=["b"])
     home.read()
     assert home.likes == ["a", "b"] and agree(home, wire)

@@ -81,6 +81,7 @@ def test_names_the_file_and_the_cause_and_keeps_the_bytes(home, name):
 @pytest.mark.parametrize("encoding", ["cp932", "euc_jp", "iso2022_jp"])
 def test_import_converts_a_copy_in_a_legacy_encoding(home, encoding):
     home.write(JAPANESE.encode(encoding))
+    home.files.ledger.touch()  # as a first call that was cut short leaves it
     home.cli("import", "--encoding", encoding, home.copy)
     assert home.likes == ["コーヒーと表計算"]
     assert home.set_aside()[0].read_bytes() == JAPANESE.encode(encoding)

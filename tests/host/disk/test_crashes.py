@@ -55,6 +55,18 @@ def test_an_edit_in_the_middle_of_a_save(home, later, step):
     assert home.likes == ["a", "b", "typed"]
 
 
+def test_a_refused_rename_is_a_notice_and_stays_owed(home, later, monkeypatch):
+    def refuse(*paths):
+        raise PermissionError(13, "in use")
+
+    home.update(likes=["a"])
+    with monkeypatch.context() as patch:
+        patch.setattr("relations_mcp.disk.disk.rename", refuse)
+        assert all("in use" in home.update(likes=[item]) for item in "bc")
+        assert home.likes == ["a"]
+    assert home.read() == "" and home.likes == ["a", "b", "c"]
+
+
 WRITER = """
 import itertools, sys
 from pathlib import Path

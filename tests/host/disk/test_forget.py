@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.crashes import Crash, at_step
 from tests.support.home import canonical
 from tests.support.stores import item
 
@@ -14,7 +15,7 @@ def holders(*folders):
 
 @pytest.fixture
 def remembered(home, wire, later, no_editor_wait):
-    """The secret is in the copy, the ledger, its free pages, and every kind of set-aside file."""
+    """The secret is in the copy, the ledger, its free pages, and the set-aside files."""
     for number in range(20):
         home.update(
             "ex-friend", important=[f"{SECRET} {number}"], notes=SECRET * 200 * (number % 2)
@@ -69,6 +70,33 @@ def test_no_old_file_brings_it_back(home, wire, remembered, tmp_path):
     (tmp_path / "old.json").write_bytes(remembered)
     home.relations.import_file(tmp_path / "old.json", None, replaces=False, dry_run=False)
     assert holders(home.folder, wire.board.flash) == []
+
+
+@pytest.mark.parametrize("step", range(1, 11))
+def test_a_forget_that_crashed_can_be_repeated(home, wire, remembered, step):
+    with at_step(step), pytest.raises(Crash):
+        home.relations.forget("ex-friend")
+    home.relations.forget("ex-friend")
+    assert holders(home.folder, wire.board.flash) == []
+
+
+def test_a_trace_only_in_a_damaged_ledger_or_a_temp_file(home):
+    home.update("ex-friend", notes=SECRET)
+    home.relations.undo(None)
+    home.files.ledger.write_bytes(b"junk" + home.files.ledger.read_bytes())
+    home.read()
+    assert "deleted" in home.call("forget_relation", target_id="ex-friend")
+    assert holders(home.folder) == []
+    with at_step(2), pytest.raises(Crash):
+        home.update("ex-friend", notes=SECRET)
+    home.relations.forget("ex-friend")
+    assert holders(home.folder) == []
+
+
+def test_a_stamp_in_the_far_future_does_not_block_the_id(home):
+    home.write({"a": {"updated_at": "9999-12-31T23:59:59+00:00"}})
+    home.relations.forget("a")
+    assert home.update("a", notes="n") == ""
 
 
 def test_undo_after_a_forget_takes_nothing_else_back(home):
