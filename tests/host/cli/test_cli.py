@@ -6,6 +6,7 @@ import unicodedata
 import pytest
 
 from tests.support.home import SCRIPTS, Home, canonical, unstamped
+from tests.support.stores import sample_store
 
 HOSTILE = "[bold red]x[/] :cat: \x1b]0;title\x07\x1b[2J\x9b31m\u202e\nrow"
 
@@ -159,6 +160,12 @@ def test_colour_is_for_terminals_that_want_it(home):
     assert "\x1b[35m" in in_terminal(home, "show")
     assert "\x1b[35m" not in in_terminal(home, "show", NO_COLOR="1")
     assert "\x1b" not in home.cli("show").stdout + home.cli("history").stdout
+
+
+def test_filling_a_board_shows_a_progress_bar(home, simulator):
+    home.write(sample_store(20_000))
+    output = in_terminal(home, "install", "--yes", "--port", simulator.port)
+    assert "Filling the board" in output and "kB" in output and "in sync" in output
 
 
 def test_a_legacy_locale_and_a_closed_pipe(home):
