@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
+from unittest import mock
 
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
@@ -71,7 +72,9 @@ class Rig:
     def updates(self, count):
         """Each update's cost, and its erases beyond the blocks that the file fills."""
         for number in range(count):
-            cost = self.cost(lambda n=number: self.home.update(likes=[item(10**6 + n)]))
+            # A minute apart, so that each patch also carries a new updated_at.
+            with mock.patch("time.time", lambda n=number: 1_800_000_000 + 60 * n):
+                cost = self.cost(lambda n=number: self.home.update(likes=[item(10**6 + n)]))
             yield cost, len(cost.erased) - littlefs_blocks(self.size)
 
     def backlog(self, count):

@@ -19,7 +19,7 @@ from tests.support.stores import item, sample_store
 
 BASELINE = str(Path(__file__).with_name("baseline_server.py"))
 CALLS = 101
-SPAWNS = 11
+SPAWNS = 31
 
 
 def bridge(folder, size, **env):
