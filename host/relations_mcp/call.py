@@ -50,7 +50,7 @@ class Call(Generic[T]):
         connect: Callable[[str], Port],
         terms: Terms | None,
         action: Callable[[Disk], T],
-        prepare: Callable[[Disk], None] = lambda disk: None,
+        prepare: Callable[[Disk], None],
     ) -> None:
         self._settings = settings
         self._files = files

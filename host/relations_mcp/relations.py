@@ -182,17 +182,13 @@ class Relations:
             disk.notices.extend(notices)
             return importing.apply(disk, incoming, replaces, self._source)
 
-        return Call(
-            self.settings, self.files, self.connect, self._patient_terms(), change, prepare
-        ).run()
+        return self._run(change, self._patient_terms(), prepare)
 
     def sync(self) -> Outcome[None]:
         """Takes as long as the transfer needs."""
         if self._is_new():
             return Outcome(None, [])
-        return Call(
-            self.settings, self.files, self.connect, self._patient_terms(), lambda disk: None
-        ).run()
+        return self._run(lambda disk: None, self._patient_terms())
 
     def pair(self, pairing: Pairing | None) -> Outcome[None]:
         def change(disk: Disk) -> None:
@@ -200,14 +196,12 @@ class Relations:
             disk.ledger.state.silent_port = ""
             disk.ledger.commit()
 
-        return Call(self.settings, self.files, self.connect, None, change).run()
+        return self._run(change, terms=None)
 
     def pairing(self) -> Outcome[Pairing | None]:
         if not self.files.ledger.exists():
             return Outcome(None, [])
-        return Call(
-            self.settings, self.files, self.connect, None, lambda disk: disk.ledger.state.pairing
-        ).run()
+        return self._run(lambda disk: disk.ledger.state.pairing, terms=None)
 
     def status(self) -> Status:
         return examine(self.settings, self.files, self.connect)
@@ -224,11 +218,24 @@ class Relations:
                 self._owner_id = disk.ledger.state.owner_id
             return action(disk)
 
-        return Call(self.settings, self.files, self.connect, self._terms, act).run()
+        return self._run(act, self._terms)
+
+    def _run(
+        self,
+        action: Callable[[Disk], T],
+        terms: Terms | None,
+        prepare: Callable[[Disk], None] = lambda disk: None,
+    ) -> Outcome[T]:
+        return Call(self.settings, self.files, self.connect, terms, action, prepare).run()
 
     def _patient_terms(self) -> Terms:
         return replace(self._terms, seconds=math.inf)
 
     def _is_new(self) -> bool:
         """Whether there is nothing to work on. A mistyped name must not create a folder."""
-        return not (self.settings.port or self.files.copy.exists() or self.files.ledger.exists())
+        try:
+            return not (
+                self.settings.port or self.files.copy.exists() or self.files.ledger.exists()
+            )
+        except OSError:
+            return False  # the call will say what is wrong with the folder

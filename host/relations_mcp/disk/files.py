@@ -32,10 +32,7 @@ class Files:
 
     def write(self, path: Path, data: bytes, *, keep_writable: bool = False) -> None:
         """Write a new file, synced, and no more readable than the copy is."""
-        try:
-            model: os.stat_result | None = self.copy.stat()
-        except FileNotFoundError:
-            model = None
+        model = _stat(self.copy) or _stat(self.ledger)  # a missing copy is rebuilt as it was
         path.unlink(missing_ok=True)
         mode = stat.S_IMODE(model.st_mode) | (0o600 if keep_writable else 0) if model else 0o666
         try:
@@ -78,6 +75,13 @@ def sync_folder(folder: Path) -> None:
                 os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _stat(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except FileNotFoundError:
+        return None
 
 
 def _inherit(path: Path, made: os.stat_result, model: os.stat_result, mode: int) -> None:

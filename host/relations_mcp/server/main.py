@@ -35,9 +35,11 @@ _RESULT = {"type": "object", "properties": {"result": {"type": "string"}}, "requ
 def build(environ: Mapping[str, str]) -> Server[Any]:
     """With bad settings it still starts, so that each call can tell Claude what is wrong."""
 
-    @cache
+    settings = cache(partial(Settings.from_environment, environ))
+
     def relations() -> Relations:
-        return Relations(Settings.from_environment(environ), "Claude", Terms(takes_charge=True))
+        # A new one for each call, since the copy may have become a symlink meanwhile.
+        return Relations(settings(), "Claude", Terms(takes_charge=True))
 
     tools = tools_for(*owner_in(environ))
 

@@ -210,3 +210,16 @@ def test_a_symlink_stays_and_permissions_hold(home, tmp_path):
     assert home.copy.is_symlink() and "雨".encode() in real.read_bytes()
     modes = {path.stat().st_mode & 0o777 for path in (real, home.files.ledger, *home.set_aside())}
     assert modes == {0o640}
+    real.unlink()
+    home.read()
+    assert home.copy.is_symlink() and real.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_copy_that_becomes_a_symlink_under_a_running_server(home, tmp_path):
+    async def use(client):
+        await client.call_tool("update_relation", {"target_id": "owner", "likes": ["雨"]})
+        home.copy.symlink_to(home.copy.rename(tmp_path / "moved.json"))
+        await client.call_tool("update_relation", {"target_id": "owner", "likes": ["雪"]})
+
+    home.session(use)
+    assert home.copy.is_symlink() and home.likes == ["雨", "雪"]
