@@ -22,7 +22,7 @@ from .content.update import Update
 from .content.version import EMPTY, Store, Version
 from .disk import importing
 from .disk.disk import Disk, parse_unledgered
-from .disk.files import Files, read_if_there
+from .disk.files import files_of, read_if_there
 from .disk.forget import forget
 from .disk.history import Source
 from .disk.ledger import DamagedLedgerError, Pairing
@@ -40,7 +40,7 @@ class Relations:
         connect: Callable[[str, Path], Port] = open_port,
     ) -> None:
         self.settings = settings
-        self.files = Files(settings.copy_path)
+        self.files = files_of(settings.copy_path)
         self._owner_id = settings.owner_id
         self._source = source
         self._terms = terms

@@ -13,7 +13,7 @@ from relations_mcp.board.port import open_port
 from relations_mcp.board.sync import Terms
 from relations_mcp.cli.main import relations as cli
 from relations_mcp.content.update import Update
-from relations_mcp.disk.files import Files
+from relations_mcp.disk.files import files_of
 from relations_mcp.relations import Relations
 from relations_mcp.server.main import build
 from relations_mcp.settings import Settings
@@ -41,7 +41,7 @@ class Home:
 
     @property
     def files(self):
-        return Files(self.copy)
+        return files_of(self.copy)
 
     def plug(self, port):
         """Connect `relations` to a port object, in place of a named port."""

@@ -5,6 +5,7 @@ import stat
 import sys
 import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from ..content.parse import read_bounded
@@ -15,9 +16,8 @@ _WINDOWS_RENAME_TRIES = 20
 class Files:
     """The host copy and what lies beside it."""
 
-    def __init__(self, copy_path: Path) -> None:
-        # Working on the real file keeps a symlink a symlink, and gives every path to it one lock.
-        self.copy = Path(os.path.realpath(copy_path))
+    def __init__(self, real_path: str) -> None:
+        self.copy = Path(real_path)
         self.temp = self._beside("tmp")
         self.lock = self._beside("lock")
         self.ledger = self._beside("ledger")
@@ -46,6 +46,14 @@ class Files:
             with suppress(OSError):
                 path.unlink()
             raise
+
+
+_files_at = lru_cache(maxsize=8)(Files)
+
+
+def files_of(copy_path: Path) -> Files:
+    """Working on the real file keeps a symlink a symlink, and gives every path to it one lock."""
+    return _files_at(os.path.realpath(copy_path))
 
 
 def read_if_there(path: Path) -> bytes | None:
