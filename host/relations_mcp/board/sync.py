@@ -198,7 +198,7 @@ class Sync:
 
     @contextmanager
     def _transfer(self, board: Board, label: str, size: int, written: int) -> Iterator[Progress]:
-        seconds = 0.0 if board.link.port.is_instant else transfer_seconds(size, written)
+        seconds = 0.0 if board.link.port.is_instant else _transfer_seconds(size, written)
         if seconds > board.link.seconds_left():
             raise BoardError(
                 "too-slow",
@@ -216,7 +216,7 @@ class Sync:
             progress(size)
 
 
-def transfer_seconds(size: int, written: int) -> float:
+def _transfer_seconds(size: int, written: int) -> float:
     """The modelled time to move `size` bytes and write a file of `written` bytes."""
     line = timing.wire_seconds(size * _WIRE_OVERHEAD) + size / ROOM * _TURNAROUND_SECONDS
     return line + (timing.rewrite_seconds(written) if written else 0)

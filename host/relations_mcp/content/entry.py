@@ -8,7 +8,18 @@ from relations_store.store import LISTS
 
 from .version import Store
 
-__all__ = ["LISTS", "STAMP", "Entry", "as_list", "entry_of", "instant", "iso", "now", "stamped"]
+__all__ = [
+    "LISTS",
+    "STAMP",
+    "Entry",
+    "as_list",
+    "entry_of",
+    "instant",
+    "iso",
+    "now",
+    "stamped",
+    "without",
+]
 
 Entry = dict[str, Any]
 
@@ -23,6 +34,10 @@ def entry_of(store: Store, target: str) -> Entry | None:
     if isinstance(entry, dict):
         return entry
     return {} if entry is None else {"value": entry}
+
+
+def without(store: Store, target: str) -> Store:
+    return {key: entry for key, entry in store.items() if key != target}
 
 
 def as_list(value: Any) -> list[Any]:

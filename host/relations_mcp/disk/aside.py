@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Literal
 
+from ..content.entry import without
 from ..content.limits import MAX_STORE
 from ..content.parse import UnreadableError, parse, read_bounded
 from ..content.version import Version, quote, revision_of
@@ -36,7 +37,7 @@ class Aside:
 
     def holds(self, target: str, also: Path) -> bool:
         spellings = {quote(target).encode(encoding, "replace") for encoding in _LIKELY_ENCODINGS}
-        for path in [*self._files.aside.glob("*"), *also.glob("*")]:
+        for path in self._paths(also):
             if version := _readable(path):
                 if target in version.store:
                     return True
@@ -50,15 +51,17 @@ class Aside:
         Returns how many unreadable ones had to go whole.
         """
         deleted = 0
-        for path in [*self._files.aside.glob("*"), *also.glob("*")]:
+        for path in self._paths(also):
             # Even a file without the target is rewritten: a comment in it could hold the text.
             if version := _readable(path):
-                store = {key: entry for key, entry in version.store.items() if key != target}
-                self._write(path, Version.of(store).data)
+                self._write(path, Version.of(without(version.store, target)).data)
             else:
                 path.unlink(missing_ok=True)
                 deleted += 1
         return deleted
+
+    def _paths(self, also: Path) -> list[Path]:
+        return [*self._files.aside.glob("*"), *also.glob("*")]
 
     def _name(self, kind: Kind, revision: str) -> Path:
         self._files.aside.mkdir(exist_ok=True)

@@ -1,8 +1,8 @@
 """Removes an entry's text from every file that the host keeps."""
 
-from ..content.entry import entry_of, instant, now
+from ..content.entry import entry_of, instant, now, without
 from ..content.text import lookalike_notice
-from ..content.version import Store, Version
+from ..content.version import Version
 from .disk import Disk
 from .ledger import Seen
 
@@ -31,7 +31,7 @@ def forget(disk: Disk, target: str) -> bool:
     def purged(seen: Seen | None) -> Seen | None:
         if not seen:
             return None
-        store = _without(ledger.content(seen.content).store, target)
+        store = without(ledger.content(seen.content).store, target)
         return Seen(seen.revision, ledger.keep(Version.of(store)))
 
     state.base, state.sent = purged(state.base), purged(state.sent)
@@ -40,10 +40,6 @@ def forget(disk: Disk, target: str) -> bool:
     # An entry's own time can be ahead of this clock.
     latest = max(now(), earlier or 0, *(instant(entry) or 0 for entry in versions))
     ledger.set_tombstone(target, min(latest, now() + _CLOCK_SKEW_SECONDS))
-    disk.save(_without(disk.current.store, target), None)
+    disk.save(without(disk.current.store, target), None)
     ledger.vacuum()
     return True
-
-
-def _without(store: Store, target: str) -> Store:
-    return {key: entry for key, entry in store.items() if key != target}

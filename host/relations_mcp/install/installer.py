@@ -132,8 +132,7 @@ class Installer:
         self._owner.tell(
             "The library is installed. Add these lines to main.py, or import it there and poll it "
             f"from your own loop:\n\n{SERVE}\nThen run `{again}` to pair and fill the board."
-            + menu
-            * firmware.is_uiflow
+            + (menu if firmware.is_uiflow else "")
         )
 
     def _refuse_anothers(self, firmware: Firmware, port: str) -> None:

@@ -16,10 +16,6 @@ _ENTER_SECONDS = 3
 _ENTER_TRIES = 2  # some drivers reset the board on open, and it misses the first Ctrl-C
 
 
-class NoReplError(RelationsError):
-    pass
-
-
 class Repl:
     """Values reach the board only through `repr`."""
 
@@ -109,7 +105,7 @@ def _enter(transport: Any, port: str) -> None:
             # A soft reset would start UIFlow2's menu again, and that never gives the REPL back.
             transport.enter_raw_repl(soft_reset=False, timeout_overall=_ENTER_SECONDS)
             return
-    raise NoReplError(
+    raise RelationsError(
         f"No MicroPython answers on {port}. Nothing was changed.\n"
         "If the board has UIFlow2 or MicroPython, press its reset button and run this again.\n"
         "Warning: flashing MicroPython erases the board's firmware. A stock M5 Petit would lose "
