@@ -43,7 +43,7 @@ class Firmware:
 
     def has_owners_main(self) -> bool:
         """A main.py with code that isn't ours. UIFlow2 ships one that is only a comment."""
-        return self._main_code() not in ([], SERVE.encode().split())
+        return bool(self._main_code()) and self._repl.read(self.main) != MAIN
 
     def main_uses_package(self) -> bool:
         return any(_PACKAGE.encode() in word for word in self._main_code())

@@ -102,6 +102,14 @@ def test_an_owners_main_is_not_replaced_without_consent(home, virtual_board):
 
 
 @pytest.mark.parametrize("virtual_board", ["uiflow"], indirect=True)
+def test_a_main_of_only_the_printed_lines_is_the_owners_too(home, virtual_board):
+    own = "# mine\n" + firmware.SERVE
+    virtual_board.put("main.py", own)
+    assert "in sync" in install(home, virtual_board, "--yes").stdout
+    assert virtual_board.mpremote("fs", "cat", "main.py").decode() == own
+
+
+@pytest.mark.parametrize("virtual_board", ["uiflow"], indirect=True)
 def test_an_install_cut_short_at_each_switch_can_be_run_again(home, virtual_board, monkeypatch):
     # Two small files stand for the package, to keep these many runs short.
     files = {"__init__.py": b"old", "b.py": b"old"}
