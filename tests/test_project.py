@@ -18,13 +18,14 @@ LAYERS = [
     "relations_mcp.install",
     "relations_mcp.replies",
     "relations_mcp.relations",
-    "relations_mcp.call",
+    "relations_mcp.session",
     "relations_mcp.board",
     "relations_mcp.disk",
     "relations_mcp.settings",
     "relations_mcp.content",
     "relations_mcp.errors",
     "relations_sim",
+    "relations_timing",
     "relations_store",
 ]
 POSIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource"}

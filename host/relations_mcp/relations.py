@@ -7,27 +7,28 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from .board.policy import BoardPolicy
 from .board.port import Port, open_port
 from .board.status import Status, examine
-from .board.sync import Terms
-from .call import Call, DiskError, Outcome, T
 from .content.delta import Event
 from .content.entry import STAMP, Entry, entry_of
 from .content.limits import check_id, check_text
-from .content.paging import Stores
+from .content.paging import Household
 from .content.parse import parse
 from .content.search import matching
 from .content.text import listing, lookalike_notice
 from .content.update import Update
-from .content.version import EMPTY, Store, Version
+from .content.version import EMPTY, Entries, Version
 from .disk import importing
 from .disk.disk import Disk, parse_unledgered
 from .disk.files import files_of, read_if_there
 from .disk.forget import forget
 from .disk.history import Source
-from .disk.ledger import DamagedLedgerError, Pairing
+from .disk.ledger import DamagedLedgerError
 from .disk.undo import undo
 from .errors import RelationsError
+from .pairing import Pairing
+from .session import Call, DiskError, Outcome, T
 from .settings import Settings
 
 
@@ -36,7 +37,7 @@ class Relations:
         self,
         settings: Settings,
         source: Source,
-        terms: Terms,
+        terms: BoardPolicy,
         connect: Callable[[str, Path], Port] = open_port,
     ) -> None:
         self.settings = settings
@@ -58,7 +59,7 @@ class Relations:
                 raise error from None
             return Outcome(parse_unledgered(self.files, data).version, [str(error)])
 
-    def find(self, target_id: str, about_me: bool, query: str) -> Outcome[Stores]:
+    def find(self, target_id: str, about_me: bool, query: str) -> Outcome[Household]:
         """By character: its own store, then the others' host copies, narrowed as asked."""
         own = self.read()
         stores, notices = {self.settings.character: own.value.store}, own.notices
@@ -73,7 +74,7 @@ class Relations:
                 notices.append(f"{path} can't be read, and is left out: {error}.")
         return Outcome(self._narrowed(stores, target_id, about_me, query), notices)
 
-    def _narrowed(self, stores: Stores, target_id: str, about_me: bool, query: str) -> Stores:
+    def _narrowed(self, stores: Household, target_id: str, about_me: bool, query: str) -> Household:
         me = self.settings.character
         if about_me:
             wanted = {name: me for name in stores if name != me and target_id in ("", name)}
@@ -87,7 +88,7 @@ class Relations:
             stores = {name: found for name in stores if (found := matching(stores[name], query))}
         return stores
 
-    def resolve(self, target: str, store: Store) -> str:
+    def resolve(self, target: str, store: Entries) -> str:
         """`owner` means OWNER_ID, unless the store has an `owner` already."""
         return self._owner_id if target == "owner" and target not in store else target
 
@@ -223,12 +224,12 @@ class Relations:
     def _run(
         self,
         action: Callable[[Disk], T],
-        terms: Terms | None,
+        terms: BoardPolicy | None,
         prepare: Callable[[Disk], None] = lambda disk: None,
     ) -> Outcome[T]:
         return Call(self.settings, self.files, self.connect, terms, action, prepare).run()
 
-    def _patient_terms(self) -> Terms:
+    def _patient_terms(self) -> BoardPolicy:
         return replace(self._terms, seconds=math.inf)
 
     def _is_new(self) -> bool:

@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from .call import Outcome
 from .content.delta import Event
 from .content.entry import Entry
-from .content.paging import Page, Stores, count_values, page_of
+from .content.paging import Household, Page, count_values, page_of
 from .content.text import clip, sendable
 from .content.version import dump
+from .session import Outcome
 
 READ_LIMIT = 20_000
 UPDATE_LIMIT = 4_000
@@ -20,12 +20,12 @@ _LONGEST_HISTORY_TEXT = 500
 _LONGEST_HISTORY_LIST = 10
 
 
-def as_read(character: str, stores: Stores) -> dict[str, Any]:
+def as_read(character: str, stores: Household) -> dict[str, Any]:
     others = {name: store for name, store in stores.items() if name != character}
     return {"my_relations": stores.get(character, {}), "others_relations": others}
 
 
-def read(character: str, stores: Stores, notices: list[str], offset: int) -> str:
+def read(character: str, stores: Household, notices: list[str], offset: int) -> str:
     """`stores` holds the character's own, and the others'."""
     if not offset and len(whole := _read_json(character, stores, notices)) < READ_LIMIT:
         return whole
@@ -107,13 +107,13 @@ def _could_fit(entry: Entry, size: int) -> bool:
     return True
 
 
-def _read_json(character: str, stores: Stores, notices: list[str], cut: str = "") -> str:
+def _read_json(character: str, stores: Household, notices: list[str], cut: str = "") -> str:
     notice = "\n".join(filter(None, [cut, joined(notices)]))
     reply = as_read(character, stores)
     return dump({"notice": notice, **reply} if notice else reply)
 
 
-def _cut_notice(stores: Stores, page: Page, offset: int) -> str:
+def _cut_notice(stores: Household, page: Page, offset: int) -> str:
     if page.next_offset is None:
         if not offset:
             return "Too long for one reply as it is stored, so some of it is shortened."

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from . import timing
+import relations_timing as timing
+
 from .board import SimulatedBoard
 
 RECEIVE_BUFFER = 259

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from unittest import mock
 
+import relations_timing as timing
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
 from relations_mcp.board.trouble import BoardError
 from relations_mcp.content.patch import patch_between
 from relations_mcp.content.version import Version
-from relations_sim import timing
 from tests.support.home import Home
 from tests.support.micropython import FlashBoard, blank_image
 from tests.support.stores import item, sample_store
@@ -39,7 +39,8 @@ class Cost:
     @property
     def modelled_seconds(self):
         flash = timing.flash_seconds(len(self.erased), self.programmed)
-        return flash + timing.wire_seconds(self.wire_bytes)
+        cpu = timing.cpu_seconds(frames=self.round_trips, written=self.programmed)
+        return flash + cpu + timing.wire_seconds(self.wire_bytes)
 
 
 class Rig:

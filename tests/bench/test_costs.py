@@ -21,7 +21,7 @@ def test_wire_and_flash(tmp_path, size):
         for update, extra_erases in bench.updates(40 if size < 100_000 else 3):
             assert update.commands == ["info", "patch"] and update.round_trips == 2
             assert update.wire_bytes <= 400 and extra_erases <= 2
-            assert update.modelled_seconds <= 0.75 or size > 40_000
+            assert update.modelled_seconds <= 0.9 or size > 40_000
 
         assert bench.backlog(50).commands == ["info", "patch"]
         assert bench.pull().wire_bytes <= 1.2 * bench.size

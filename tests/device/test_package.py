@@ -8,7 +8,9 @@ from relations_mcp import __version__
 from tests.support.micropython import ROOT
 
 DEVICE = ROOT / "device"
-SOURCES = sorted(path.relative_to(DEVICE).as_posix() for path in DEVICE.rglob("*.py"))
+SOURCES = sorted(
+    path.relative_to(DEVICE).as_posix() for path in DEVICE.glob("relations_store/*.py")
+)
 
 
 def test_package_json_lists_the_tree():

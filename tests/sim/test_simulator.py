@@ -6,7 +6,8 @@ import time
 import pytest
 import serial
 
-from relations_sim import Line, Realism, SimulatedBoard, line, timing
+import relations_timing as timing
+from relations_sim import Line, Realism, SimulatedBoard, line
 from relations_sim.ports import running
 from tests.support.home import SCRIPTS
 

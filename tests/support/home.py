@@ -9,8 +9,8 @@ import anyio
 from click.testing import CliRunner
 from mcp import Client, StdioServerParameters
 
+from relations_mcp.board.policy import BoardPolicy
 from relations_mcp.board.port import open_port
-from relations_mcp.board.sync import Terms
 from relations_mcp.cli.main import relations as cli
 from relations_mcp.content.update import Update
 from relations_mcp.disk.files import files_of
@@ -51,7 +51,7 @@ class Home:
 
     @property
     def relations(self):
-        return self.relations_on(Terms(takes_charge=True))
+        return self.relations_on(BoardPolicy(may_claim_and_restart=True))
 
     def relations_on(self, terms):
         return Relations(Settings.from_environment(self.env), "Claude", terms, self._connect)

@@ -1,7 +1,7 @@
 """A simulated board on a line whose faults a test controls, in a time that passes at once."""
 
+import relations_timing as timing
 from relations_mcp.board.trouble import BoardError
-from relations_sim import timing
 from relations_store import framing
 
 

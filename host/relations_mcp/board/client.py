@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from relations_sim import timing
+import relations_timing as timing
 from relations_store.framing import PROTOCOL
 
 from ..content.version import Version, quote

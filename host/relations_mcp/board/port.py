@@ -8,7 +8,8 @@ from typing import Protocol
 
 import serial
 
-from relations_sim import SimulatedBoard, timing
+import relations_timing as timing
+from relations_sim import SimulatedBoard
 
 from .trouble import BoardError
 from .usb import pairing_for

@@ -4,7 +4,7 @@ from ..content.entry import STAMP, entry_of
 from ..content.merge import drops_most, merge
 from ..content.parse import UnreadableError, parse
 from ..content.text import listing
-from ..content.version import EMPTY, Store, Version, revision_of, same
+from ..content.version import EMPTY, Entries, Version, revision_of, same
 from ..disk.disk import Disk
 from ..disk.ledger import Seen
 
@@ -58,7 +58,7 @@ def take_in(disk: Disk, board_id: str, data: bytes) -> Version | None:
     return parsed.version if parsed.version.revision == revision else None
 
 
-def _ancestor(disk: Disk, pulled: Store) -> Store:
+def _ancestor(disk: Disk, pulled: Entries) -> Entries:
     """The base, unless the file shows that a write landed whose answer we missed."""
     state = disk.ledger.state
     base, sent = (

@@ -3,10 +3,9 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext
 
-from relations_sim import timing
+import relations_timing as timing
 from relations_store.framing import ROOM
 
 from ..content.limits import MAX_STORE, TOO_LARGE
@@ -17,11 +16,11 @@ from ..disk.ledger import Seen
 from . import pull
 from .client import Board, Info, check_character
 from .link import Link, Progress
+from .policy import BoardPolicy
 from .port import Port
 from .trouble import BoardError, RefusedError
 from .usb import locate
 
-CALL_SECONDS = 10.0
 REST_SECONDS = 30  # how long a silent board is left alone
 _ROUNDS = 5
 _WIRE_OVERHEAD = 1.2
@@ -29,27 +28,12 @@ _TURNAROUND_SECONDS = 0.005
 _START_OVER = ("stale", "sequence")  # a program wrote, or the board rebooted, in mid-request
 _LOAD_INSTEAD = ("mismatch", "layout", "memory")
 
-ShowProgress = Callable[[str, int], AbstractContextManager[Progress]]
-
-
-@dataclass(frozen=True)
-class Terms:
-    """What a call may do to the board."""
-
-    takes_charge: bool  # claim it if it has no character, and restart it if it is at a REPL
-    seconds: float = CALL_SECONDS
-    show_progress: ShowProgress = lambda label, size: nullcontext(lambda done: None)
-
-    @property
-    def is_patient(self) -> bool:
-        return self.seconds == math.inf
-
 
 class Sync:
     """Neither step raises for the board's sake: `trouble` says what stopped them."""
 
     def __init__(
-        self, disk: Disk, connect: Callable[[str], Port], terms: Terms, seconds_left: float
+        self, disk: Disk, connect: Callable[[str], Port], terms: BoardPolicy, seconds_left: float
     ) -> None:
         self.trouble: BoardError | None = None
         self.port_name = ""  # stays empty if no board is configured
@@ -85,7 +69,7 @@ class Sync:
             return None
         self.port_name = name
         resting = state.silent_port == name and 0 <= time.time() - state.silent_since < REST_SECONDS
-        if resting and not self._terms.is_patient:
+        if resting and self._terms.has_deadline:
             self.trouble = BoardError(
                 "silent", f"The board on {name} was silent just now. `relations status` says why."
             )
@@ -118,12 +102,12 @@ class Sync:
         try:
             info = board.info()
         except BoardError as error:
-            if error.kind not in ("repl", "raw-repl") or not self._terms.takes_charge:
+            if error.kind not in ("repl", "raw-repl") or not self._terms.may_claim_and_restart:
                 raise
             board.link.restart_from_repl()
             info = board.info()
         self._disk.ledger.state.silent_port = ""
-        if not info.character and self._terms.takes_charge:
+        if not info.character and self._terms.may_claim_and_restart:
             board.claim(character)
             info = board.info()
         check_character(info.character, character, board.name)
@@ -205,7 +189,7 @@ class Sync:
                 f"Syncing the board on {board.name} needs about {math.ceil(seconds)} s, more than "
                 f"this call has. Run `{self._disk.settings.command('sync')}`.",
             )
-        lets_others_in = self._terms.is_patient and seconds > 1
+        lets_others_in = not self._terms.has_deadline and seconds > 1
         if lets_others_in:
             self._disk.board_is_listening = False  # a save now must not replace `sent`
         with (

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import NamedTuple
 
-from ..disk.ledger import Pairing
+from ..pairing import Pairing
 from .trouble import BoardError
 
 KNOWN_IDS = {

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from .. import replies
-from ..call import Outcome
 from ..content.delta import Event
 from ..content.update import Update
 from ..errors import RelationsError
+from ..session import Outcome
 from . import options, views
 from .options import json_option, shared_options, yes_option
 from .terminal import agrees, draw, inert, say, say_json, warn

@@ -8,10 +8,12 @@ import click
 
 from .. import __version__
 from ..errors import RelationsError
-from .board_commands import install, sim, status, sync
+from .board_commands import status, sync
 from .data_commands import export, forget, history, import_, show, undo, update
 from .demo import demo
+from .install_command import install
 from .options import shared_options
+from .sim_command import sim
 from .terminal import LEGACY_FALLBACK, inert
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from ..board.link import frame_log
-from ..board.sync import Terms
+from ..board.policy import BoardPolicy
 from ..errors import RelationsError
 from ..relations import Relations
 from ..settings import Settings, characters_dir, characters_in
@@ -51,7 +51,7 @@ def settings() -> Settings:
 
 
 def relations(*, only_looks: bool = False) -> Relations:
-    return Relations(settings(), "CLI", Terms(not only_looks, show_progress=progress_bar))
+    return Relations(settings(), "CLI", BoardPolicy(not only_looks, show_progress=progress_bar))
 
 
 def _setting(flag: str, variable: str, metavar: str, text: str) -> Callable[[Command], Command]:

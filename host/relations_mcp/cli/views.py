@@ -13,9 +13,9 @@ from rich.text import Text
 from ..board.status import Status
 from ..content.delta import Event
 from ..content.entry import STAMP, entry_of
-from ..content.paging import Stores
+from ..content.paging import Household
 from ..content.text import clip
-from ..content.version import Store
+from ..content.version import Entries
 from .terminal import inert
 
 _BAR_CELLS = 10
@@ -27,7 +27,7 @@ def heading(character: str) -> Text:
     return _text(f"{character} holds", "underline")
 
 
-def targets(store: Store, most_items: int | None) -> Iterator[RenderableType]:
+def targets(store: Entries, most_items: int | None) -> Iterator[RenderableType]:
     for target in store:
         entry = entry_of(store, target) or {}
         closeness = _closeness(entry.get("closeness"))
@@ -43,7 +43,7 @@ def targets(store: Store, most_items: int | None) -> Iterator[RenderableType]:
         yield from (head, fields, "") if fields.row_count else (head, "")
 
 
-def who_feels_what(stores: Stores) -> Table:
+def who_feels_what(stores: Household) -> Table:
     """A row for each target and a column for each character: homes have few characters."""
     table = _table("about", *stores)
     subjects = (name if t == "self" else t for name, store in stores.items() for t in store)

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, NotRequired, TypedDict
 
 from .entry import STAMP, Entry, entry_of
-from .version import Store, dump, same
+from .version import Entries, dump, same
 
 Event = dict[str, Any]
 
@@ -52,7 +52,7 @@ def align(old: list[Any], new: list[Any]) -> tuple[list[int], list[int]]:
 
 
 def deltas_between(
-    old: Store, new: Store, lost: Mapping[str, Entry], saved: Store | None = None
+    old: Entries, new: Entries, lost: Mapping[str, Entry], saved: Entries | None = None
 ) -> dict[str, Delta]:
     deltas = {}
     for target in {**old, **new, **lost}:

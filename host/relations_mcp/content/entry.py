@@ -6,7 +6,7 @@ from typing import Any
 
 from relations_store.store import LISTS
 
-from .version import Store
+from .version import Entries
 
 __all__ = [
     "LISTS",
@@ -26,7 +26,7 @@ Entry = dict[str, Any]
 STAMP = "updated_at"
 
 
-def entry_of(store: Store, target: str) -> Entry | None:
+def entry_of(store: Entries, target: str) -> Entry | None:
     """An entry that is no object counts as one that holds it under `value`."""
     if target not in store:
         return None
@@ -36,7 +36,7 @@ def entry_of(store: Store, target: str) -> Entry | None:
     return {} if entry is None else {"value": entry}
 
 
-def without(store: Store, target: str) -> Store:
+def without(store: Entries, target: str) -> Entries:
     return {key: entry for key, entry in store.items() if key != target}
 
 

@@ -7,20 +7,20 @@ from typing import Any
 
 from .delta import identity
 from .entry import LISTS, STAMP, Entry, as_list, entry_of, instant
-from .version import Store, same
+from .version import Entries, same
 
 _ABSENT: Any = object()
 
 
 @dataclass(frozen=True)
 class Merged:
-    store: Store
+    store: Entries
     lost: dict[str, Entry]  # their values that lost a conflict, for history to keep
 
 
 def merge(
-    ours: Store,
-    theirs: Store,
+    ours: Entries,
+    theirs: Entries,
     ancestors: Mapping[str, Entry | None],
     drops: Collection[str] = (),
 ) -> Merged:

@@ -14,9 +14,9 @@ from relations_store.store import MAX_ID
 
 from .entry import entry_of
 from .text import clip
-from .version import Store, dump, quote, revision_of
+from .version import Entries, dump, quote, revision_of
 
-Stores = dict[str, Store]  # by character
+Household = dict[str, Entries]  # by character
 
 _HEADLINE = ("closeness", "feeling")
 _DEEPEST_INDENT = "\n" + " " * 10
@@ -32,11 +32,11 @@ _Chosen = dict[tuple[str, ...], dict[Any, Any]]  # contents by path, then by pla
 
 @dataclass(frozen=True)
 class Page:
-    stores: Stores
+    stores: Household
     next_offset: int | None
 
 
-def page_of(stores: Stores, offset: int, room: int) -> Page:
+def page_of(stores: Household, offset: int, room: int) -> Page:
     """A page that takes at most `room` characters as indented JSON."""
     chosen: _Chosen = {}
     opened: set[tuple[str, ...]] = set()
@@ -58,12 +58,12 @@ def page_of(stores: Stores, offset: int, room: int) -> Page:
     return Page(_assemble(stores, chosen), next_offset)
 
 
-def count_values(store: Store, target: str) -> int:
+def count_values(store: Entries, target: str) -> int:
     values = (entry_of(store, target) or {}).values()
     return sum(len(value) if isinstance(value, list) and value else 1 for value in values)
 
 
-def _in_order(stores: Stores, room: int) -> Iterator[_Value]:
+def _in_order(stores: Household, room: int) -> Iterator[_Value]:
     entries = {
         (character, target): entry_of(store, target) or {}
         for character, store in stores.items()
@@ -143,8 +143,8 @@ def _shown(path: tuple[str, ...]) -> str:
     return name if len(name) <= MAX_ID else f"{clip(name, 40)}{revision_of(name.encode())}"
 
 
-def _assemble(stores: Stores, chosen: _Chosen) -> Stores:
-    page: Stores = {}
+def _assemble(stores: Household, chosen: _Chosen) -> Household:
+    page: Household = {}
     for character, target in dict.fromkeys(path[:2] for path in chosen):
         entry = page.setdefault(character, {})[target] = {}
         for name in entry_of(stores[character], target) or {}:

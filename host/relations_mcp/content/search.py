@@ -4,13 +4,13 @@ from typing import Any
 
 from .entry import STAMP, entry_of
 from .text import search_key
-from .version import Store
+from .version import Entries
 
 
-def matching(store: Store, query: str) -> Store:
+def matching(store: Entries, query: str) -> Entries:
     """The values in which, together with their target's id, every word occurs."""
     words = search_key(query).split()
-    found: Store = {}
+    found: Entries = {}
     for target in store:
         missing = [word for word in words if word not in search_key(target)]
         if not missing:

@@ -13,9 +13,9 @@ from relations_store.flash import revision_of as _hex_revision
 from ..errors import RelationsError
 from .limits import MAX_STORE, TOO_LARGE
 
-__all__ = ["EMPTY", "Store", "Version", "dump", "quote", "recall", "revision_of", "same"]
+__all__ = ["EMPTY", "Entries", "Version", "dump", "quote", "recall", "revision_of", "same"]
 
-Store = dict[str, Any]
+Entries = dict[str, Any]
 
 _RECENT_VERSIONS = 8
 _recent: dict[str, "Version"] = {}
@@ -53,12 +53,12 @@ def same(one: Any, other: Any) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Version:
-    store: Store
+    store: Entries
     data: bytes
     revision: str
 
     @classmethod
-    def of(cls, store: Store) -> "Version":
+    def of(cls, store: Entries) -> "Version":
         data = dump(store).encode()
         if len(data) > MAX_STORE:
             raise RelationsError(TOO_LARGE)

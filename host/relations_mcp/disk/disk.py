@@ -14,7 +14,7 @@ from ..content.entry import Entry, entry_of, now, stamped
 from ..content.merge import merge
 from ..content.parse import Parsed, UnreadableError, parse
 from ..content.text import listing
-from ..content.version import EMPTY, Store, Version, revision_of
+from ..content.version import EMPTY, Entries, Version, revision_of
 from ..settings import Settings
 from .aside import Aside, Kind
 from .edits import interpret
@@ -79,11 +79,11 @@ class Disk:
 
     def save(
         self,
-        store: Store,
+        store: Entries,
         source: Source | None,
         *,
         lost: Mapping[str, Entry] = {},
-        saved: Store | None = None,
+        saved: Entries | None = None,
         undoes: int | None = None,
     ) -> None:
         """Make `store` current. Without a source, history doesn't record it."""
@@ -115,7 +115,7 @@ class Disk:
         if self._copy_checksum == self.current.revision:
             self.files.temp.unlink(missing_ok=True)
 
-    def stamp(self, store: Store, targets: Iterable[str]) -> Store:
+    def stamp(self, store: Entries, targets: Iterable[str]) -> Entries:
         """Move `updated_at`, past any tombstone: a merge would skip an entry at or before it."""
         store = dict(store)
         for target in targets:
@@ -123,7 +123,7 @@ class Disk:
             store[target] = stamped(entry_of(store, target) or {}, max(now(), earliest))
         return store
 
-    def set_aside(self, kind: Kind, store: Store) -> str:
+    def set_aside(self, kind: Kind, store: Entries) -> str:
         """Keep a version, and return the command that makes it current."""
         path = self.aside.keep(kind, Version.of(self.ledger.without_forgotten(store)).data)
         return f"`{self.settings.command('import', '--replace', path)}`"
@@ -192,7 +192,7 @@ class Disk:
         self.keep_original(copy, parsed, data or b"")
         self._merge_edit(parsed.version.store)
 
-    def _merge_edit(self, edited: Store) -> None:
+    def _merge_edit(self, edited: Entries) -> None:
         copy, current = self.files.copy, self.current.store
         edit = interpret(self.history, current, edited, self._copy_change)
         theirs = self.ledger.without_forgotten(edited)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..content.delta import revert
 from ..content.entry import STAMP, Entry, entry_of, instant
 from ..content.merge import drops_most
-from ..content.version import Store
+from ..content.version import Entries
 from .history import History
 
 
@@ -17,7 +17,7 @@ class Edit:
     refused: list[str]  # missing, and too many to be meant
 
 
-def interpret(history: History, current: Store, edited: Store, last_seen: int) -> Edit:
+def interpret(history: History, current: Entries, edited: Entries, last_seen: int) -> Edit:
     """`last_seen` is the last change that ever reached the copy, and so the editor."""
     ancestors = {
         target: _ancestor(history, current, target, entry_of(edited, target) or {}, last_seen)
@@ -42,7 +42,7 @@ def interpret(history: History, current: Store, edited: Store, last_seen: int) -
 
 
 def _ancestor(
-    history: History, current: Store, target: str, edited: Entry, last_seen: int
+    history: History, current: Entries, target: str, edited: Entry, last_seen: int
 ) -> Entry | None:
     """The newest version with the same `updated_at`."""
     stamp = edited.get(STAMP)

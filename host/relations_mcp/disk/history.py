@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..content.delta import Delta, Event, describe, revert
 from ..content.entry import Entry, entry_of, iso, now
-from ..content.version import Store
+from ..content.version import Entries
 from .ledger import DamagedLedgerError, Ledger
 
 MAX_CHANGES = 10_000
@@ -84,7 +84,7 @@ class History:
                 raise DamagedLedgerError("its history can't be read") from error
             yield Row(number, at, source, undoes, name, delta)
 
-    def versions(self, store: Store, target: str) -> Iterator[tuple[Row, Entry | None]]:
+    def versions(self, store: Entries, target: str) -> Iterator[tuple[Row, Entry | None]]:
         """Each change to the target, newest first, with the entry as it was before."""
         entry = entry_of(store, target)
         for row in self.rows(target):

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..content.delta import Event, deltas_between, describe
 from ..content.merge import Merged, merge
 from ..content.parse import Parsed, UnreadableError, parse, read_bounded
-from ..content.version import EMPTY, Store, Version, same
+from ..content.version import EMPTY, Entries, Version, same
 from ..errors import RelationsError
 from .disk import Disk, parse_unledgered
 from .files import Files, rename
@@ -38,7 +38,7 @@ def make_way(disk: Disk) -> None:
         rename(files.temp, files.copy)
 
 
-def apply(disk: Disk, incoming: Store, replaces: bool, source: Source) -> list[Event]:
+def apply(disk: Disk, incoming: Entries, replaces: bool, source: Source) -> list[Event]:
     before = disk.current.store
     merged = _combine(disk.ledger, before, incoming, replaces, disk.notices)
     store = merged.store
@@ -53,7 +53,7 @@ def apply(disk: Disk, incoming: Store, replaces: bool, source: Source) -> list[E
     return _events(before, merged)
 
 
-def preview(files: Files, incoming: Store, replaces: bool, notices: list[str]) -> list[Event]:
+def preview(files: Files, incoming: Entries, replaces: bool, notices: list[str]) -> list[Event]:
     """What `apply` would do, without a write or a word to the board."""
 
     def against(ledger: Ledger | None) -> list[Event]:
@@ -71,7 +71,7 @@ def preview(files: Files, incoming: Store, replaces: bool, notices: list[str]) -
 
 
 def _combine(
-    ledger: Ledger | None, before: Store, incoming: Store, replaces: bool, notices: list[str]
+    ledger: Ledger | None, before: Entries, incoming: Entries, replaces: bool, notices: list[str]
 ) -> Merged:
     if replaces:
         return Merged(incoming, {})
@@ -81,6 +81,6 @@ def _combine(
     return merge(before, theirs, {})
 
 
-def _events(before: Store, merged: Merged) -> list[Event]:
+def _events(before: Entries, merged: Merged) -> list[Event]:
     deltas = deltas_between(before, merged.store, merged.lost)
     return [event for target, delta in deltas.items() for event in describe(target, delta)]

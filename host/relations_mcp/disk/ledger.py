@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..content.entry import entry_of, instant
-from ..content.version import EMPTY, Store, Version, recall, revision_of
+from ..content.version import EMPTY, Entries, Version, recall, revision_of
 from ..errors import RelationsError
+from ..pairing import Pairing
 from .files import Files
 
 FORMAT = 1
@@ -35,12 +36,6 @@ class Seen(NamedTuple):
     # The revision of what we hold of it. It differs if the file is in another layout, if an entry
     # has been forgotten since, or if we never had it.
     content: str
-
-
-class Pairing(NamedTuple):
-    port: str
-    usb_id: str | None = None
-    serial_number: str | None = None
 
 
 @dataclass
@@ -149,7 +144,7 @@ class Ledger:
         row = self.db.execute(query, (_id_hash(target),)).fetchone()
         return float(row[0]) if row else None
 
-    def without_forgotten(self, store: Store) -> Store:
+    def without_forgotten(self, store: Entries) -> Entries:
         def is_forgotten(target: str) -> bool:
             updated, forgotten = instant(entry_of(store, target)), self.forgotten_at(target)
             return updated is not None and forgotten is not None and updated <= forgotten

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..content.entry import STAMP, Entry, entry_of
 from ..content.merge import merge_entry
-from ..content.version import Store, same
+from ..content.version import Entries, same
 from ..errors import RelationsError
 from .history import History, Row
 
@@ -12,11 +12,11 @@ from .history import History, Row
 @dataclass(frozen=True)
 class Undone:
     change: int
-    store: Store
+    store: Entries
     overtaken: list[str]  # fields that a later change set, and that stay as they are
 
 
-def undo(history: History, current: Store, change: int | None) -> Undone:
+def undo(history: History, current: Entries, change: int | None) -> Undone:
     if change is None:
         change = next((row.change for row in history.rows() if row.changed_a_value()), None)
         if change is None:
@@ -51,7 +51,7 @@ def undo(history: History, current: Store, change: int | None) -> Undone:
     return Undone(change, store, overtaken)
 
 
-def _around(history: History, current: Store, wanted: Row) -> tuple[Entry | None, Entry | None]:
+def _around(history: History, current: Entries, wanted: Row) -> tuple[Entry | None, Entry | None]:
     after = before = entry_of(current, wanted.target)
     for row, before in history.versions(current, wanted.target):
         if row.change == wanted.change:

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from ..board import usb
 from ..board.client import About, Board, check_character
 from ..board.link import Link
-from ..board.sync import ShowProgress, Terms
+from ..board.policy import BoardPolicy, ShowProgress
 from ..board.trouble import BoardError
 from ..content.version import EMPTY, revision_of
 from ..disk.files import sync_folder
-from ..disk.ledger import Pairing
 from ..errors import RelationsError
+from ..pairing import Pairing
 from ..relations import Relations
 from ..settings import Settings
 from .firmware import SERVE, Firmware, package_files
@@ -37,7 +37,7 @@ class Installer:
     def __init__(self, settings: Settings, owner: Owner) -> None:
         self._settings = settings
         self._owner = owner
-        self._terms = Terms(takes_charge=True, show_progress=owner.show_progress)
+        self._terms = BoardPolicy(may_claim_and_restart=True, show_progress=owner.show_progress)
         self._relations = Relations(settings, "CLI", self._terms)
 
     def install(self, *, with_main: bool, reclaims: bool) -> bool:

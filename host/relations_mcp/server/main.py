@@ -20,7 +20,7 @@ from mcp.server.stdio import stdio_server
 
 from .. import __version__
 from ..board.link import frame_log
-from ..board.sync import Terms
+from ..board.policy import BoardPolicy
 from ..content.text import sendable
 from ..errors import RelationsError
 from ..relations import Relations
@@ -39,7 +39,7 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
 
     def relations() -> Relations:
         # A new one for each call, since the copy may have become a symlink meanwhile.
-        return Relations(settings(), "Claude", Terms(takes_charge=True))
+        return Relations(settings(), "Claude", BoardPolicy(may_claim_and_restart=True))
 
     tools = tools_for(*owner_in(environ))
 

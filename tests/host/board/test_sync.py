@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from relations_mcp.board import sync
-from relations_mcp.board.sync import Terms
+from relations_mcp.board.policy import BoardPolicy
 from relations_sim import SimulatedBoard
 from relations_store import commands
 from tests.support.home import SCRIPTS, Home, canonical, unstamped
@@ -207,7 +207,10 @@ def test_another_characters_board_is_left_alone(home, wire):
 
 def test_looking_claims_no_board(home, wire):
     home.write({"owner": {}})
-    assert home.relations_on(Terms(takes_charge=False)).read().trouble.kind == "unclaimed"
+    assert (
+        home.relations_on(BoardPolicy(may_claim_and_restart=False)).read().trouble.kind
+        == "unclaimed"
+    )
     assert list(wire.board.flash.iterdir()) == []
 
 

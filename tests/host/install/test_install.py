@@ -7,8 +7,8 @@ import shlex
 import pytest
 import serial
 
-from relations_mcp.disk.ledger import Pairing
 from relations_mcp.install import firmware, repl
+from relations_mcp.pairing import Pairing
 from relations_store import framing
 from tests.support.home import Home, text_of
 from tests.support.micropython import ROOT

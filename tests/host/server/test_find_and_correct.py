@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relations_mcp import replies
-from relations_mcp.call import Outcome
+from relations_mcp.session import Outcome
 from tests.support.home import Home, canonical
 from tests.support.stores import LISTS, sample_store
 

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Generic, TypeVar
 
+from .board.policy import BoardPolicy
 from .board.port import Port
-from .board.sync import Sync, Terms
+from .board.sync import Sync
 from .board.trouble import BoardError
 from .content.parse import read_bounded
 from .disk.aside import Aside
@@ -48,7 +49,7 @@ class Call(Generic[T]):
         settings: Settings,
         files: Files,
         connect: Callable[[str], Port],
-        terms: Terms | None,
+        terms: BoardPolicy | None,
         action: Callable[[Disk], T],
         prepare: Callable[[Disk], None],
     ) -> None:
