@@ -5,13 +5,17 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 from .content.limits import check_id
-from .content.text import sendable
+from .content.text import clip, sendable
 from .errors import RelationsError
+
+MIN_READ_BUDGET = 1_000
+MAX_READ_BUDGET = 20_000
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Settings:
     copy_path: Path
     owner_id: str
     port: str | None
+    read_budget: int = MAX_READ_BUDGET  # the most characters in a read that names no budget
 
     @classmethod
     def from_environment(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
@@ -40,6 +45,7 @@ class Settings:
             copy_path=_path(environ, "RELATIONS_PATH", _copy_in(characters / character)),
             owner_id=owner_in(environ)[0],
             port=os.path.expanduser(environ.get("RELATIONS_PORT", "")) or None,  # noqa: PTH111
+            read_budget=_read_budget(environ),
         )
 
     def sibling_copies(self) -> dict[str, Path]:
@@ -81,6 +87,17 @@ def characters_in(folder: Path) -> list[str]:
             return sorted(c.name for c in children if c.is_dir() and not c.name.startswith("."))
     except OSError:
         return []
+
+
+def _read_budget(environ: Mapping[str, str]) -> int:
+    text = environ.get("RELATIONS_READ_BUDGET", "").strip() or str(MAX_READ_BUDGET)
+    with suppress(ValueError):
+        if MIN_READ_BUDGET <= (budget := int(text)) <= MAX_READ_BUDGET:
+            return budget
+    raise RelationsError(
+        f"RELATIONS_READ_BUDGET must be a whole number from {MIN_READ_BUDGET} to "
+        f"{MAX_READ_BUDGET}, not {clip(text, 40)!r}."
+    )
 
 
 def _copy_in(character_dir: Path) -> Path:

@@ -13,7 +13,7 @@ from ..board.policy import BoardPolicy
 from ..errors import RelationsError
 from ..relations import Relations
 from ..settings import Settings, characters_dir, characters_in
-from .terminal import inert, progress_bar, warn
+from .terminal import agrees, inert, progress_bar, warn
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -52,6 +52,14 @@ def settings() -> Settings:
 
 def relations(*, only_looks: bool = False) -> Relations:
     return Relations(settings(), "CLI", BoardPolicy(not only_looks, show_progress=progress_bar))
+
+
+def accepts_stranger(question: str, yes: bool = False) -> bool:
+    """For `sync` and `install`, which may merge a stranger's board: a terminal is asked first."""
+    if sys.stdin.isatty() and not yes:
+        return agrees(question, yes=False)
+    warn([question.rpartition(". ")[0] + "." if ". " in question else question])
+    return True
 
 
 def _setting(flag: str, variable: str, metavar: str, text: str) -> Callable[[Command], Command]:
