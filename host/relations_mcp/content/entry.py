@@ -4,25 +4,11 @@ import time
 from datetime import datetime
 from typing import Any
 
-from relations_store.store import LISTS
-
 from .version import Entries
-
-__all__ = [
-    "LISTS",
-    "STAMP",
-    "Entry",
-    "as_list",
-    "entry_of",
-    "instant",
-    "iso",
-    "now",
-    "stamped",
-    "without",
-]
 
 Entry = dict[str, Any]
 
+LISTS = ("likes", "dislikes", "important", "pinned", "aliases")
 STAMP = "updated_at"
 
 

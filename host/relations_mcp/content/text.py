@@ -1,19 +1,21 @@
 """When two texts count as the same, and how a long one is shortened."""
 
+import re
 from collections.abc import Iterable
-from functools import partial
 from unicodedata import normalize
 
-_nfkc = partial(normalize, "NFKC")
+# They choose a glyph, such as the coloured or the plain ☕, and can't be seen.
+_VARIATION_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_WAVE_DASH = "\u301c"  # a Mac types this one; Windows types U+FF5E, which NFKC makes "~"
 _KATAKANA_TO_HIRAGANA = {code: code - 0x60 for code in [*range(0x30A1, 0x30F7), 0x30FD, 0x30FE]}
 
 
 def item_key(text: str) -> str:
-    return _nfkc(text).strip()
+    return normalize("NFKC", _VARIATION_SELECTORS.sub("", text)).replace(_WAVE_DASH, "~").strip()
 
 
 def item_keys(texts: list[str]) -> set[str]:
-    return set(map(str.strip, map(_nfkc, texts)))  # a list has thousands, and this loop is all C
+    return set(map(item_key, texts))
 
 
 def id_key(text: str) -> str:

@@ -24,6 +24,8 @@ class Update:
     closeness: float | None = None
     notes: str | None = None
     remove: Sequence[str] = ()
+    pinned: Sequence[str] = ()
+    aliases: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_id(self.target_id, "target_id")
@@ -40,7 +42,7 @@ class Update:
     @property
     def gives_anything(self) -> bool:
         scalars = (self.feeling, self.closeness, self.notes)
-        lists = (self.likes, self.dislikes, self.important, self.remove)
+        lists = (getattr(self, name) for name in (*LISTS, "remove"))
         return any(lists) or any(value is not None for value in scalars)
 
     def apply(self, entry: Entry, notices: list[str]) -> Entry:

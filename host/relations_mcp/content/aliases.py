@@ -1,0 +1,37 @@
+"""Which target an id means. Ids and aliases match exactly, as they do on the board."""
+
+from ..errors import RelationsError
+from .entry import as_list, entry_of
+from .text import listing
+from .version import Entries
+
+
+def aliases_of(store: Entries, target: str) -> list[str]:
+    aliases = as_list((entry_of(store, target) or {}).get("aliases"))
+    return [alias for alias in aliases if isinstance(alias, str)]
+
+
+def meanings(store: Entries, target_id: str, owner_id: str) -> list[str]:
+    """The targets that the id can mean. Only a hand edit or an import makes that several."""
+    for name in (target_id, owner_id) if target_id == "owner" else (target_id,):
+        if name in store:
+            return [name]
+        if holders := [target for target in store if name in aliases_of(store, target)]:
+            return holders
+    return []
+
+
+def resolve(store: Entries, target_id: str, owner_id: str) -> str:
+    """The target with that id or alias, or else the id that a new one would get.
+
+    `owner` means OWNER_ID, unless it is a target or an alias itself.
+    """
+    targets = meanings(store, target_id, owner_id)
+    if len(targets) > 1:
+        raise RelationsError(
+            f"{target_id!r} is an alias of more than one target: {listing(targets)}. Use one of "
+            "those ids, and remove the alias from the others."
+        )
+    if targets:
+        return targets[0]
+    return owner_id if target_id == "owner" else target_id
