@@ -4,24 +4,21 @@ import gc
 import json
 import sys
 
+from . import transfers
 from .errors import StoreError
-from .framing import END, MAX_MESSAGE, MORE, PROTOCOL, WAIT, WINDOW, fit
+from .framing import END, MAX_MESSAGE, MORE, PROTOCOL, WAIT, fit
 from .heap import tidy
+from .layout import Layout
 from .patch import parse, take, tokens
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Generator
-
-    from .store import Store
-
-    # Is sent the mark and data of each further frame, and yields those of each answer.
-    Exchange = Generator[tuple[bytes, bytes], tuple[bytes, bytes], None]
+from .store import Store, characters, quote
 
 
-def run(store: "Store", mark: bytes, data: bytes) -> "Exchange":
-    if mark == MORE and data.startswith(b"load "):
-        yield from _load(store, data)
+def run(store: Store, mark: bytes, data: bytes, report: "transfers.Report") -> "transfers.Exchange":
+    if data.startswith(b"for "):
+        _, key, data = data.split(b" ", 2)
+        store = store.sibling(transfers.hexadecimal(key))
+    if mark == MORE and (data.startswith(b"load ") or data.startswith(b"splice ")):
+        yield from transfers.receive(store, data, report)
     parts = [data]
     while mark == MORE:
         tidy()
@@ -38,19 +35,41 @@ def run(store: "Store", mark: bytes, data: bytes) -> "Exchange":
         reply = b"%d " % PROTOCOL + board + b" " + store.revision() + numbers + character
     elif command == b"about":
         reply = _about()
+    elif command == b"characters":
+        reply = b"\n".join(map(quote, characters(store.folder)))
     elif command == b"read":
-        yield from _read(store, [take(iter((word,))) for word in words])
+        keys = [take(iter((word,))) for word in words]
+        span = store.look(Layout.locate, keys) if keys else (0, store.size())
+        if not span:
+            raise StoreError("missing", "no such target or field")
+        yield from transfers.send(store, store.revision(), *span)
+    elif command == b"slice":
+        yield from transfers.send(store, next(words, b""), *transfers.span(store, *words))
+    elif command == b"sums":
+        yield WAIT, b""
+        reply = transfers.sums(store, *words)
     elif command == b"claim":
         character = json.loads(take(words)).encode()
         yield WAIT, b""
         store.claim(character)
+        report(store, [])
+    elif command == b"owner":
+        owner = quote(json.loads(take(words)))
+        if owner != store.owner():
+            yield WAIT, b""
+            store.write_line("owner", owner)
+    elif command == b"discard":
+        yield WAIT, b""
+        store.discard()
     elif command == b"patch":
         before, after, patch = next(words, b""), next(words, b""), parse(words)
+        targets = [json.loads(key) for key in patch]
         yield WAIT, b""
         tidy()
         store.apply(patch, before, after)
+        report(store, targets)
     else:
-        raise StoreError("command", "expected info, about, read, claim, patch or load")
+        raise StoreError("command", "no such command")
     while True:
         size = fit(reply)
         yield (MORE if size < len(reply) else END), reply[:size]
@@ -64,34 +83,3 @@ def _about() -> bytes:
     version = "{}.{}.{}".format(*python.version)
     machine = getattr(python, "_machine", "simulator")
     return "{} {} {} {}".format(getattr(gc, "mem_free", int)(), name, version, machine).encode()
-
-
-def _read(store: "Store", keys: "list[bytes]") -> "Exchange":
-    revision = store.revision()
-    span = store.locate(keys) if keys else (0, store.size())
-    if not span:
-        raise StoreError("missing", "no such target or field")
-    at, end = span
-    while True:
-        store.expect(revision)
-        data = store.read(at, min(WINDOW, end - at))
-        size = fit(data)
-        at += size
-        yield (MORE if size and at < end else END), data[:size]
-
-
-def _load(store: "Store", header: bytes) -> "Exchange":
-    _, before, after, size = header.split()
-    store.expect(before)
-    draft = store.begin(int(size), ".new")
-    try:
-        mark = MORE
-        while mark == MORE:
-            mark, data = yield MORE, b""
-            draft.write(data)
-        yield WAIT, b""
-        store.expect(before, True)
-        store.commit(draft, after)
-    finally:
-        draft.close()
-    yield END, b""

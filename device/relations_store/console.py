@@ -10,7 +10,7 @@ from .store import Store
 
 class Console:
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self.changed: "tuple[str, list[str]] | None" = None
         # The raw streams leave line ends alone. On the board they have no flush().
         self._server = Server(store, sys.stdout.buffer.write)
         self._reader = LineReader()
@@ -19,8 +19,9 @@ class Console:
         self._poller.register(sys.stdin, select.POLLIN)
 
     def poll(self, wait_ms: int = 0) -> bool:
-        """Answer what has arrived, a frame at most. True if that changed the store."""
-        server, byte, commits = self._server, self._byte, self._store.commits
+        """Answer what has arrived, a frame at most. True if that changed a store."""
+        server, byte = self._server, self._byte
+        server.changed = None
         try:
             for _ in range(2 * MAX_FRAME):
                 # A poll promises one byte, and reading more would block.
@@ -37,7 +38,8 @@ class Console:
         except BaseException:
             server.close()
             raise
-        return self._store.commits != commits
+        self.changed = server.changed
+        return bool(self.changed)
 
 
 def serve() -> None:

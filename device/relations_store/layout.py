@@ -5,10 +5,13 @@ a list of pieces: new text, and spans of the old file to copy. Its size depends 
 """
 
 from .errors import StoreError
+from .flash import BLOCK
+from .patch import tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import BinaryIO, Iterator
+    from io import BufferedIOBase as File
+    from typing import Iterator
 
     from .patch import Fields, Patch
 
@@ -17,7 +20,6 @@ if TYPE_CHECKING:
     # By the start of an old member: its end, and its replacement or None.
     Replaced = dict[int, tuple[int, Pieces | None]]
 
-BLOCK = 512
 _INDENT = (b"\n", b"\n  ", b"\n    ", b"\n      ")
 _NEW = (0, 0)  # the span of a container that isn't in the file yet
 
@@ -28,10 +30,11 @@ def _require(holds: bool) -> None:
 
 
 class Layout:
-    def __init__(self, file: "BinaryIO", size: int, is_checked: bool = False) -> None:
-        """A patch whose result is checked is taken at its word: its offsets and its duplicates."""
-        self._file = file
-        self._is_checked = is_checked
+    def __init__(self, file: "File", is_checked: bool = False, reshapes: bool = False) -> None:
+        """A patch whose result is checked is taken at its word: its offsets and its duplicates.
+        `reshapes` wraps a value in the entry or the list that is wanted, as the host does."""
+        self._file, self._is_checked, self._reshapes = file, is_checked, reshapes
+        size = file.seek(0, 2)
         self._root = (0, size)
         _require(size <= 2 or (self._read(0, 5), self._read(size - 2, 2)) == (b'{\n  "', b"\n}"))
 
@@ -44,18 +47,44 @@ class Layout:
                 return None
         return span
 
+    def text(self, keys: "list[bytes]", newest: int = 0) -> bytes:
+        """That value as JSON. Of a list, `newest` may leave out all but so many strings."""
+        start, end = self.locate(keys) or _NEW
+        at = end if newest and self._read(start, 1) == b"[" else start
+        while newest and at > start:
+            low = max(start, at - BLOCK)
+            found = self._read(low, at - low + len(_INDENT[3])).rfind(_INDENT[3] + b'"')
+            at, newest = low + max(found, 0), newest - (found >= 0)
+        return (b"[" if at > start else b"") + self._read(at, end - at) or b"null"
+
+    def next_target(self, after: int) -> "tuple[int, bytes]":
+        """Where its key starts, and the key, which is empty if none is left."""
+        at = self._find(b'\n  "', after, self._root[1]) + 3
+        return at, next(tokens([self._read(at, 770)])) if at > 2 else b""  # the longest id
+
+    def with_alias(self, name: bytes) -> "Iterator[bytes]":
+        """The keys of the targets that have this alias."""
+        at, key = self.next_target(0)
+        while key:
+            entry = self._member((at - 3, self._root[1]), 1, key)[1]
+            start, end = self._member(entry, 2, b'"aliases"')[1]
+            if end and self._find(b" " + name, start - 1, end) >= 0:
+                yield key
+            at, key = self.next_target(entry[1])
+
     def plan(self, patch: "Patch") -> "Pieces":
         replaced: Replaced = {}
         added: Pieces = []
         for target, (offset, fields) in patch.items():
             start, span = self._member((offset * self._is_checked, self._root[1]), 1, target)
             entry = None if fields is None else self._entry(span, fields)
-            _place(replaced, added, start, span, _INDENT[1] + target, entry)
+            _place(replaced, added, start, span[1], entry and [_INDENT[1], target, b": "] + entry)
         return self._container(self._root, 0, b"{}", replaced, added)
 
     def _entry(self, entry: "Span", fields: "Fields") -> "Pieces":
         replaced: Replaced = {}
-        added: Pieces = []
+        entry, held = self._unwrap(entry, b"{")
+        added: Pieces = [b",", _INDENT[2] + b'"value": ' + held[0]] if held else []
         for field, edit in fields.items():
             start, span = self._member(entry, 2, field)
             value: "Pieces | None" = None
@@ -63,24 +92,31 @@ class Layout:
                 value = [edit]
             elif edit and (start >= 0 or edit[1]):
                 value = self._list(span, edit[0], edit[1])
-            _place(replaced, added, start, span, _INDENT[2] + field, value)
+            _place(replaced, added, start, span[1], value and [_INDENT[2], field, b": "] + value)
         return self._container(entry, 1, b"{}", replaced, added)
 
     def _list(self, span: "Span", remove: "list[bytes]", add: "list[bytes]") -> "Pieces":
         replaced: Replaced = {}
-        indent = _INDENT[3]
+        indent, was = _INDENT[3], span
+        span, held = self._unwrap(span, b"[")
+        add = [item for item in held if item not in remove] + add
         for item in remove:
             start = self._find(indent + item, span[0], span[1])
             if start >= 0:
                 replaced[start] = (start + len(indent) + len(item), None)
         if not self._is_checked:
-            add = [
-                item
-                for place, item in enumerate(add)
-                if add.index(item) == place
-                and (item in remove or self._find(indent + item, span[0], span[1]) < 0)
-            ]
+            fresh = [item for item in add if item in remove or self._find(indent + item, *span) < 0]
+            add = [item for place, item in enumerate(fresh) if fresh.index(item) == place]
+        if span != was and add == held:
+            return [was]
         return self._container(span, 2, b"[]", replaced, [b",", add] if add else [])
+
+    def _unwrap(self, span: "Span", bracket: bytes) -> "tuple[Span, list[bytes]]":
+        """A value of another shape gives way to a new container, and moves into it unless null."""
+        if not self._reshapes or span == _NEW or self._read(span[0], 1) == bracket:
+            return span, []
+        text = self._read(span[0], span[1] - span[0])
+        return _NEW, [] if text == b"null" else [text.replace(b"\n", _INDENT[1])]
 
     def _container(
         self, span: "Span", depth: int, brackets: bytes, replaced: "Replaced", added: "Pieces"
@@ -89,8 +125,7 @@ class Layout:
         pieces: Pieces = []
         closing = _INDENT[depth] + brackets[1:]
         at, end = span
-        if end > at:
-            _require(self._read(at, 2) in (brackets, brackets[:1] + b"\n"))
+        _require(end == at or self._read(at, 2) in (brackets, brackets[:1] + b"\n"))
         at, end = at + 1, end - len(closing)
         for start in sorted(replaced):
             if start > at:
@@ -98,8 +133,7 @@ class Layout:
             at, replacement = replaced[start]
             at += 1
             if replacement:
-                pieces.append(b",")
-                pieces += replacement
+                pieces += [b","] + replacement
         if at < end:
             pieces += (b",", (at, end))
         pieces += added
@@ -152,19 +186,10 @@ def flatten(pieces: "Pieces") -> "Iterator[bytes | Span]":
             yield piece
 
 
-def _place(
-    replaced: "Replaced",
-    added: "Pieces",
-    start: int,
-    span: "Span",
-    key: bytes,
-    value: "Pieces | None",
-) -> None:
-    """File a member's new value, or None for none, under what is replaced or what is added."""
-    if value:
-        value.insert(0, key + b": ")
+def _place(old: "Replaced", new: "Pieces", start: int, end: int, member: "Pieces | None") -> None:
+    """File a member's new text, or None for none, under what is replaced or what is added."""
     if start >= 0:
-        replaced[start] = (span[1], value)
-    elif value:
-        added.append(b",")
-        added += value
+        old[start] = (end, member)
+    elif member:
+        new.append(b",")
+        new += member

@@ -54,17 +54,14 @@ def _string_end(text: bytes) -> int:
 
 
 def take(words: "Iterator[bytes]", quoted: bool = True) -> bytes:
-    for word in words:
-        if min(word) >= 32 and (word[0] == 34 or (not quoted and _BARE.match(word))):
-            return word
-        break
+    word = next(words, b"")
+    if word and min(word) >= 32 and (word[0] == 34 or (not quoted and _BARE.match(word))):
+        return word
     raise StoreError("syntax", "expected a JSON " + ("value" if quoted else "string"))
 
 
 def list_edit(fields: "Fields", field: bytes) -> "tuple[list[bytes], list[bytes]]":
-    if field not in fields:
-        fields[field] = ([], [])
-    edit = fields[field]
+    edit = fields.setdefault(field, ([], []))
     if not isinstance(edit, tuple):
         raise StoreError("syntax", "a field is both replaced and edited")
     return edit

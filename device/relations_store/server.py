@@ -2,6 +2,7 @@
 
 from . import commands
 from .errors import StoreError
+from .files import revisions
 from .framing import END, ERROR, MORE, REPLY, REQUEST, TYPED, WAIT, decode, encode, is_plain
 
 TYPE_CHECKING = False
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     from typing import Callable
 
     from .store import Store
+    from .transfers import Exchange
 
 
 def _describe(error: Exception) -> bytes:
@@ -25,11 +27,14 @@ class Server:
     def __init__(self, store: "Store", send: "Callable[[bytes], object]") -> None:
         self._store = store
         self._send = send
-        self._exchange: "commands.Exchange | None" = None
+        self._exchange: "Exchange | None" = None
         self._request, self._index = b"", 0
         self._last = (b"", b"")  # a frame and its answer
+        self.changed: "tuple[str, list[str]] | None" = None  # by the last line: whose, and where
+        revisions.clear()  # a simulated reboot keeps the module
 
     def answer(self, line: bytes) -> None:
+        self.changed = None
         if line[:2] == TYPED:
             self._answer_typed(line[2:].strip())
             return
@@ -65,10 +70,14 @@ class Server:
             mark, data = self._step(False, END, b"")
         self._send((data or b"ok").replace(b"\n", b"\r\n") + b"\r\n")
 
+    def _report(self, store: "Store", targets: "list[str]") -> None:
+        name = store.character()
+        self.changed = (name, targets if name or not store.key else [])
+
     def _step(self, is_first: bool, mark: bytes, data: bytes) -> "tuple[bytes, bytes]":
         try:
             if is_first:
-                self._exchange = commands.run(self._store, mark, data)
+                self._exchange = commands.run(self._store, mark, data, self._report)
                 answer = next(self._exchange)
             elif self._exchange:
                 answer = self._exchange.send((mark, data))

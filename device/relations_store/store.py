@@ -1,163 +1,114 @@
-"""relations.json and the board's identity. `get` and `update` are for other programs."""
+"""What a program can do with a character's relations.json."""
 
-import io
 import json
 import os
 import sys
-from binascii import hexlify
-from hashlib import sha256
 
-from .errors import StoreError
-from .flash import Draft, recover, revision_of, stamp
-from .layout import BLOCK, Layout, flatten
+from . import flash
+from .files import ANY, Files
+from .layout import Layout, flatten
 from .patch import list_edit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, BinaryIO, Sequence
+    from typing import Any, Callable, Iterator, Sequence
 
     from .patch import Fields, Patch
 
-ANY = b"-"  # in place of a revision: don't check
-LISTS = ("likes", "dislikes", "important")
+LISTS = ("likes", "dislikes", "important", "pinned", "aliases")
 MAX_ID, MAX_STRING = 128, 16384
 
 _UNESCAPED: "Any" = {} if sys.implementation.name == "micropython" else {"ensure_ascii": False}
 
 
-def _quote(text: str) -> bytes:
+def quote(text: str) -> bytes:
     if not isinstance(text, str) or len(text.encode()) > MAX_STRING:
         raise ValueError("expected a string of at most 16 KiB")
     return json.dumps(text, **_UNESCAPED).encode()
 
 
-class Store:
-    def __init__(self, folder: "str | None" = None) -> None:
-        self._folder = folder or os.getcwd()
-        stem = self._folder.rstrip("/") + "/relations"
-        self._path, self._identity_path = stem + ".json", stem + ".id"
-        self.commits = 0
-        self._known: "tuple[object, bytes] | None" = None  # the file's stamp and revision
-        # A load has a temp file of its own, as `update` may run between its frames.
-        recover(self._path, ".tmp", b"\n}")
-        recover(self._path, ".new", b"\n}")
-        recover(self._identity_path, ".tmp", b"\n")
+def characters(folder: "str | None" = None) -> "list[str]":
+    first = Store(folder)
+    keys = [name[10:26] for name in os.listdir(first.folder) if name[26:29] == ".id"]
+    others = sorted({first.sibling(key).character() for key in keys})
+    return [name for name in [first.character()] + others if name]
+
+
+class Store(Files):
+    def sibling(self, key: str) -> "Store":
+        """A copy of this object, of its own class, on the files of the character with that key."""
+        other = object.__new__(type(self))
+        for name, value in self.__dict__.items():
+            setattr(other, name, value)
+        other._open(key)
+        return other
+
+    def targets(self) -> "Iterator[str]":
+        at, key = self.look(Layout.next_target, 0)
+        while key:
+            yield json.loads(key)
+            at, key = self.look(Layout.next_target, at)
 
     def get(self, target: str, field: "str | None" = None) -> "Any":
         """A target's entry, or one field of it. None if it isn't there."""
-        span = self.locate([_quote(key) for key in (target, field) if key is not None])
-        return span and json.loads(self.read(span[0], span[1] - span[0]))
+        keys = [self._resolve(target)] + ([] if field is None else [quote(field)])
+        return json.loads(self.look(Layout.text, keys))
+
+    def newest(self, target: str, field: str, count: int) -> "list[Any]":
+        keys = [self._resolve(target), quote(field)]
+        items = json.loads(self.look(Layout.text, keys, count)) if count > 0 else None
+        return items[-count:] if isinstance(items, list) else [] if items is None else [items]
 
     def update(self, target: str, remove: "Sequence[str]" = (), **values: "Any") -> None:
         """Take `remove` out of the lists, append to the lists named, and set the other fields."""
-        key = _quote(target)
+        key = self._resolve(target)
         if not target.strip() or len(target) > MAX_ID:
             raise ValueError("a target has 1 to 128 characters")
         fields: Fields = {}
         for name in LISTS:
             for side, items in enumerate((remove, values.pop(name, ()))):
                 for item in (items,) if isinstance(items, str) else items:
-                    list_edit(fields, _quote(name))[side].append(_quote(item))
+                    if side and name == "aliases" and self._resolve(item, key) != key:
+                        raise ValueError("that alias means another target: " + item)
+                    list_edit(fields, quote(name))[side].append(quote(item))
         for name, value in values.items():
             if name == "closeness" and type(value) in (int, float) and 0 <= value <= 1:
-                fields[b'"closeness"'] = repr(float(value)).encode()
+                # Six places, in whole numbers: a board's own repr(0.96) is 0.9599999.
+                text = b"%d.%06d" % divmod(round(value * 1000000), 1000000)
+                fields[b'"closeness"'] = text[:3] + text[3:].rstrip(b"0")
             elif name in ("feeling", "notes"):
-                fields[_quote(name)] = _quote(value)
+                fields[quote(name)] = quote(value)
             else:
                 raise ValueError("unknown field, or closeness outside 0 to 1: " + name)
-        self.apply({key: (0, fields)}, ANY, ANY)
+        self.apply({key: (0, fields)}, ANY, ANY, True)
 
-    def identity(self) -> "list[bytes]":
-        """The board's id and character: `-` and nothing until it is claimed."""
-        if stamp(self._identity_path):
-            with open(self._identity_path, "rb") as file:
-                words = file.read().rstrip(b"\r\n").split(b" ", 1)
-            if len(words) == 2:
-                return words
-        return [b"-", b""]
-
-    def claim(self, character: bytes) -> None:
-        draft = Draft(self._identity_path, ".tmp")
-        try:
-            draft.write(hexlify(os.urandom(4)) + b" " + character + b"\n")
-            draft.commit()
-        finally:
-            draft.close()
-
-    def size(self) -> int:
-        return (stamp(self._path) or (0,))[0]
-
-    def free(self) -> int:
-        stat = os.statvfs(self._folder)
-        return stat[1] * stat[4]
-
-    def revision(self) -> bytes:
-        now = stamp(self._path)
-        if not self._known or self._known[0] != now:
-            checksum = sha256()
-            with self._open() as file:
-                for _ in range(0, self.size(), BLOCK):
-                    checksum.update(file.read(BLOCK))
-            self._known = (now, revision_of(checksum))
-        return self._known[1]
-
-    def expect(self, revision: bytes, reread: bool = False) -> None:
-        if reread:
-            self._known = None
-        if revision != ANY and revision != self.revision():
-            raise StoreError("stale", "the store is at another revision")
-
-    def locate(self, keys: "list[bytes]") -> "tuple[int, int] | None":
-        with self._open() as file:
-            return Layout(file, self.size()).locate(keys)
-
-    def read(self, start: int, size: int) -> bytes:
-        with self._open() as file:
-            file.seek(start)
-            return file.read(size)
-
-    def apply(self, patch: "Patch", before: bytes, after: bytes) -> None:
+    def apply(self, patch: "Patch", before: bytes, after: bytes, reshapes: bool = False) -> None:
         self.expect(before)
-        size = self.size()
-        if after == ANY and size <= 2 and self.identity()[1]:
+        board, character = self.identity()
+        if after == ANY and character and self.size() <= 2:
             # A file begun from nothing, or from `{}`, isn't the one that the host saw here.
-            self.claim(self.identity()[1])
-        draft = None
-        try:
-            with self._open() as file:
-                pieces = Layout(file, size, after != ANY).plan(patch)
-                size = sum(len(p) if isinstance(p, bytes) else p[1] - p[0] for p in flatten(pieces))
-                draft = self.begin(size, ".tmp")
-                block = memoryview(bytearray(BLOCK))
+            self.claim(character, board[:6] + b"%02x" % ((int(board[6:], 16) + 1) % 256))
+        with flash.reader(self.path) as file:
+            pieces = Layout(file, after != ANY, reshapes).plan(patch)
+            size = sum(len(p) if isinstance(p, bytes) else p[1] - p[0] for p in flatten(pieces))
+            with self.begin(size, "json.tmp") as draft:
                 for piece in flatten(pieces):
-                    if isinstance(piece, bytes):
-                        draft.write(piece)
-                        continue
-                    file.seek(piece[0])
-                    for left in range(piece[1] - piece[0], 0, -BLOCK):
-                        part = block if left >= BLOCK else block[:left]
-                        if file.readinto(part) != len(part):  # type: ignore[attr-defined]
-                            raise OSError(5)
-                        draft.write(part)
-            self.commit(draft, after)
-        finally:
-            if draft:
-                draft.close()
+                    for data in [piece] if isinstance(piece, bytes) else flash.blocks(file, *piece):
+                        draft.write(data)
+                file.close()  # before it is replaced
+                self.commit(draft, after)
 
-    def begin(self, size: int, suffix: str) -> Draft:
-        size += size // 256  # littlefs keeps pointers in each block
-        if size > self.free():  # refusing now spares the flash a write that can't succeed
-            raise StoreError("full", "%d bytes needed, %d free" % (size, self.free()))
-        return Draft(self._path, suffix)
+    def look(self, question: "Callable[..., Any]", *arguments: object) -> "Any":
+        with flash.reader(self.path) as file:  # never left open, as a write replaces it
+            return question(Layout(file), *arguments)
 
-    def commit(self, draft: Draft, after: bytes) -> None:
-        self._known = None
-        revision = revision_of(draft.checksum)
-        if after != ANY and after != revision:
-            raise StoreError("mismatch", "the result is not the promised revision")
-        draft.commit()
-        self.commits += 1
-        self._known = (stamp(self._path), revision)
-
-    def _open(self) -> "BinaryIO":
-        return open(self._path, "rb") if stamp(self._path) else io.BytesIO()
+    def _resolve(self, target: str, unknown: bytes = b"") -> bytes:
+        """The key of the target that the host would take this id for."""
+        for key in [quote(target)] + ([self.owner()] if target == "owner" else []):
+            with flash.reader(self.path) as file:
+                keys = [key] if Layout(file).locate([key]) else list(Layout(file).with_alias(key))
+            if len(keys) > 1:
+                raise ValueError("that is an alias of several targets: " + target)
+            if keys:
+                return keys[0]
+        return unknown or key

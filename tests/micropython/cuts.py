@@ -68,7 +68,7 @@ class Board:
         return mark
 
     def state(self):
-        data = self.store.read(0, 100000)
+        data = flash.read(self.store.path)
         assert self.store.revision() == revision(data)
         return data, self.store.identity()[1]
 
