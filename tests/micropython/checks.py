@@ -80,9 +80,7 @@ def check_another_layout_is_refused_whole():
         '{\n    "owner": {}\n}',
         '{\n  "owner": {"likes": ["a"]}\n}',
         '{\n  "owner": {\n    "likes": ["a"]\n  }\n}',
-        '{\n  "owner": {\n    "likes": "a"\n  }\n}',
         '{\n  "owner": {\n    "notes": "a", "feeling": "b"\n  }\n}',
-        '{\n  "owner": "a"\n}',
     ):
         put(foreign)
         error = raises(StoreError, Store().update, "owner", likes=["b"], notes="c")

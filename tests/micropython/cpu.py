@@ -9,7 +9,7 @@ from hashlib import sha256
 
 import vfs
 from relations_store import Store
-from relations_store.layout import BLOCK
+from relations_store.flash import BLOCK
 from relations_store.patch import parse, tokens
 
 
