@@ -5,33 +5,18 @@ from typing import Any
 
 from .content.delta import Event
 from .content.entry import Entry
-from .content.paging import Household, Page, count_values, page_of
-from .content.text import clip, sendable
-from .content.version import dump
+from .content.excerpt import excerpt
+from .content.notices import MOST_NOTICES, joined
+from .content.paging import compact
+from .content.text import clip
 from .session import Outcome
 
 READ_LIMIT = 20_000
 UPDATE_LIMIT = 4_000
 HISTORY_EVENTS = 200
-_NOTICES_LIMIT = 2_000
-_CUT_NOTICE_ROOM = 900
 _EXCERPT = 1_500  # of an entry too long for an update's reply; enough to see what was added
 _LONGEST_HISTORY_TEXT = 500
 _LONGEST_HISTORY_LIST = 10
-
-
-def as_read(character: str, stores: Household) -> dict[str, Any]:
-    others = {name: store for name, store in stores.items() if name != character}
-    return {"my_relations": stores.get(character, {}), "others_relations": others}
-
-
-def read(character: str, stores: Household, notices: list[str], offset: int) -> str:
-    """`stores` holds the character's own, and the others'."""
-    if not offset and len(whole := _read_json(character, stores, notices)) < READ_LIMIT:
-        return whole
-    room = READ_LIMIT - len(_read_json(character, {}, notices)) - _CUT_NOTICE_ROOM
-    page = page_of(stores, offset, room)
-    return _read_json(character, page.stores, notices, _cut_notice(stores, page, offset))
 
 
 def updated(outcome: Outcome[tuple[str, Entry]]) -> str:
@@ -45,7 +30,7 @@ def updated(outcome: Outcome[tuple[str, Entry]]) -> str:
         return whole
     cut = "All of it is stored; only the newest items are shown. get_relations has the rest."
     room = min(_EXCERPT, UPDATE_LIMIT - len(reply({}, cut)))
-    return reply(page_of({"": {"": entry}}, 0, room).stores[""][""], cut)
+    return reply(excerpt(entry, room), cut)
 
 
 def cleared(outcome: Outcome[tuple[str, bool]], field: str) -> str:
@@ -65,7 +50,7 @@ def forgotten(outcome: Outcome[tuple[str, bool]]) -> str:
 
 def undone(outcome: Outcome[tuple[int, list[Event]]]) -> str:
     change, events = outcome.value
-    lines = _event_lines(events, UPDATE_LIMIT - _NOTICES_LIMIT - 100)
+    lines = _event_lines(events, UPDATE_LIMIT - MOST_NOTICES - 100)
     if len(lines) < len(events):
         lines.append(f"and {len(events) - len(lines)} more")
     return _with_notices("\n".join([f"undid change {change}", *lines]), outcome)
@@ -74,27 +59,18 @@ def undone(outcome: Outcome[tuple[int, list[Event]]]) -> str:
 def history(outcome: Outcome[list[Event]]) -> str:
     """Give it more than HISTORY_EVENTS events if there are more."""
     events, notices = outcome.value, joined(outcome.notices)
-    lines = _event_lines(events[:HISTORY_EVENTS], READ_LIMIT - len(dump(notices)) - 300)
+    lines = _event_lines(events[:HISTORY_EVENTS], READ_LIMIT - len(compact(notices)) - 300)
     if len(lines) < len(events):
         notices = (
             f"Only the newest {len(lines)} are shown. Narrow with target_id and field; the owner "
             f"sees all with `relations history`. {notices}"
         )
-    notice = f'"notice": {dump(notices.strip())},\n' if notices else ""
+    notice = f'"notice": {compact(notices.strip())},\n' if notices else ""
     return "{" + notice + '"changes": [\n' + ",\n".join(lines) + "\n]}"
 
 
 def _with_notices(text: str, outcome: Outcome[Any]) -> str:
     return f"{text}\n{joined(outcome.notices)}" if outcome.notices else text
-
-
-def joined(notices: list[str]) -> str:
-    text = "\n".join(notices)
-    if len(text) > _NOTICES_LIMIT:
-        text = "\n".join(
-            clip(notice, max(200, _NOTICES_LIMIT // len(notices))) for notice in notices
-        )
-    return clip(sendable(text), _NOTICES_LIMIT)
 
 
 def _could_fit(entry: Entry, size: int) -> bool:
@@ -105,36 +81,6 @@ def _could_fit(entry: Entry, size: int) -> bool:
             if size < 0:
                 return False
     return True
-
-
-def _read_json(character: str, stores: Household, notices: list[str], cut: str = "") -> str:
-    notice = "\n".join(filter(None, [cut, joined(notices)]))
-    reply = as_read(character, stores)
-    return dump({"notice": notice, **reply} if notice else reply)
-
-
-def _cut_notice(stores: Household, page: Page, offset: int) -> str:
-    if page.next_offset is None:
-        if not offset:
-            return "Too long for one reply as it is stored, so some of it is shortened."
-        return "This is the last page." if page.stores else "There is nothing past this offset."
-    onward = f"Call again with the same arguments and offset={page.next_offset} for more"
-    if offset:
-        return f"Older items, and long texts in full. {onward}."
-    left_out = {
-        f"{clip(character, 20)} on {clip(target, 20)}": count_values(store, target)
-        - count_values(page.stores.get(character, {}), target)
-        for character, store in stores.items()
-        for target in store
-    }
-    most = sorted(left_out, key=left_out.__getitem__, reverse=True)[:4]
-    where = ", ".join(f"{name}: {left_out[name]}" for name in most if left_out[name])
-    where = "".join(c for c in where if c.isprintable())
-    return (
-        f"Too long for one reply, so the newest items come first. Left out: "
-        f"{sum(left_out.values())} older values ({where or 'none'}), and the rest of any text "
-        f"that ends in '…'. {onward}, or narrow with target_id or query."
-    )
 
 
 def _event_lines(events: list[Event], room: int) -> list[str]:

@@ -8,6 +8,7 @@ import click
 
 from .. import replies
 from ..content.delta import Event
+from ..content.reading import as_read
 from ..content.update import Update
 from ..errors import RelationsError
 from ..session import Outcome
@@ -32,7 +33,7 @@ def show(target: str, query: str, about_me: bool, shows_all: bool, as_json: bool
     warn(found.notices)
     stores, me = found.value, relations.settings.character
     if as_json:
-        say_json(replies.as_read(me, stores))
+        say_json(as_read(me, stores))
     elif not any(stores.values()):
         say("Nothing found." if target or query or about_me else "Nothing is remembered yet.")
     elif target or query or about_me:

@@ -7,6 +7,7 @@ from typing import Any
 from .version import Entries
 
 Entry = dict[str, Any]
+Household = dict[str, Entries]  # by character
 
 LISTS = ("likes", "dislikes", "important", "pinned", "aliases")
 STAMP = "updated_at"

@@ -1,18 +1,37 @@
-"""Narrows a store to what matches a query."""
+"""Finds what a query asks for: the values that hold all of its words, or else the nearest."""
 
-from typing import Any
+import heapq
+from typing import Any, NamedTuple
 
-from .entry import STAMP, entry_of
+from .aliases import aliases_of
+from .delta import Event
+from .entry import STAMP, Household, entry_of
+from .ranking import mentions, scores, words_of
 from .text import search_key
 from .version import Entries
 
+CLOSEST = 10
+
+_NEIGHBOUR = 0.25  # items learned together tend to be about the same thing
+_NAMED_TARGET = 1.7
+# "What does she like?" has no word in common with a like, but it has with the list's name.
+_LIST_NAMES = {"likes": " likes 好き", "dislikes": " dislikes hates 嫌い 苦手"}
+_EVENT_VALUES = ("old", "new", "removed", "added", "lost_in_conflict")
+
+
+class Item(NamedTuple):
+    character: str
+    target: str
+    field: str
+    value: Any
+
 
 def matching(store: Entries, query: str) -> Entries:
-    """The values in which, together with their target's id, every word occurs."""
+    """The values in which, together with their target's id and aliases, every word occurs."""
     words = search_key(query).split()
     found: Entries = {}
     for target in store:
-        missing = [word for word in words if word not in search_key(target)]
+        missing = _missing(words, [target, *aliases_of(store, target)])
         if not missing:
             found[target] = store[target]
             continue
@@ -25,14 +44,81 @@ def matching(store: Entries, query: str) -> Entries:
     return found
 
 
+def closest(stores: Household, query: str) -> list[Item]:
+    """Best first. Among equals, the first store's come first, and then the newer."""
+    question = words_of(query)
+    fields = [
+        (character, target, name, value if isinstance(value, list) else [value])
+        for character, store in stores.items()
+        for target in store
+        for name, value in (entry_of(store, target) or {}).items()
+        if name != STAMP
+    ]
+    named = {
+        (character, target)
+        for character, store in stores.items()
+        for target in store
+        if any(mentions(question, name) for name in [target, *aliases_of(store, target)])
+    }
+    texts = [
+        _text_in(v) + _LIST_NAMES.get(name, "") for _, _, name, values in fields for v in values
+    ]
+    all_scores = iter(scores(texts, query))
+    ranked = []
+    for character, target, name, values in fields:
+        own = [0.0, 0.0, *(next(all_scores) for _ in values), 0.0, 0.0]
+        is_named = (character, target) in named
+        for place in reversed(range(len(values))):
+            far, near, score, next_near, next_far = own[place : place + 5]
+            if score or (is_named and _text_in(values[place])):
+                score += _NEIGHBOUR * (max(near, next_near) + max(far, next_far) / 2)
+                item = character, target, name, values[place]
+                ranked.append((score * _NAMED_TARGET if is_named else score, item))
+    return [Item(*item) for _, item in heapq.nlargest(CLOSEST, ranked, key=lambda pair: pair[0])]
+
+
+def matching_event(event: Event, query: str) -> Event | None:
+    """The event if a value in it holds every word, with its lists narrowed to the items that do."""
+    missing = _missing(search_key(query).split(), event["target_id"])
+    if not missing:
+        return event
+    narrowed, is_match = dict(event), False
+    for key in event.keys() & _EVENT_VALUES:
+        if isinstance(event[key], list):
+            narrowed[key] = [item for item in event[key] if _holds(item, missing)]
+            is_match = is_match or bool(narrowed[key])
+        else:
+            is_match = is_match or _holds(event[key], missing)
+    return narrowed if is_match else None
+
+
+def closest_events(events: list[Event], query: str) -> list[Event]:
+    """The events that brought the nearest values, best first. Of a list, each shows one item."""
+    candidates = []
+    for event in events:
+        key = "added" if "added" in event else "new"
+        if isinstance(brought := event.get(key), list):
+            others: Event = {"removed": []} if key == "added" else {}
+            candidates += [(item, event | others | {key: [item]}) for item in brought]
+        else:
+            candidates.append((brought, event))
+    found = scores([_text_in(value) for value, _ in candidates], query)
+    best = heapq.nlargest(CLOSEST, range(len(found)), key=found.__getitem__)
+    return [candidates[number][1] for number in best if found[number]]
+
+
 def _holds(value: Any, words: list[str]) -> bool:
+    return all(map(search_key(_text_in(value)).__contains__, words))
+
+
+def _missing(words: list[str], value: Any) -> list[str]:
     text = search_key(_text_in(value))
-    return all(word in text for word in words)
+    return [word for word in words if word not in text]
 
 
 def _text_in(value: Any) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, dict):
         value = list(value.values())
-    if isinstance(value, list):
-        return " ".join(map(_text_in, value))
-    return value if isinstance(value, str) else ""
+    return " ".join(map(_text_in, value)) if isinstance(value, list) else ""

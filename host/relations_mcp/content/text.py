@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from json.encoder import encode_basestring as quote
 from unicodedata import normalize
 
 # They choose a glyph, such as the coloured or the plain ☕, and can't be seen.
@@ -28,6 +29,18 @@ def search_key(text: str) -> str:
 
 def clip(text: str, size: int) -> str:
     return text if len(text) <= size else text[: size - 1] + "…"
+
+
+def fitting(text: str, size: int) -> int:
+    """How much of `text` fits in `size` characters as a JSON string."""
+    cut = min(len(text), size)
+    while cut > 0 and (needed := len(quote(text[:cut]))) > size:
+        cut = cut * size // needed
+    return max(cut, 0)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def listing(texts: list[str], most: int = 5) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import RelationsError
 from .entry import LISTS, Entry, as_list
 from .limits import MAX_CALL, check_id, check_text
-from .text import clip, item_key, item_keys, listing
+from .text import clip, counted, item_key, item_keys, listing
 
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 
@@ -26,9 +26,14 @@ class Update:
     remove: Sequence[str] = ()
     pinned: Sequence[str] = ()
     aliases: Sequence[str] = ()
+    replace: bool = False
+    merge_from: str = ""
 
     def __post_init__(self) -> None:
         check_id(self.target_id, "target_id")
+        check_text(self.merge_from, "merge_from")
+        for alias in _fresh(self.aliases, []):
+            check_id(alias, "an alias")
         if self.closeness is not None and not math.isfinite(self.closeness):
             raise RelationsError(f"closeness must be a number from 0 to 1, not {self.closeness}")
         size = 0
@@ -47,8 +52,10 @@ class Update:
 
     def apply(self, entry: Entry, notices: list[str]) -> Entry:
         entry = self._without_removed(entry)
+        if self.replace:
+            entry |= self._replaced_lists(entry, notices)
         for name in LISTS:
-            if getattr(self, name):
+            if getattr(self, name) and not self.replace:
                 items = as_list(entry.get(name))
                 if fresh := _fresh(getattr(self, name), items):
                     entry[name] = items + fresh
@@ -60,6 +67,13 @@ class Update:
                         f"Stored in {name}, but also among the {opposite}: {listing(both)}. If "
                         f"that has changed, give it in both remove and {name}."
                     )
+        for name in ("feeling", "notes"):
+            text, given = entry.get(name), getattr(self, name)
+            if isinstance(text, str) and text.strip() and given is not None and not given.strip():
+                notices.append(
+                    f"The empty text blanked {name}, which was {listing([text])}. If that was not "
+                    "meant, undo it; an argument that is left out keeps its value."
+                )
         if self.feeling is not None:
             entry["feeling"] = self.feeling
         if self.closeness is not None:
@@ -72,6 +86,22 @@ class Update:
         if self.notes is not None:
             entry["notes"] = self.notes
         return entry
+
+    def _replaced_lists(self, entry: Entry, notices: list[str]) -> Entry:
+        """An empty list counts as not given: some models fill every argument with one."""
+        lists = {name: items for name in LISTS if (items := _fresh(getattr(self, name), []))}
+        counts = []
+        for name, items in lists.items():
+            kept = _keys(items)
+            held = as_list(entry.get(name))
+            went = sum(not isinstance(item, str) or item_key(item) not in kept for item in held)
+            counts.append(f"{name}: {counted(went, 'item')} went, and it holds {len(items)}")
+        notices.append(
+            f"Replaced {'; '.join(counts)}. This can be undone."
+            if lists
+            else "No list was replaced, since none had items. To empty one, clear the field."
+        )
+        return lists
 
     def _without_removed(self, entry: Entry) -> Entry:
         if not self.remove:

@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 from mcp import types
 
-from .. import replies
+from ..content.notices import joined
 from ..content.version import dump
 from ..errors import RelationsError
 from ..relations import Relations
@@ -33,9 +33,7 @@ def read(relations: Relations, uri: str) -> list[types.TextResourceContents]:
         raise RelationsError(f"No such resource. There are {_STORE} and {TARGET.uri_template}.")
     outcome = relations.read()
     version = outcome.value
-    notices = (
-        [_contents(uri, "text/plain", replies.joined(outcome.notices))] if outcome.notices else []
-    )
+    notices = [_contents(uri, "text/plain", joined(outcome.notices))] if outcome.notices else []
     if uri == _STORE:
         return [_contents(uri, _JSON, version.data.decode()), *notices]
     target = relations.resolve(unquote(uri.removeprefix(_TARGET)), version.store)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import replies
+from ..content.paging import Pages
+from ..content.reading import read_reply
 from ..content.update import Update
 from ..relations import Relations
 from .arguments import COUNT, FLAG, ITEMS, NUMBER, TEXT, Argument
@@ -142,4 +144,6 @@ def _get(
     offset: int = 0,
 ) -> str:
     found = relations.find(target_id, about_me, query)
-    return replies.read(relations.settings.character, found.value, found.notices, offset)
+    settings = relations.settings
+    pages = Pages(found.value, settings.character, settings.owner_id, settings.read_budget)
+    return read_reply(pages, found.notices, offset)

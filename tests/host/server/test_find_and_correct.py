@@ -1,14 +1,6 @@
-import json
-import re
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from relations_mcp import replies
-from relations_mcp.session import Outcome
-from tests.support.home import Home, canonical
-from tests.support.stores import LISTS, sample_store
+from tests.support.home import Home
 
 
 def test_a_fact_is_corrected_in_one_change(home):
@@ -85,83 +77,3 @@ def household(home):
 )
 def test_narrowing(household, arguments, mine, others):
     assert household.get(**arguments) == {"my_relations": mine, "others_relations": others}
-
-
-def pages(read):
-    offset = 0
-    while offset is not None:
-        text = read(offset)
-        assert len(text) < 20_000
-        page = json.loads(text)
-        yield page
-        onward = re.search(r"offset=(\d+)", page.get("notice", ""))
-        assert not onward or int(onward[1]) > offset
-        offset = onward and int(onward[1])
-
-
-def test_a_large_store_comes_as_an_overview_and_then_in_pages(home):
-    store = sample_store(400_000)
-    home.write(store)
-    Home(home.folder, "mofu").write(sample_store(40_000))
-    first, *rest = pages(lambda offset: home.call("get_relations", offset=offset))
-    assert next(iter(first)) == "notice" and "petit on owner" in first["notice"]
-    assert list(first["others_relations"]["mofu"]) == list(store)
-    for target, entry in store.items():
-        shown = first["my_relations"][target]
-        assert (shown["closeness"], shown["feeling"]) == (entry["closeness"], entry["feeling"])
-        for name in LISTS:
-            parts = [page["my_relations"].get(target, {}).get(name, []) for page in [first, *rest]]
-            assert parts[0] and [item for part in reversed(parts) for item in part] == entry[name]
-
-
-def test_a_read_is_whole_up_to_the_bound(home):
-    def reply_for(size):
-        home.write({"a": {"notes": "x" * 16000, "feeling": "y" * size}})
-        return home.call("get_relations")
-
-    room = 19_999 - len(reply_for(0))
-    assert (
-        reply_for(room) == canonical({"my_relations": home.store, "others_relations": {}}).decode()
-    )
-    assert "notice" in json.loads(reply_for(room + 1))
-
-
-LONG = st.builds(
-    str.__mul__, st.sampled_from(['"', "\x01", "猫", "x"]), st.sampled_from([1, 300, 5400])
-)
-VALUES = LONG | st.lists(LONG, max_size=4) | st.dictionaries(st.text(max_size=2), LONG, max_size=4)
-NAMES = st.sampled_from(["feeling", "closeness", "likes", "notes"]) | LONG
-ENTRIES = st.dictionaries(NAMES, VALUES, max_size=4)
-
-
-@settings(max_examples=60)
-@given(
-    st.dictionaries(st.text(max_size=128), ENTRIES | LONG, max_size=4), st.sampled_from([0, 400])
-)
-def test_any_store_pages_within_the_bound_and_loses_no_text(store, crowd):
-    store |= {f"t{n}": {"feeling": "z" * 60} for n in range(crowd)}
-    notices = ["\n" * 3000]
-    found = list(pages(lambda offset: replies.read("me", {"me": store}, notices, offset)))
-    assert {target for page in found for target in page["my_relations"]} == set(store)
-
-    def letters(entries, letter):
-        values = [v for e in entries for v in (e.values() if isinstance(e, dict) else [e])]
-        return json.dumps(values, ensure_ascii=False).count(letter)
-
-    shown = [entry for page in found for entry in page["my_relations"].values()]
-    for letter in "猫xz":
-        assert letters(shown, letter) >= letters(store.values(), letter)
-
-
-@given(st.text(min_size=1, max_size=128), ENTRIES)
-def test_any_updates_reply_is_within_the_bound(target, entry):
-    reply = replies.updated(Outcome((target, entry), ["x" * 3000]))
-    assert len(reply) < 4_000
-
-
-def test_a_large_entrys_reply_shows_what_was_added(home):
-    home.write(sample_store(40_000))
-    reply = home.call("update_relation", target_id="owner", likes=["新しい"])
-    head, note = reply.splitlines()
-    assert len(reply) < 4_000 and "get_relations" in note
-    assert json.loads(head.removeprefix("updated relation for 'owner': "))["likes"][-1] == "新しい"

@@ -19,7 +19,9 @@ def test_update_replies_and_writes_as_the_original_does(home):
         "update_relation", target_id="owner", likes=["雨", "雪"], notes="", closeness=1
     )
     entry = home.store["owner"]
-    assert reply == f"updated relation for 'owner': {json.dumps(entry, ensure_ascii=False)}"
+    head, notice = reply.splitlines()
+    assert head == f"updated relation for 'owner': {json.dumps(entry, ensure_ascii=False)}"
+    assert "blanked notes, which was 'x'" in notice
     assert list(entry) == ["likes", "feeling", "notes", "updated_at", "closeness"]
     assert (entry["likes"], entry["notes"], repr(entry["closeness"])) == (
         ["猫", "雨", "雪"],
