@@ -1,10 +1,11 @@
 """Who the character is and where its files are, from the environment."""
 
 import os
+import re
 import shlex
-import subprocess
 import sys
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,17 @@ from .errors import RelationsError
 
 MIN_READ_BUDGET = 1_000
 MAX_READ_BUDGET = 20_000
+
+# No shell reads a client's settings, so variables arrive as typed. Without braces one must begin
+# a path's part, because `share$`, `ke$ha` and `%E3%81%82` are names.
+_VARIABLE = re.compile(
+    r"""
+      \$\{ (?:env:)? (?P<braced>\w+) (?: :- (?P<default>[^{}]*) )? \}
+    | (?<![^/\\]) \$ (?:env:)? (?P<bare>[A-Za-z_]\w*)
+    | (?<![^/\\]) % (?P<percent>[A-Za-z_]\w*) % (?![^/\\])
+    """,
+    re.VERBOSE | re.ASCII,
+)
 
 
 @dataclass(frozen=True)
@@ -30,29 +42,29 @@ class Settings:
 
     @classmethod
     def from_environment(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
-        character = environ.get("CHARACTER_ID") or "default"
-        check_id(character, "CHARACTER_ID")
-        if character in (".", "..") or any(c in "/\\" or c < " " for c in character):
-            raise RelationsError(
-                f"CHARACTER_ID {character!r} must be a plain folder name, such as 'petit'."
-            )
-        check_id(environ.get("OWNER_ID") or "owner", "OWNER_ID")
         characters = characters_dir(environ)
+        character = _character(environ, characters)
+        owner_id = _value(environ, "OWNER_ID") or "owner"
+        check_id(owner_id, "OWNER_ID")
         return cls(
             character=character,
             data_dir=_data_dir(environ),
             characters_dir=characters,
             copy_path=_path(environ, "RELATIONS_PATH", _copy_in(characters / character)),
-            owner_id=owner_in(environ)[0],
-            port=os.path.expanduser(environ.get("RELATIONS_PORT", "")) or None,  # noqa: PTH111
+            owner_id=sendable(owner_id),
+            port=port_in(environ),
             read_budget=_read_budget(environ),
         )
+
+    def answers_to(self, name: str) -> bool:
+        """Whether `name` is this character's, as `Petit` is `petit`'s where case is ignored."""
+        return name == self.character or _is_same_folder(self.characters_dir, name, self.character)
 
     def sibling_copies(self) -> dict[str, Path]:
         return {
             name: _copy_in(self.characters_dir / name)
             for name in characters_in(self.characters_dir)
-            if name != self.character
+            if not self.answers_to(name)
         }
 
     def reclaimed_dir(self, character: str) -> Path:
@@ -61,20 +73,25 @@ class Settings:
 
     def command(self, *words: str | Path) -> str:
         """A `relations` command for this character, ready to paste into a shell."""
-        return shell_line(["relations", *map(str, words), "--character", self.character])
+        spelt = [str(word.absolute()) if isinstance(word, Path) else word for word in words]
+        return shell_line(["relations", *spelt, "--character", self.character])
 
 
 def owner_in(environ: Mapping[str, str]) -> tuple[str, str]:
     """The owner's id and name, for the tools' descriptions."""
-    owner_id, name = (
-        environ.get("OWNER_ID") or "owner",
-        environ.get("OWNER_NAME") or "the human owner",
+    owner_id = _value_or_as_typed(environ, "OWNER_ID") or "owner"
+    return sendable(owner_id), sendable(
+        _value_or_as_typed(environ, "OWNER_NAME") or "the human owner"
     )
-    return sendable(owner_id), sendable(name)
+
+
+def port_in(environ: Mapping[str, str]) -> str | None:
+    """A wrong port stops no call: the host copy serves, and a notice shows the name."""
+    return os.path.expanduser(_value_or_as_typed(environ, "RELATIONS_PORT")) or None  # noqa: PTH111
 
 
 def shell_line(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    return " ".join(map(_windows_word if sys.platform == "win32" else shlex.quote, words))
 
 
 def characters_dir(environ: Mapping[str, str]) -> Path:
@@ -89,8 +106,45 @@ def characters_in(folder: Path) -> list[str]:
         return []
 
 
+def _windows_word(word: str) -> str:
+    """Double quotes suit PowerShell and cmd alike, unless PowerShell would expand the word."""
+    if re.fullmatch(r"[\w=./-]+", word):
+        return word
+    if not re.search(r'[$`"“”„]|\\$', word):
+        return f'"{word}"'
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+
+
+def _character(environ: Mapping[str, str], folder: Path) -> str:
+    name = _value(environ, "CHARACTER_ID", lambda name: name in characters_in(folder))
+    if not name and environ.get("CHARACTER_ID"):
+        raise RelationsError("CHARACTER_ID is blank. Give a folder name, such as 'petit'.")
+    name = name or "default"
+    check_id(name, "CHARACTER_ID")
+    if name in (".", "..") or any(c in "/\\" or c < " " for c in name):
+        raise RelationsError(f"CHARACTER_ID {name!r} must be a plain folder name, such as 'petit'.")
+    # The folder's spelling is the one that siblings see, and that the board is given.
+    for listed in characters_in(folder):
+        if _is_same_folder(folder, listed, name) and not (folder / listed).is_symlink():
+            return name if _composed(listed) == _composed(name) else _composed(listed)
+    return name
+
+
+def _is_same_folder(parent: Path, one: str, other: str) -> bool:
+    if _composed(one).casefold() != _composed(other).casefold():
+        return False
+    try:
+        return (parent / one).samefile(parent / other)
+    except OSError:
+        return False
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)  # macOS may list ぷ as two characters
+
+
 def _read_budget(environ: Mapping[str, str]) -> int:
-    text = environ.get("RELATIONS_READ_BUDGET", "").strip() or str(MAX_READ_BUDGET)
+    text = _value(environ, "RELATIONS_READ_BUDGET") or str(MAX_READ_BUDGET)
     with suppress(ValueError):
         if MIN_READ_BUDGET <= (budget := int(text)) <= MAX_READ_BUDGET:
             return budget
@@ -109,7 +163,46 @@ def _data_dir(environ: Mapping[str, str]) -> Path:
 
 
 def _path(environ: Mapping[str, str], name: str, default: Path) -> Path:
+    value = _value(environ, name, lambda path: os.path.exists(os.path.expanduser(path)))  # noqa: PTH110, PTH111
     try:
-        return Path(environ.get(name) or default).expanduser().absolute()
+        return Path(value or default).expanduser().absolute()
     except RuntimeError as error:
         raise RelationsError(f"{name}: can't expand '~'. Give an absolute path.") from error
+
+
+def _value(
+    environ: Mapping[str, str], name: str, exists: Callable[[str], bool] = lambda value: False
+) -> str:
+    """A setting, trimmed and expanded. It stays as typed if memories are kept under that name."""
+    typed = environ.get(name, "")
+    trimmed = typed.strip()
+    if trimmed != typed and exists(typed):
+        return typed
+    try:
+        value = _VARIABLE.sub(lambda match: _variable(environ, match), trimmed).strip()
+    except KeyError as unset:
+        if exists(typed):
+            return typed
+        raise RelationsError(
+            f"{name} is {clip(typed, 200)!r}, but the variable {unset.args[0]} is not set for this "
+            f"program. Set it, or write the value itself in {name}."
+        ) from None
+    return typed if value != typed and exists(typed) and not exists(value) else value
+
+
+def _value_or_as_typed(environ: Mapping[str, str], name: str) -> str:
+    try:
+        return _value(environ, name)
+    except RelationsError:
+        return environ[name]
+
+
+def _variable(environ: Mapping[str, str], match: re.Match[str]) -> str:
+    name = match["braced"] or match["bare"] or match["percent"]
+    if value := environ.get(name):
+        return value
+    if match["default"] is not None:
+        return match["default"]
+    if name in ("HOME", "userHome"):  # Windows has no HOME, and the second is VS Code's word
+        return os.path.expanduser("~")  # noqa: PTH111
+    raise KeyError(name)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ..settings import Settings, shell_line
+from ..settings import Settings, owner_in, shell_line
 from . import options
 from .options import shared_options, yes_option
 from .terminal import agrees, progress_bar, say
@@ -40,15 +40,18 @@ def _claude_setup(settings: Settings) -> str:
         "CHARACTERS_DIR": str(settings.characters_dir),
         "RELATIONS_PATH": str(settings.copy_path),
         "OWNER_ID": settings.owner_id,
-        "OWNER_NAME": os.environ.get("OWNER_NAME", ""),
+        "OWNER_NAME": owner_in(os.environ)[1],
+        "RELATIONS_READ_BUDGET": str(settings.read_budget),
     }
     # A server inherits almost no environment, so what is set here has to be spelt out.
     env = {"CHARACTER_ID": settings.character}
     env |= {name: value for name, value in known.items() if os.environ.get(name)}
     flags = [word for name, value in env.items() for word in ("-e", f"{name}={value}")]
     entry = {"mcpServers": {"relations": {"command": command, "env": env}}}
+    # With the command ahead of the -e flags it needs no `--`, which PowerShell would swallow.
+    line = shell_line(["claude", "mcp", "add", "-s", "user", "relations", command, *flags])
     return (
-        "\nTo give it to Claude Code, run\n\n"
-        f"{shell_line(['claude', 'mcp', 'add', 'relations', *flags, '--', command])}\n\n"
-        f"or put this in .mcp.json:\n\n{json.dumps(entry, indent=2, ensure_ascii=False)}"
+        f"\nTo give it to Claude Code in every folder, run\n\n{line}\n\n"
+        "If you have several characters, put this in the .mcp.json of this one's folder instead:"
+        f"\n\n{json.dumps(entry, indent=2, ensure_ascii=False)}"
     )

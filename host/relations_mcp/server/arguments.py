@@ -2,13 +2,27 @@
 
 import difflib
 import json
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..content.limits import MAX_CALL, check_text
 from ..content.text import clip
 from ..errors import RelationsError
+
+# What clients add to a call for their own use: n8n the first four, then Gemini CLI and Cline.
+_CLIENT_KEYS = (
+    "toolCallId",
+    "tool",
+    "sessionId",
+    "chatInput",
+    "wait_for_previous",
+    "task_progress",
+)
+_N8N_ACTION = ("action", "sendMessage")  # any other action is the model's, and is refused
+
+_OPENING_TAG = re.compile(r"""<(?:\w+:)?parameter\s+name\s*=\s*\\?["']?(\w+)""")
 
 
 @dataclass(frozen=True)
@@ -85,14 +99,20 @@ def converted(arguments: Mapping[str, Argument], given: Mapping[str, Any]) -> di
     values = {}
     for name, value in given.items():
         if name not in arguments:
+            if name in _CLIENT_KEYS or (name, value) == _N8N_ACTION:
+                continue
             raise RelationsError(_unknown(name, list(arguments)))
         kind = arguments[name].type
-        if value is None or (value == "null" and kind is not TEXT):
+        is_filler = isinstance(value, str) and value.strip() in ("", "null")
+        if value is None or (is_filler and kind is not TEXT):
             continue
         if kind is TEXT and isinstance(value, str):
             check_text(value, name)
         elif isinstance(value, str) and len(value) > 6 * MAX_CALL:  # too long even if all escapes
             raise RelationsError(f"{name} is too long; the limit for one call is 64 KiB")
+        for text in value if isinstance(value, list) else [value]:
+            if isinstance(text, str):
+                _refuse_swallowed(name, text, arguments)
         try:
             values[name] = kind.convert(value)
         except (TypeError, ValueError, OverflowError):
@@ -102,6 +122,23 @@ def converted(arguments: Mapping[str, Argument], given: Mapping[str, Any]) -> di
         if argument.is_required and name not in values:
             raise RelationsError(f"{name} is required")
     return values
+
+
+def _refuse_swallowed(name: str, text: str, known: Container[str]) -> None:
+    """A model that slips in its own call syntax leaves the later arguments inside this one."""
+    first_opening = _OPENING_TAG.search(text)
+    if not first_opening:
+        return
+    # A `parameter` tag that the text itself has not opened can only be this argument's.
+    closing = re.search(r"</(?:\w+:)?parameter>", text[: first_opening.start()])
+    if not (closing := closing or re.search(rf"</{name}>", text)):
+        return
+    named = dict.fromkeys(_OPENING_TAG.findall(text, closing.end()))
+    if swallowed := ", ".join(other for other in named if other in known and other != name):
+        raise RelationsError(
+            f"{name} runs on past its closing tag and has swallowed {swallowed}. Nothing was "
+            "changed. Call again, with each as an argument of its own."
+        )
 
 
 def _unknown(name: str, known: list[str]) -> str:

@@ -21,7 +21,7 @@ from mcp.server.stdio import stdio_server
 from .. import __version__
 from ..board.link import frame_log
 from ..board.policy import BoardPolicy
-from ..content.text import sendable
+from ..content.text import clip, sendable
 from ..errors import RelationsError
 from ..relations import Relations
 from ..settings import Settings, owner_in
@@ -49,10 +49,10 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
     async def call_tool(
         context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if not (tool := tools.get(params.name)):
+            message = f"Unknown tool {clip(params.name, 80)!r}. The tools: {', '.join(tools)}."
+            raise MCPError(code=types.INVALID_PARAMS, message=message)
         try:
-            if params.name not in tools:
-                raise RelationsError(f"Unknown tool. The tools: {', '.join(tools)}.")
-            tool = tools[params.name]
             arguments = converted(tool.arguments, params.arguments or {})
             text = await run_sync(partial(tool.run, relations(), **arguments))
         except RelationsError as error:
