@@ -1,27 +1,82 @@
 """An ESP32's firmware, as far as an installer and a bridge can tell: boot, main.py, both REPLs.
 
-Usage: firmware.py IMAGE stock|uiflow. A hard reset ends the process with status 3.
+Usage: firmware.py IMAGE stock|uiflow usb|uart. A hard reset ends the process with status 3.
+Stock firmware has the REPL of MicroPython 1.28, and UIFlow2 that of the versions before it.
 """
 
 import io
 import json
 import os
+import select
 import sys
+import time
 
 import vfs
 
 import flash_image
 
 IS_UIFLOW = sys.argv[2] == "uiflow"
+IS_UART = sys.argv[3] == "uart"
+RING_SIZE = 259
+PASTE_WINDOW = 128
 RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n>"
 send = sys.stdout.buffer.write
+ring = []  # what has arrived while a program was busy
+line_poller = select.poll()
+line_poller.register(sys.stdin, select.POLLIN)
 
 
-def receive():
+def from_line():
     byte = sys.stdin.buffer.read(1)
     if not byte:
         raise SystemExit
     return byte
+
+
+def receive():
+    return ring.pop(0) if ring else from_line()
+
+
+def be_busy(ms):
+    """A UART drops what the ring can't hold. USB holds it back, and its Ctrl-C empties the ring."""
+    until = time.ticks_add(time.ticks_ms(), int(ms))
+    while (left := time.ticks_diff(until, time.ticks_ms())) > 0:
+        if len(ring) == RING_SIZE and not IS_UART:
+            time.sleep_ms(left)
+        elif line_poller.poll(left):
+            byte = from_line()
+            if byte == b"\x03":
+                if not IS_UART:
+                    ring.clear()
+                raise KeyboardInterrupt
+            if len(ring) < RING_SIZE:
+                ring.append(byte)
+
+
+class BoardTime:
+    def sleep(self, seconds):
+        be_busy(1000 * seconds)
+
+    def sleep_ms(self, ms):
+        be_busy(ms)
+
+    def __getattr__(self, name):
+        return getattr(time, name)
+
+
+class BoardSelect:
+    """Polls stdin, and nothing else."""
+
+    POLLIN = select.POLLIN
+
+    class poll:
+        def register(self, stream, events):
+            self.ready = [(stream, events)]
+
+        def poll(self, wait_ms=-1):
+            return self.ready if ring or line_poller.poll(wait_ms) else []
+
+        ipoll = poll
 
 
 class Stdio(io.IOBase):
@@ -39,9 +94,6 @@ class Stdio(io.IOBase):
 
     def write(self, data):
         return send(data)
-
-    def ioctl(self, request, argument):
-        return 0 if request == 10 else -1  # poll waits on file descriptor 0
 
 
 class BoardSys:
@@ -94,13 +146,12 @@ def execute(source, scope):
 
 def boot(scope, is_raw):
     sys.modules.clear()
-    sys.modules.update(sys=BoardSys(), machine=Machine())
+    sys.modules.update(sys=BoardSys(), machine=Machine(), time=BoardTime(), select=BoardSelect())
     if IS_UIFLOW:
         sys.modules["esp32"] = Esp32()
         send(b"       _  __ _\r\n _   _(_)/ _| | _____      __\r\n")
         if NVS("uiflow").values.get("boot_option", 1) == 1:
-            while receive() != b"\x03":  # the menu
-                pass
+            execute("while True: be_busy(1000)", globals())  # the menu
             return
     if not is_raw and "main.py" in os.listdir():
         with open("main.py") as file:
@@ -108,14 +159,26 @@ def boot(scope, is_raw):
         send(execute(source, scope))
 
 
+def pasted():
+    """Raw paste: the host may have two windows under way, and is granted each further one."""
+    send(b"R\x01" + bytes((PASTE_WINDOW, 0)) + b"\x01")
+    source = bytearray()
+    while (byte := receive()) not in b"\x03\x04":
+        source.extend(byte)
+        if len(source) % PASTE_WINDOW == 0:
+            send(b"\x01")
+    send(b"\x04")
+    return bytes(source) if byte == b"\x04" else "raise KeyboardInterrupt"
+
+
 def repl(scope, is_raw):
     """Returns, on a soft reset, whether it was raw."""
-    line = b""
+    line = newline = b""
     send(RAW_BANNER if is_raw else b"MicroPython\r\n>>> ")
     while True:
         byte = receive()
         if byte == b"\x01" and is_raw and line == b"\x05A":
-            send(b"R\x00")
+            send(b"\x04" + execute(pasted(), scope) + b"\x04>")
         elif byte == b"\x01" and (is_raw or not line):
             is_raw = True
             send(RAW_BANNER)
@@ -130,7 +193,10 @@ def repl(scope, is_raw):
         elif byte == b"\x04" and is_raw:
             send(b"OK")
             send(b"\x04" + execute(line, scope) + b"\x04>")
-        elif byte in b"\r\n" and not is_raw:
+        elif byte in (b"\r" if IS_UIFLOW else b"\r\n") and not is_raw:
+            newline = byte if newline in (b"", byte) else b""
+            if not newline:  # taken for the second half of a CR LF
+                continue
             send(b"\r\n")
             send(execute(line, scope) + b">>> ")
         else:

@@ -14,11 +14,14 @@ HARD_RESET = 3
 
 class VirtualBoard:
     def __init__(self, folder, firmware):
+        """`firmware` is stock or uiflow, with "-uart" for a board behind a serial chip."""
+        firmware, _, line = firmware.partition("-")
         self.firmware = firmware
         self.root = "/flash" if firmware == "uiflow" else ""
         self.libraries = "/flash/libs" if firmware == "uiflow" else "/lib"
         self.renames_on_reset = False
-        self._command = [interpreter(), SCRIPTS / "firmware.py", folder / "flash.img", firmware]
+        self._command = [interpreter(), SCRIPTS / "firmware.py", folder / "flash.img"]
+        self._command += [firmware, line or "usb"]
         blank_image(folder / "flash.img", 632 * 1024)
         self._nvs = folder / "flash.img.nvs"
         self._nvs.write_text("{}")

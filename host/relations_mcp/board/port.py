@@ -58,31 +58,11 @@ class InProcessPort:
 
 
 class SerialPort:
-    """RTS on with DTR off resets an ESP32, so the lines never pass through that state."""
-
     is_instant = False
 
     def __init__(self, name: str) -> None:
         self.name = name
-        try:
-            self._serial = serial.serial_for_url(
-                name,
-                baudrate=timing.BAUD,
-                timeout=_READ_SECONDS,
-                write_timeout=_WRITE_SECONDS,
-                exclusive=True,
-                do_not_open=True,
-            )
-            if _sets_lines_apart(name):
-                self._serial.dtr = False
-                self._serial.rts = False
-                self._serial.open()
-                self._serial.dtr = True
-                self._serial.rts = True
-            else:
-                self._serial.open()
-        except Exception as error:  # pyserial lets termios.error and its URL handlers' through
-            raise _cannot_open(name, error) from error
+        self._serial = open_serial(name, _READ_SECONDS)
 
     def write(self, data: bytes) -> None:
         try:
@@ -103,18 +83,55 @@ class SerialPort:
             raise self._gone() from error
 
     def close(self) -> None:
-        with suppress(OSError):  # a pty has no such lines
-            self._serial.rts = False
-            self._serial.dtr = False
-        if self.name.startswith("socket://"):
-            # pyserial would sleep 0.3 s after closing the socket.
-            vars(self._serial)["_socket"].close()
-            self._serial.is_open = False
-        with suppress(OSError):
-            self._serial.close()
+        close_serial(self._serial)
 
     def _gone(self) -> BoardError:
-        return BoardError("no-port", f"The board on {self.name} was unplugged or hung up.")
+        return BoardError(
+            "no-port",
+            f"The board on {self.name} was unplugged or hung up, or a serial monitor is reading "
+            "its port too.",
+        )
+
+
+def open_serial(name: str, read_seconds: float) -> serial.Serial:
+    """RTS on with DTR off resets an ESP32, so the lines never pass through that state."""
+    try:
+        line = serial.serial_for_url(
+            name,
+            baudrate=timing.BAUD,
+            timeout=read_seconds,
+            # That handler refuses one. Its socket has a time-out of its own.
+            write_timeout=None if _scheme(name) == "rfc2217" else _WRITE_SECONDS,
+            exclusive=True,
+            do_not_open=True,
+        )
+        if _sets_lines_apart(name):
+            line.dtr = False
+            line.rts = False
+            line.open()
+            line.dtr = True
+            line.rts = True
+        else:
+            line.open()
+    except Exception as error:  # pyserial lets termios.error and its URL handlers' through
+        raise _cannot_open(name, error) from error
+    return line
+
+
+def close_serial(line: serial.Serial) -> None:
+    with suppress(OSError, ValueError):  # a pty has no such lines, and a server may refuse
+        line.rts = False
+        line.dtr = False
+    if _scheme(line.port or "") == "socket":
+        # pyserial would sleep 0.3 s after closing the socket.
+        vars(line)["_socket"].close()
+        line.is_open = False
+    with suppress(OSError):
+        line.close()
+
+
+def _scheme(name: str) -> str:
+    return name.partition("://")[0].lower() if "://" in name else ""
 
 
 def _sets_lines_apart(name: str) -> bool:
@@ -136,6 +153,12 @@ def _cannot_open(name: str, error: Exception) -> BoardError:
             "no-permission",
             f"No permission to open {name}. On Linux, join the dialout group "
             "(`sudo usermod -aG dialout $USER`) and log in again.",
+        )
+    if _scheme(name) in ("socket", "rfc2217"):
+        return BoardError(
+            "no-port",
+            f"No serial server answers at {name} ({error}). Start it on the computer that has the "
+            "board, or correct RELATIONS_PORT.",
         )
     cause = "no such port" if code == errno.ENOENT else error
     return BoardError(

@@ -1,16 +1,21 @@
 """Finds boards among the serial ports, by USB id and serial number. It opens none."""
 
 import os
+import re
 import sys
 from typing import NamedTuple
 
 from ..pairing import Pairing
 from .trouble import BoardError
 
-KNOWN_IDS = {
-    "303a:8120": "UIFlow2 on an ESP32-S3",
+_ESPRESSIF = "303a:"
+_ROM = "303a:1001"  # also what an S3 shows for a moment after each reset
+_UIFLOW = "UIFlow2 on an ESP32-S3"
+_KNOWN_IDS = {
+    # Windows doesn't pass a product's name on, so there UIFlow2 is known by these alone.
+    **{f"303a:{product}": _UIFLOW for product in ("811a", "8120", "816b", "8187", "81dd")},
     "303a:4001": "MicroPython on an ESP32-S3",
-    "303a:1001": "an ESP32-S3, perhaps without MicroPython",
+    _ROM: "an ESP32-S3, perhaps without MicroPython",
     "1a86:55d4": "a CH9102 serial chip",
     "10c4:ea60": "a CP210x serial chip",
     "0403:6001": "an FTDI serial chip",
@@ -21,34 +26,41 @@ class UsbPort(NamedTuple):
     port: str
     usb_id: str
     serial_number: str | None
+    kind: str | None  # None if it is nothing that an M5Stack shows itself as
 
 
 def usb_ports() -> list[UsbPort]:
     from serial.tools import list_ports  # a server without a board never needs it
 
-    return [
-        UsbPort(port.device, f"{port.vid:04x}:{port.pid:04x}", port.serial_number or None)
-        for port in sorted(list_ports.comports())
-        if port.vid is not None and port.pid is not None
-    ]
+    found = []
+    for port in sorted(list_ports.comports()):
+        if port.vid is not None and port.pid is not None:
+            usb_id = f"{port.vid:04x}:{port.pid:04x}"
+            names = f"{port.product} {port.interface} {port.description}".lower()
+            is_uiflow = usb_id.startswith(_ESPRESSIF) and "uiflow2" in names
+            kind = _UIFLOW if is_uiflow else _KNOWN_IDS.get(usb_id)
+            found.append(UsbPort(port.device, usb_id, port.serial_number or None, kind))
+    return found
 
 
 def candidates() -> list[UsbPort]:
-    return [port for port in usb_ports() if port.usb_id in KNOWN_IDS]
+    return [port for port in usb_ports() if port.kind]
+
+
+def usb_port_at(port: str) -> UsbPort | None:
+    return next((usb for usb in usb_ports() if _is_same(usb.port, port)), None)
 
 
 def pairing_for(port: str) -> Pairing:
-    for usb in usb_ports():
-        if _is_same(usb.port, port):
-            return Pairing(port, usb.usb_id, usb.serial_number)
-    return Pairing(port)
+    usb = usb_port_at(port)
+    return Pairing(port, usb.usb_id, usb.serial_number) if usb else Pairing(port)
 
 
 def locate(pairing: Pairing) -> str:
     """The paired board's port today. Its old name may belong to another device by now."""
     if not pairing.usb_id:
         return pairing.port
-    alike = [usb.port for usb in usb_ports() if usb[1:] == pairing[1:]]
+    alike = [usb.port for usb in usb_ports() if _could_be(usb, pairing)]
     if any(_is_same(port, pairing.port) for port in alike):
         return pairing.port
     # Cheap serial chips all call themselves 0001.
@@ -59,6 +71,19 @@ def locate(pairing: Pairing) -> str:
         f"The paired board (USB {pairing.usb_id}, last on {pairing.port}) is unplugged. Plug it "
         "in, or pair it again with `relations install`.",
     )
+
+
+def _could_be(usb: UsbPort, pairing: Pairing) -> bool:
+    if mac := _mac(pairing):  # new firmware may bring a new USB id
+        return mac == _mac(usb) and (usb.usb_id != _ROM or pairing.usb_id == _ROM)
+    return (usb.usb_id, usb.serial_number) == (pairing.usb_id, pairing.serial_number)
+
+
+def _mac(device: UsbPort | Pairing) -> str | None:
+    """An S3's serial number is its MAC address. MicroPython adds four digits that it never sets."""
+    digits = (device.serial_number or "").replace(":", "").lower()
+    is_mac = re.fullmatch("[0-9a-f]{12}([0-9a-f]{4})?", digits)
+    return digits[:12] if is_mac and (device.usb_id or "").startswith(_ESPRESSIF) else None
 
 
 def _is_same(one: str, other: str) -> bool:

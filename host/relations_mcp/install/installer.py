@@ -89,7 +89,7 @@ class Installer:
         self._tell_all(paired.notices)
         port = self._settings.port or _paired_port(paired.value) or _only_candidate()
         pairing = usb.pairing_for(port)
-        kind = usb.KNOWN_IDS.get(pairing.usb_id or "")
+        kind = (found := usb.usb_port_at(port)) and found.kind
         if not self._owner.agrees(f"{question} {port}{f' ({kind})' if kind else ''}?"):
             raise RelationsError("Nothing was changed.")
         return pairing
@@ -197,7 +197,7 @@ def _only_candidate() -> str:
             "--port.",
         )
     if len(found) > 1:
-        lines = [f"  {port.port}  {port.usb_id}  {usb.KNOWN_IDS[port.usb_id]}" for port in found]
+        lines = [f"  {port.port}  {port.usb_id}  {port.kind}" for port in found]
         raise RelationsError(
             "\n".join(["Several ports could be it. Pick one with --port:", *lines])
         )

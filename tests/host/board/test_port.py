@@ -89,6 +89,42 @@ def test_the_paired_board_is_found_by_serial_number_and_nothing_else_is(monkeypa
             usb.locate(paired)
 
 
+@pytest.mark.parametrize(
+    ("vid", "pid", "product", "is_found"),
+    [
+        (0x303A, 0x811A, None, True),  # as Windows lists it
+        (0x303A, 0x8999, "M5Stack Future(UiFlow2)", True),
+        (0x303A, 0x8999, "A keyboard", False),
+        (0x046D, 0x8999, "UiFlow2", False),
+    ],
+)
+def test_uiflow2_is_known_by_its_id_or_its_name(monkeypatch, vid, pid, product, is_found):
+    plug_in(monkeypatch, ("/dev/a", vid, pid, "1", product))
+    assert bool(usb.candidates()) == is_found
+
+
+@pytest.mark.parametrize(
+    ("pid", "serial_number", "is_ours"),
+    [
+        (0x8120, "f412fa0000013c00", True),
+        (0x8120, "f412fa000001a5a5", True),
+        (0x811A, "F412FA0000010000", True),
+        (0x4001, "f412fa000001", True),
+        (0x8120, "f412fa0000023c00", False),
+        (0x1001, "F4:12:FA:00:00:01", False),  # its ROM
+    ],
+)
+def test_an_s3_is_known_by_its_mac_address_alone(monkeypatch, pid, serial_number, is_ours):
+    released = Pairing("/dev/a", "303a:8120", "f412fa0000013c00")
+    plug_in(monkeypatch, ("/dev/b", 0x303A, pid, serial_number))
+    if is_ours:
+        assert usb.locate(released) == "/dev/b"
+        assert usb.pairing_for("/dev/b") == ("/dev/b", f"303a:{pid:04x}", serial_number)
+    else:
+        with pytest.raises(BoardError, match="unplugged"):
+            usb.locate(released)
+
+
 def test_an_unpaired_board_is_never_opened(home, simulator, monkeypatch):
     plug_in(monkeypatch, (simulator.port, 0x303A, 0x8120, "S1"))
     assert home.update(likes=["雨"]) == "" and not simulator.board.file.exists()

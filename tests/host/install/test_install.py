@@ -32,8 +32,13 @@ def problems(home):
 def test_from_install_to_claudes_calls_on_flash(home, virtual_board, tmp_path, monkeypatch):
     board = virtual_board
     board.renames_on_reset = True
+
+    def serial_of():
+        return "f412fa000001" + os.urandom(2).hex()
+
     monkeypatch.setattr(
-        "serial.tools.list_ports.comports", lambda: [usb_port(board.port, 0x303A, 0x8120, "S1")]
+        "serial.tools.list_ports.comports",
+        lambda: [usb_port(board.port, 0x303A, 0x811A, serial_of())],
     )
     home.write(sample_store(6_000))
     first_port = board.port
@@ -42,9 +47,9 @@ def test_from_install_to_claudes_calls_on_flash(home, virtual_board, tmp_path, m
     assert ("menu" in shown, board.boot_option) == ((True, 0) if board.root else (False, 1))
     entry = json.loads(shown[shown.index("{") :])["mcpServers"]["relations"]
     words = shlex.split(next(line for line in shown.splitlines() if line.startswith("claude")))
-    assert (
-        entry["env"] == home.env and words[-1] == entry["command"] and os.access(words[-1], os.X_OK)
-    )
+    assert words[:7] == ["claude", "mcp", "add", "-s", "user", "relations", entry["command"]]
+    assert words[7::2] == ["-e", "-e"] and dict(w.split("=") for w in words[8::2]) == home.env
+    assert entry["env"] == home.env and os.access(entry["command"], os.X_OK)
 
     report = json.loads(home.cli("status", "--json").stdout)
     assert report["firmware"].startswith("uiflow2" if board.root else "micropython")
@@ -201,7 +206,7 @@ def test_at_a_repl_status_says_so_hostile_text_runs_nothing_and_sync_restarts(ho
     frames = [framing.encode(b"#>", b"000001", 0, b"=", text.encode()) for text in texts]
     headless = [frame[frame.index(b"open") :] for frame in frames]
     with serial.Serial(board.port, timeout=5) as terminal:
-        terminal.write(b"".join(frames + headless) + b"print('do' + 'ne')\r")
+        terminal.write(b"".join(frames + headless) + b"print('do' + 'ne')\n")
         assert terminal.read_until(b"done").count(b"SyntaxError") == len(headless)
         terminal.write(b"\x01")
     assert problems(home) == ["raw-repl"]
