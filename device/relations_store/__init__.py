@@ -1,14 +1,27 @@
 """Keeps relations.json on a MicroPython board's flash and serves it over the serial line."""
 
-from .heap import tidy
+import gc
+import sys
 
-# Compiling takes more heap than running does, so the largest modules go first.
-for _name in ("layout", "files", "store", "transfers", "commands", "server", "console"):
+
+class StoreError(Exception):
+    """A refusal that left the store unchanged. `args` is a stable code and a detail."""
+
+
+def tidy() -> None:
+    """MicroPython never moves objects. What is made amid garbage splits the free heap for good."""
+    if sys.implementation.name == "micropython":
+        gc.collect()
+
+
+# Compiling takes more heap than running does: collect often, and take the largest modules first.
+_threshold = getattr(gc, "threshold", lambda *size: -1)  # CPython has none
+_usual, _ = _threshold(), _threshold(4096)
+for _name in ("layout", "commands", "server", "console"):
     __import__(__name__ + "." + _name)
-    tidy()
+_threshold(_usual)
 
 from .console import Console, serve  # noqa: E402
-from .errors import StoreError  # noqa: E402
 from .store import Store, characters  # noqa: E402
 
 __all__ = ["Console", "Store", "StoreError", "characters", "serve"]

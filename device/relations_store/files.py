@@ -4,8 +4,7 @@ import os
 from binascii import hexlify
 from hashlib import sha256
 
-from . import flash
-from .errors import StoreError
+from . import StoreError, flash
 
 ANY = b"-"  # in place of a revision: don't check
 _SPARE = 8192  # littlefs may want two more blocks for its directory
@@ -14,8 +13,7 @@ revisions: "dict[str, tuple[object, bytes]]" = {}  # by key, with the file that 
 
 class Files:
     def __init__(self, folder: "str | None" = None, character: "str | None" = None) -> None:
-        self.folder = folder or os.getcwd()
-        self.commits = 0
+        self.folder, self.commits = folder or os.getcwd(), 0
         self._open("")
         if character and character != self.character():
             self._open(_key_of(character.encode()))

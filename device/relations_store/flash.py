@@ -5,10 +5,9 @@ import os
 from binascii import hexlify
 from hashlib import sha256
 
-from .errors import StoreError
+from . import StoreError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:  # for type checkers
     from hashlib import _Hash
     from typing import Iterator
 

@@ -73,10 +73,8 @@ def encode(direction: bytes, request: bytes, index: int, mark: bytes, data: byte
 def decode(direction: bytes, line: bytes) -> "tuple[bytes, int, bytes, bytes] | None":
     """Request id, index, mark and data, or None if `line` is no intact frame in that direction."""
     body = line[:-9]
-    if line[:2] != direction or line[-9:] != b"$%08x" % crc32(body):
-        return None
     head = _HEAD.match(body[2:16])
-    if not head:
+    if not head or line[:2] != direction or line[-9:] != b"$%08x" % crc32(body):
         return None
     try:
         data = unescape(body[2 + len(head.group(0)) :])
@@ -89,8 +87,7 @@ class LineReader:
     """Picks the stretches from `#` to a line end out of a byte stream, in fixed memory."""
 
     def __init__(self) -> None:
-        self._line = memoryview(bytearray(MAX_FRAME))
-        self._size = 0
+        self._line, self._size = memoryview(bytearray(MAX_FRAME)), 0
 
     def push(self, byte: int) -> "bytes | None":
         size = self._size

@@ -4,12 +4,11 @@ JSON strings hold no raw newline, so a newline and an indent name a depth exactl
 a list of pieces: new text, and spans of the old file to copy. Its size depends on the patch alone.
 """
 
-from .errors import StoreError
+from . import StoreError
 from .flash import BLOCK
 from .patch import tokens
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:  # for type checkers
     from io import BufferedIOBase as File
     from typing import Iterator
 
@@ -62,15 +61,17 @@ class Layout:
         at = self._find(b'\n  "', after, self._root[1]) + 3
         return at, next(tokens([self._read(at, 770)])) if at > 2 else b""  # the longest id
 
-    def with_alias(self, name: bytes) -> "Iterator[bytes]":
-        """The keys of the targets that have this alias."""
-        at, key = self.next_target(0)
+    def meanings(self, name: bytes) -> "list[bytes]":
+        """The key of the target with this id, or else those of the targets with this alias."""
+        keys = [name] if self.locate([name]) else []
+        at, key = (0, b"") if keys else self.next_target(0)
         while key:
             entry = self._member((at - 3, self._root[1]), 1, key)[1]
             start, end = self._member(entry, 2, b'"aliases"')[1]
             if end and self._find(b" " + name, start - 1, end) >= 0:
-                yield key
+                keys.append(key)
             at, key = self.next_target(entry[1])
+        return keys
 
     def plan(self, patch: "Patch") -> "Pieces":
         replaced: Replaced = {}
@@ -79,7 +80,7 @@ class Layout:
             start, span = self._member((offset * self._is_checked, self._root[1]), 1, target)
             entry = None if fields is None else self._entry(span, fields)
             _place(replaced, added, start, span[1], entry and [_INDENT[1], target, b": "] + entry)
-        return self._container(self._root, 0, b"{}", replaced, added)
+        return self._container(self._root, 0, replaced, added)
 
     def _entry(self, entry: "Span", fields: "Fields") -> "Pieces":
         replaced: Replaced = {}
@@ -93,23 +94,22 @@ class Layout:
             elif edit and (start >= 0 or edit[1]):
                 value = self._list(span, edit[0], edit[1])
             _place(replaced, added, start, span[1], value and [_INDENT[2], field, b": "] + value)
-        return self._container(entry, 1, b"{}", replaced, added)
+        return self._container(entry, 1, replaced, added)
 
     def _list(self, span: "Span", remove: "list[bytes]", add: "list[bytes]") -> "Pieces":
         replaced: Replaced = {}
         indent, was = _INDENT[3], span
         span, held = self._unwrap(span, b"[")
-        add = [item for item in held if item not in remove] + add
+        add[:0] = [item for item in held if item not in remove]
         for item in remove:
-            start = self._find(indent + item, span[0], span[1])
-            if start >= 0:
+            if (start := self._find(indent + item, *span)) >= 0:
                 replaced[start] = (start + len(indent) + len(item), None)
         if not self._is_checked:
             fresh = [item for item in add if item in remove or self._find(indent + item, *span) < 0]
             add = [item for place, item in enumerate(fresh) if fresh.index(item) == place]
         if span != was and add == held:
             return [was]
-        return self._container(span, 2, b"[]", replaced, [b",", add] if add else [])
+        return self._container(span, 2, replaced, [b",", add] if add else [])
 
     def _unwrap(self, span: "Span", bracket: bytes) -> "tuple[Span, list[bytes]]":
         """A value of another shape gives way to a new container, and moves into it unless null."""
@@ -118,25 +118,24 @@ class Layout:
         text = self._read(span[0], span[1] - span[0])
         return _NEW, [] if text == b"null" else [text.replace(b"\n", _INDENT[1])]
 
-    def _container(
-        self, span: "Span", depth: int, brackets: bytes, replaced: "Replaced", added: "Pieces"
-    ) -> "Pieces":
+    def _container(self, span: "Span", depth: int, old: "Replaced", new: "Pieces") -> "Pieces":
         """Every member is given a leading comma; the first comma then becomes the bracket."""
         pieces: Pieces = []
+        brackets = b"[]" if depth == 2 else b"{}"
         closing = _INDENT[depth] + brackets[1:]
         at, end = span
         _require(end == at or self._read(at, 2) in (brackets, brackets[:1] + b"\n"))
         at, end = at + 1, end - len(closing)
-        for start in sorted(replaced):
+        for start in sorted(old):
             if start > at:
                 pieces += (b",", (at, start - 1))
-            at, replacement = replaced[start]
+            at, replacement = old[start]
             at += 1
             if replacement:
                 pieces += [b","] + replacement
         if at < end:
             pieces += (b",", (at, end))
-        pieces += added
+        pieces += new
         if not pieces:
             return [brackets]
         pieces[0] = brackets[:1]
@@ -146,8 +145,7 @@ class Layout:
     def _member(self, within: "Span", depth: int, key: bytes) -> "tuple[int, Span]":
         """Where the member starts, or -1, and its value's span."""
         head = _INDENT[depth] + key + b": "
-        start = self._find(head, within[0], within[1])
-        if start < 0:
+        if (start := self._find(head, *within)) < 0:
             return start, _NEW
         value = start + len(head)
         opening = self._read(value, 2)

@@ -3,11 +3,9 @@
 import re
 from collections import OrderedDict
 
-from .errors import StoreError
-from .heap import tidy
+from . import StoreError, tidy
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:  # for type checkers
     from typing import Iterator
 
     # New text, None to clear, or the items to remove and to add.
@@ -42,11 +40,9 @@ def tokens(parts: "list[bytes]") -> "Iterator[bytes]":
 def _string_end(text: bytes) -> int:
     at = 1
     while True:
-        quote = text.find(b'"', at)
-        if quote < 0:
+        if (quote := text.find(b'"', at)) < 0:
             return -1
-        backslash = text.find(b"\\", at, quote)
-        if backslash < 0:
+        if (backslash := text.find(b"\\", at, quote)) < 0:
             return quote + 1
         if not _ESCAPE.match(text[backslash + 1 : backslash + 6]):
             return -1

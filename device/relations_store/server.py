@@ -1,16 +1,11 @@
 """Answers each frame with one frame. After any error it serves on, with the store unchanged."""
 
-from . import commands
-from .errors import StoreError
-from .files import revisions
+from . import StoreError, commands, files
 from .framing import END, ERROR, MORE, REPLY, REQUEST, TYPED, WAIT, decode, encode, is_plain
+from .store import Store
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:  # for type checkers
     from typing import Callable
-
-    from .store import Store
-    from .transfers import Exchange
 
 
 def _describe(error: Exception) -> bytes:
@@ -24,22 +19,19 @@ def _describe(error: Exception) -> bytes:
 
 
 class Server:
-    def __init__(self, store: "Store", send: "Callable[[bytes], object]") -> None:
-        self._store = store
-        self._send = send
-        self._exchange: "Exchange | None" = None
+    def __init__(self, store: Store, send: "Callable[[bytes], object]") -> None:
+        self._store, self._send = store, send
+        self._exchange: "commands.Exchange | None" = None
         self._request, self._index = b"", 0
         self._last = (b"", b"")  # a frame and its answer
         self.changed: "tuple[str, list[str]] | None" = None  # by the last line: whose, and where
-        revisions.clear()  # a simulated reboot keeps the module
+        files.revisions.clear()  # a simulated reboot keeps the module
 
     def answer(self, line: bytes) -> None:
         self.changed = None
         if line[:2] == TYPED:
-            self._answer_typed(line[2:].strip())
-            return
-        frame = decode(REQUEST, line)
-        if not frame:
+            return self._answer_typed(line[2:].strip())
+        if not (frame := decode(REQUEST, line)):
             return
         if line != self._last[0]:
             request, index, mark, data = frame
@@ -70,7 +62,7 @@ class Server:
             mark, data = self._step(False, END, b"")
         self._send((data or b"ok").replace(b"\n", b"\r\n") + b"\r\n")
 
-    def _report(self, store: "Store", targets: "list[str]") -> None:
+    def _report(self, store: Store, targets: "list[str]") -> None:
         name = store.character()
         self.changed = (name, targets if name or not store.key else [])
 

@@ -9,15 +9,13 @@ from .files import ANY, Files
 from .layout import Layout, flatten
 from .patch import list_edit
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:  # for type checkers
     from typing import Any, Callable, Iterator, Sequence
 
     from .patch import Fields, Patch
 
 LISTS = ("likes", "dislikes", "important", "pinned", "aliases")
 MAX_ID, MAX_STRING = 128, 16384
-
 _UNESCAPED: "Any" = {} if sys.implementation.name == "micropython" else {"ensure_ascii": False}
 
 
@@ -105,8 +103,7 @@ class Store(Files):
     def _resolve(self, target: str, unknown: bytes = b"") -> bytes:
         """The key of the target that the host would take this id for."""
         for key in [quote(target)] + ([self.owner()] if target == "owner" else []):
-            with flash.reader(self.path) as file:
-                keys = [key] if Layout(file).locate([key]) else list(Layout(file).with_alias(key))
+            keys: list[bytes] = self.look(Layout.meanings, key)
             if len(keys) > 1:
                 raise ValueError("that is an alias of several targets: " + target)
             if keys:

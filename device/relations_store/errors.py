@@ -1,2 +1,0 @@
-class StoreError(Exception):
-    """A refusal that left the store unchanged. `args` is a stable code and a detail."""
