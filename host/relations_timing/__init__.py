@@ -6,6 +6,8 @@ None of it was measured on hardware. docs/performance.md says where each figure 
 import math
 
 BAUD = 115_200
+FRAME_PAYLOAD = 215
+WIRE_OVERHEAD = 1.2
 BLOCK = 4096
 ERASE_SECONDS = 0.045
 PAGE = 256
@@ -37,3 +39,12 @@ def cpu_seconds(*, frames: float = 0, written: float = 0, scanned: float = 0) ->
 
 def rewrite_seconds(size: int) -> float:
     return flash_seconds(math.ceil(size / BLOCK) + 1, size) + cpu_seconds(written=size)
+
+
+def scan_seconds(size: int) -> float:
+    return cpu_seconds(scanned=size)
+
+
+def transfer_seconds(size: int) -> float:
+    """To move that much of a file in frames, one way, without writing it."""
+    return wire_seconds(size * WIRE_OVERHEAD) + cpu_seconds(frames=size / FRAME_PAYLOAD)

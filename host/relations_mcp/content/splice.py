@@ -1,0 +1,81 @@
+"""Describes a new file as spans of an old one and new bytes between them."""
+
+import json
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from .version import Version, quote, revision_of
+
+_LINE = re.compile(rb"\n?[^\n]+")
+_SHORTEST_COPY = 24  # naming a span takes about half of that
+_GAP = b"\t"  # JSON takes it for a space, and our layout has none
+
+
+class Piece(NamedTuple):
+    start: int  # in the old file for a copy, and else in the new one
+    size: int
+    is_copy: bool
+
+
+def pieces_between(old: bytes, new: bytes, at: int = 0) -> list[Piece]:
+    """The pieces that make up `new[at:]`. A copy starts at a line that both files have, and
+    grows from there in both directions."""
+    places: dict[bytes, list[int]] = {}
+    for old_line in _LINE.finditer(old):
+        places.setdefault(old_line[0].rstrip(b","), []).append(old_line.start())
+    pieces = []
+    done, last_copy_end = at, 0
+    while places and (line := _LINE.search(new, at)):
+        at = line.end()
+        if starts := places.get(line[0].rstrip(b",")):
+            nearest = starts[min(bisect_left(starts, last_copy_end), len(starts) - 1)]
+            start, end = _match(old, nearest, new, line.start(), done)
+            if end - start >= _SHORTEST_COPY:
+                copy = Piece(nearest + start - line.start(), end - start, True)
+                pieces += [Piece(done, start - done, False), copy]
+                at = done = end
+                last_copy_end = copy.start + copy.size
+    pieces.append(Piece(done, len(new) - done, False))
+    return [piece for piece in pieces if piece.size]
+
+
+def _match(old: bytes, in_old: int, new: bytes, in_new: int, earliest: int) -> tuple[int, int]:
+    """The stretch of `new` around `in_new` that `old` has around `in_old`, in whole characters."""
+    view = memoryview(new)
+
+    def longest(most: int, matches: Callable[[int], bool]) -> int:
+        return bisect_left(range(1, most + 1), True, key=lambda size: not matches(size))
+
+    start = in_new - longest(
+        in_new - earliest, lambda size: old.endswith(view[in_new - size : in_new], 0, in_old)
+    )
+    end = in_new + longest(
+        len(new) - in_new, lambda size: old.startswith(view[in_new : in_new + size], in_old)
+    )
+    while start < end and new[start] & 0xC0 == 0x80:
+        start += 1
+    while start < end < len(new) and new[end] & 0xC0 == 0x80:
+        end -= 1
+    return start, end
+
+
+def is_blanked(version: Version) -> bool:
+    return _GAP in version.data
+
+
+def blanked(version: Version, targets: Collection[str]) -> Version:
+    """Without those targets, but with every other byte in its place. So a splice can still copy
+    from a board's file after an entry in it has been forgotten here."""
+    if version.store.keys().isdisjoint(targets):
+        return version
+    data = bytearray(version.data)
+    for target in version.store.keys() & targets:
+        start = data.index(f"\n  {quote(target)}: ".encode())
+        following = data.find(b'\n  "', start + 1)
+        end = following if following >= 0 else len(data) - len(b"\n}")
+        if following < 0 and (before := data[:start].rstrip(_GAP)).endswith(b","):
+            start = len(before) - 1
+        data[start:end] = _GAP * (end - start)
+    return Version(json.loads(data), bytes(data), revision_of(bytes(data)))
