@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from relations_mcp.board import link
-from relations_mcp.disk import disk
+from relations_mcp.disk import host_copy
 from relations_sim import SimulatedBoard
 
 pytest.register_assert_rewrite("tests.support")
@@ -66,7 +66,7 @@ def later(monkeypatch):
 
 @pytest.fixture
 def no_editor_wait(monkeypatch):
-    monkeypatch.setattr(disk, "_EDITOR_SECONDS", 0)
+    monkeypatch.setattr(host_copy, "EDITOR_SECONDS", 0)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,16 +19,23 @@ LAYERS = [
     "relations_mcp.install",
     "relations_mcp.replies",
     "relations_mcp.relations",
+    "relations_mcp.operations",
     "relations_mcp.session",
     "relations_mcp.board",
     "relations_mcp.disk",
     "relations_mcp.settings",
+    "relations_mcp.reconcile",
+    "relations_mcp.pairing",
     "relations_mcp.content",
     "relations_mcp.errors",
     "relations_sim",
     "relations_timing",
     "relations_store",
 ]
+IMPURE = re.compile(
+    r"(os|io|pathlib|shutil|tempfile|sqlite3|serial|socket|subprocess|threading|filelock|logging"
+    r"|relations_sim|functools\.(lru_)?cache)\b"
+)
 POSIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource"}
 
 
@@ -54,8 +62,30 @@ def test_imports_point_one_way():
     assert len(edges) > 100 and [(a, b) for a, b in edges if layer(a) > layer(b)] == []
 
 
-def test_only_the_pty_simulator_imports_what_windows_lacks():
-    assert {a for a, b in imports() if b.split(".")[0] in POSIX_ONLY} == {"relations_sim.ports"}
+def test_board_and_disk_know_nothing_of_each_other():
+    sides = {layer("relations_mcp.board"), layer("relations_mcp.disk")}
+    assert [(a, b) for a, b in imports() if {layer(a), layer(b)} == sides] == []
+
+
+def test_reconcile_and_content_do_no_io_and_keep_no_cache():
+    pure = {layer("relations_mcp.reconcile"), layer("relations_mcp.content")}
+    used = {b for a, b in imports() if layer(a) in pure}
+    assert len(used) > 50 and [name for name in used if IMPURE.match(name)] == []
+    for package in ("reconcile", "content"):
+        for path in (ROOT / "host" / "relations_mcp" / package).glob("*.py"):
+            assert not re.search(r"\b(open|print|input|sleep)\(|\bglobal ", path.read_text("utf-8"))
+
+
+def test_only_the_session_changes_what_is_known_of_the_board():
+    transition = re.compile(r"\.(about_to_s\w+|acknowledged|found_at|pulled|after_forgetting)\(")
+    paths = (ROOT / "host").rglob("*.py")
+    users = {path.name for path in paths if transition.search(path.read_text("utf-8"))}
+    assert users == {"session.py", "board_state.py"}
+
+
+def test_what_windows_lacks_is_imported_only_for_a_pty_and_on_macos():
+    users = {a for a, b in imports() if b.split(".")[0] in POSIX_ONLY}
+    assert users == {"relations_sim.ports", "relations_mcp.disk.files"}
 
 
 def test_the_server_loads_no_terminal_or_installer_library():

@@ -1,34 +1,41 @@
-"""One character's relations: the object behind the tools and the CLI."""
+"""One character's relations: the object behind the tools and the CLI. Each method is one session
+around one of operations/."""
 
 import math
-import sqlite3
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
+from .board.client import Board, check_character, find_character
+from .board.link import Link
 from .board.policy import BoardPolicy
-from .board.port import Port, open_port
-from .board.status import Status, examine
+from .board.port import SIM, Port, open_port
+from .board.trouble import BoardError
+from .board.turns import InTurn
+from .content.aliases import resolve
+from .content.change import Source
 from .content.delta import Event
-from .content.entry import STAMP, Entry, entry_of
+from .content.entry import Entry
 from .content.limits import check_id, check_text
 from .content.paging import Household
-from .content.parse import parse
-from .content.search import matching
-from .content.text import listing, lookalike_notice
+from .content.text import lookalike_notice
 from .content.update import Update
 from .content.version import EMPTY, Entries, Version
-from .disk import importing
-from .disk.disk import Disk, parse_unledgered
-from .disk.files import files_of, read_if_there
-from .disk.forget import forget
-from .disk.history import Source
-from .disk.ledger import DamagedLedgerError
-from .disk.undo import undo
+from .disk.files import Files
+from .disk.host_copy import parse_unledgered
+from .disk.strays import likely_stores
+from .disk.trouble import DISK_ERRORS, DiskError, cure_for
 from .errors import RelationsError
+from .operations import importing, read
+from .operations.clear import clear
+from .operations.forget import forget
+from .operations.history import history
+from .operations.status import Status, examine
+from .operations.undo import undo
+from .operations.update import update
 from .pairing import Pairing
-from .session import Call, DiskError, Outcome, T
+from .session import Outcome, Session, T
 from .settings import Settings
 
 
@@ -37,21 +44,19 @@ class Relations:
         self,
         settings: Settings,
         source: Source,
-        terms: BoardPolicy,
+        policy: BoardPolicy,
         connect: Callable[[str, Path], Port] = open_port,
     ) -> None:
         self.settings = settings
-        self.files = files_of(settings.copy_path)
+        self.files = Files(settings.copy_path)
         self._owner_id = settings.owner_id
         self._source = source
-        self._terms = terms
-        self._connect = connect
+        self._policy = policy
+        self._open_port = lambda name: connect(name, self.files.sim_flash)
 
     def read(self) -> Outcome[Version]:
-        if self._is_new():
-            return Outcome(EMPTY, [])
         try:
-            return self._call(lambda disk: disk.current)
+            return self._call(lambda session: session.current, if_new=EMPTY)
         except DiskError as error:
             try:  # a disk that takes no writes can still be read
                 data = self.files.read_copy()
@@ -61,182 +66,114 @@ class Relations:
 
     def find(self, target_id: str, about_me: bool, query: str) -> Outcome[Household]:
         """By character: its own store, then the others' host copies, narrowed as asked."""
-        own = self.read()
-        stores, notices = {self.settings.character: own.value.store}, own.notices
+        own, me = self.read(), self.settings.character
+        notices = own.notices
         if target_id and not about_me and target_id not in own.value.store:
             notices += lookalike_notice(target_id, own.value.store)
-        for character, path in self.settings.sibling_copies().items():
-            try:
-                check_text(character, "its folder's name")
-                if (data := read_if_there(path)) is not None:
-                    stores[character] = parse(data).version.store
-            except (RelationsError, OSError) as error:
-                notices.append(f"{path} can't be read, and is left out: {error}.")
-        return Outcome(self._narrowed(stores, target_id, about_me, query), notices)
+        stores = {me: own.value.store} | read.siblings(self.settings, notices)
+        return Outcome(
+            read.narrowed(stores, me, self._owner_id, target_id, about_me, query), notices
+        )
 
-    def _narrowed(self, stores: Household, target_id: str, about_me: bool, query: str) -> Household:
-        me = self.settings.character
-        if about_me:
-            wanted = {name: me for name in stores if name != me and target_id in ("", name)}
-        elif target_id == "self":  # another character's `self` is someone else
-            wanted = {me: target_id}
-        else:
-            wanted = {name: self.resolve(target_id, store) for name, store in stores.items()}
-        if about_me or target_id:
-            stores = {name: {t: stores[name][t]} for name, t in wanted.items() if t in stores[name]}
-        if query.strip():
-            stores = {name: found for name in stores if (found := matching(stores[name], query))}
-        return stores
+    def resolve(self, target_id: str, store: Entries) -> str:
+        return resolve(store, target_id, self._owner_id)
 
-    def resolve(self, target: str, store: Entries) -> str:
-        """`owner` means OWNER_ID, unless the store has an `owner` already."""
-        return self._owner_id if target == "owner" and target not in store else target
-
-    def update(self, update: Update) -> Outcome[tuple[str, Entry]]:
-        def change(disk: Disk) -> tuple[str, Entry]:
-            store = disk.current.store
-            target = self.resolve(update.target_id, store)
-            remarks = [] if target in store else lookalike_notice(target, store)
-            entry = update.apply(entry_of(store, target) or {}, remarks)
-            if update.gives_anything:
-                disk.save(disk.stamp({**store, target: entry}, [target]), self._source)
-            elif target not in store:
-                disk.save({**store, target: entry}, self._source)
-            disk.notices.extend(remarks)
-            return target, entry_of(disk.current.store, target) or {}
-
-        return self._call(change)
+    def update(self, given: Update) -> Outcome[tuple[str, Entry]]:
+        return self._call(lambda session: update(session, given))
 
     def clear(self, target_id: str, field: str) -> Outcome[tuple[str, bool]]:
         check_id(target_id, "target_id")
         check_text(field, "field")
-
-        def change(disk: Disk) -> tuple[str, bool]:
-            store = disk.current.store
-            target = self.resolve(target_id, store)
-            entry = dict(entry_of(store, target) or {})
-            if field == STAMP or field not in entry:
-                return target, False
-            del entry[field]
-            disk.save(disk.stamp({**store, target: entry}, [target]), self._source)
-            return target, True
-
-        return Outcome((target_id, False), []) if self._is_new() else self._call(change)
+        return self._call(lambda s: clear(s, target_id, field), if_new=(target_id, False))
 
     def forget(self, target_id: str) -> Outcome[tuple[str, bool]]:
         check_text(target_id, "target_id")
-
-        def change(disk: Disk) -> tuple[str, bool]:
-            target = self.resolve(target_id, disk.current.store)
-            return target, forget(disk, target)
-
-        return Outcome((target_id, False), []) if self._is_new() else self._call(change)
+        return self._call(lambda session: forget(session, target_id), if_new=(target_id, False))
 
     def history(
         self, target_id: str | None, field: str | None, limit: int | None
     ) -> Outcome[list[Event]]:
-        """Newest first."""
         check_text(target_id or "", "target_id")
-
-        def look(disk: Disk) -> list[Event]:
-            target = self.resolve(target_id, disk.current.store) if target_id else None
-            events = (event for row in disk.history.rows(target) for event in row.events())
-            return list(islice((e for e in events if not field or e.get("field") == field), limit))
-
-        return Outcome([], []) if self._is_new() else self._call(look)
+        return self._call(lambda session: history(session, target_id, field, limit), if_new=[])
 
     def undo(self, change_id: int | None) -> Outcome[tuple[int, list[Event]]]:
-        """Returns the id of the change undone, and what undoing it did."""
-        if self._is_new():
-            raise RelationsError("There is no change to undo.")
-
-        def change(disk: Disk) -> tuple[int, list[Event]]:
-            before = disk.current.store
-            undone = undo(disk.history, before, change_id)
-            touched = [t for t, entry in undone.store.items() if before.get(t) is not entry]
-            own_id = disk.ledger.state.last_change + 1
-            disk.save(disk.stamp(undone.store, touched), self._source, undoes=undone.change)
-            if undone.overtaken:
-                disk.notices.append(f"Changed again since, and kept: {listing(undone.overtaken)}.")
-            return undone.change, [e for r in disk.history.rows(change=own_id) for e in r.events()]
-
-        return self._call(change)
+        if nothing := self._nothing_yet():
+            raise RelationsError("There is no change to undo.").with_notes(nothing.notices)
+        return self._call(lambda session: undo(session, change_id))
 
     def import_file(
         self, path: Path, encoding: str | None, *, replaces: bool, dry_run: bool
     ) -> Outcome[list[Event]]:
         """Returns what changed, or would."""
-        parsed = importing.read(path, encoding)
-        incoming, files = parsed.version.store, self.files
+        parsed, files = importing.read(path, encoding), self.files
+        incoming = parsed.version.store
         notices = [f"{path} has {parsed.repair}."] if parsed.repair else []
         if dry_run:
             try:
                 return Outcome(importing.preview(files, incoming, replaces, notices), notices)
-            except (OSError, sqlite3.Error, DamagedLedgerError) as error:
-                raise DiskError(f"Can't read {files.copy} or its ledger: {error}.") from error
-
-        def prepare(disk: Disk) -> None:
-            if replaces or path.resolve() == files.copy:
-                importing.make_way(disk)
-
-        def change(disk: Disk) -> list[Event]:
-            disk.notices.extend(notices)
-            return importing.apply(disk, incoming, replaces, self._source)
-
-        return self._run(change, self._patient_terms(), prepare)
+            except DISK_ERRORS as error:
+                text = f"Can't read {files.copy} or its ledger: {error}. {cure_for(error)}"
+                raise DiskError(text) from error
+        if replaces or path.resolve() == files.copy:
+            notices += importing.set_aside_unreadable_copy(files)
+        policy = replace(self._policy, seconds=math.inf, accepts_stranger=lambda question: False)
+        outcome = self._session().run(lambda s: importing.apply(s, incoming, replaces), policy)
+        return replace(outcome, notices=notices + outcome.notices)
 
     def sync(self) -> Outcome[None]:
-        """Takes as long as the transfer needs."""
-        if self._is_new():
-            return Outcome(None, [])
-        return self._run(lambda disk: None, self._patient_terms())
+        """Takes as long as the transfer needs, and checks the whole ledger."""
+        policy = replace(self._policy, seconds=math.inf)
+        return self._nothing_yet() or self._session().run(lambda s: s.ledger.verify(), policy)
 
     def pair(self, pairing: Pairing | None) -> Outcome[None]:
-        def change(disk: Disk) -> None:
-            disk.ledger.state.pairing = pairing
-            disk.ledger.state.silent_port = ""
-            disk.ledger.commit()
-
-        return self._run(change, terms=None)
+        return self._session().run(lambda session: session.pair(pairing), None)
 
     def pairing(self) -> Outcome[Pairing | None]:
         if not self.files.ledger.exists():
             return Outcome(None, [])
-        return self._run(lambda disk: disk.ledger.state.pairing, terms=None)
+        return self._session().run(lambda session: session.ledger.state.pairing, None)
 
     def status(self) -> Status:
-        return examine(self.settings, self.files, self.connect)
+        return examine(self.settings, self._open_port)
 
     def connect(self, port: str) -> Port:
-        return self._connect(port, self.files.sim_flash)
+        """It waits for our other processes, and they wait until it is closed."""
+        return InTurn(port, self._open_port)
 
-    def _call(self, action: Callable[[Disk], T]) -> Outcome[T]:
-        def act(disk: Disk) -> T:
-            # A shell seldom has the OWNER_ID of .mcp.json, and would make a second owner.
-            if self._source == "Claude":
-                disk.ledger.state.owner_id = self.settings.owner_id
-            elif self.settings.owner_id == "owner":
-                self._owner_id = disk.ledger.state.owner_id
-            return action(disk)
+    def _session(self) -> Session:
+        return Session(self.settings, self._source, self._open_port)
 
-        return self._run(act, self._terms)
+    def _call(self, act: Callable[[Session], T], if_new: T | None = None) -> Outcome[T]:
+        """With `if_new`, that is the answer where there is nothing to work on."""
+        if if_new is not None and (nothing := self._nothing_yet()):
+            return Outcome(if_new, nothing.notices, nothing.port, nothing.trouble)
 
-    def _run(
-        self,
-        action: Callable[[Disk], T],
-        terms: BoardPolicy | None,
-        prepare: Callable[[Disk], None] = lambda disk: None,
-    ) -> Outcome[T]:
-        return Call(self.settings, self.files, self.connect, terms, action, prepare).run()
+        def act_and_look_around(session: Session) -> T:
+            self._owner_id = session.owner_id
+            session.notices += likely_stores(self.settings, session.current.store)
+            return act(session)
 
-    def _patient_terms(self) -> BoardPolicy:
-        return replace(self._terms, seconds=math.inf)
+        return self._session().run(act_and_look_around, self._policy)
 
-    def _is_new(self) -> bool:
-        """Whether there is nothing to work on. A mistyped name must not create a folder."""
+    def _nothing_yet(self) -> Outcome[None] | None:
+        """A mistyped name must not create a folder, nor must another character's board."""
+        settings = self.settings
         try:
-            return not (
-                self.settings.port or self.files.copy.exists() or self.files.ledger.exists()
-            )
+            if self.files.copy.exists() or self.files.ledger.exists():
+                return None
         except OSError:
-            return False  # the call will say what is wrong with the folder
+            return None  # the session will say what is wrong with the folder
+        notices = likely_stores(settings, {})
+        if not settings.port:
+            return Outcome(None, notices)
+        if self._source == "Claude" or settings.port == SIM:
+            return None
+        try:
+            with closing(self.connect(settings.port)) as port:
+                name = find_character(Board(Link(port)), settings.character)[1].character
+            if not (settings.answers_to(name) if name else self._policy.may_claim_and_restart):
+                check_character(name, settings.character, settings.port)
+        except BoardError as error:
+            if error.kind not in ("repl", "raw-repl") or not self._policy.may_claim_and_restart:
+                return Outcome(None, [*notices, str(error)], settings.port, error)
+        return None

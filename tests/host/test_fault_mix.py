@@ -18,16 +18,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from relations_mcp.board import link
-from relations_mcp.content import version
-from relations_mcp.disk import disk
+from relations_mcp.disk import host_copy
 from relations_sim import SimulatedBoard
 from relations_sim.board import DEFAULT_CAPACITY
-from tests.support.crashes import Crash, at_step
+from tests.support.crashes import SAVE, SEND, Crash, around, at_step
 from tests.support.home import Home
 from tests.support.wire import Clock, Wire
 
 TARGETS = st.sampled_from(["owner", "self", "mofu"])
-FAULTS = st.none() | st.just("lost acknowledgement") | st.integers(1, 12)
+FAULTS = st.none() | st.just("lost acknowledgement") | st.sampled_from(around(SAVE + SEND))
 PICKS = st.integers(0, 99)
 
 
@@ -43,7 +42,7 @@ class FaultMix(RuleBasedStateMachine):
         self.now, clock = 1_800_000_000, Clock()
         self.stack.enter_context(mock.patch.object(time, "time", lambda: self.now))
         self.stack.enter_context(mock.patch.object(link, "monotonic", clock))
-        self.stack.enter_context(mock.patch.object(disk, "_EDITOR_SECONDS", 0))
+        self.stack.enter_context(mock.patch.object(host_copy, "EDITOR_SECONDS", 0))
         self.home = Home(self.folder / "data")
         self.wire = self.home.plug(Wire(SimulatedBoard(self.folder / "first"), clock))
         self.spare = SimulatedBoard(self.folder / "second")
@@ -65,11 +64,10 @@ class FaultMix(RuleBasedStateMachine):
     def call(self, action):
         self.now += 40
         self.is_settled = False
-        version._recent.clear()  # as in a new process
         return action()
 
     def under(self, fault, action):
-        """Whether the call was acknowledged. A number is the step at which the host crashes."""
+        """Whether the call was acknowledged. A fault may be a step to crash at."""
         if fault == "lost acknowledgement":
             self.wire.lose_acknowledgement()
         try:

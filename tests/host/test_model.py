@@ -62,7 +62,7 @@ def model_update(entry, given, remove):
 
 
 def run_calls(home, port, data, later):
-    model = {}
+    model, stamps = {}, {}
     home.plug(port)
     for _ in range(data.draw(st.integers(1, 10))):
         later(data.draw(st.integers(0, 1)))
@@ -78,11 +78,12 @@ def run_calls(home, port, data, later):
             home.relations.clear(target, field)
             is_stamped = model.get(target, {}).pop(field, None) is not None
         if is_stamped:
-            now = datetime.fromtimestamp(time.time()).astimezone()
+            stamps[target] = max(int(time.time()), stamps.get(target, 0) + 1)  # it never repeats
+            now = datetime.fromtimestamp(stamps[target]).astimezone()
             model[target]["updated_at"] = now.isoformat(timespec="seconds")
         assert Board(Link(port)).read() == home.copy.read_bytes() == canonical(model)
-    # A wrong patch would be refused and hidden by a load.
-    assert "patch" in home.traffic.commands and "load" not in home.traffic.commands
+    # A wrong patch or splice would be refused, and hidden by sending the whole store.
+    assert home.relations.status().mismatches == 0 and "load" not in home.traffic.commands
 
 
 @pytest.mark.parametrize("interpreter", ["cpython", "micropython"])

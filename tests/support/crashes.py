@@ -1,36 +1,63 @@
-"""Stops the host between any two steps of a save."""
+"""Stops the host just before or after any step of a call that reaches the disk."""
 
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from unittest import mock
 
-from relations_mcp.disk import disk, files, ledger
+from relations_mcp.disk import files, host_copy, ledger
+
+SAVE = ["writing the temp file", "committing the change", "renaming"]
+SEND = ["noting what is sent", "noting the acknowledgement"]
+
+
+def around(steps):
+    return [f"{when} {step}" for step in steps for when in ("before", "after")]
 
 
 class Crash(BaseException):
     pass
 
 
+def _writing(files, path, *rest):
+    return "writing the temp file" if path == files.temp else "writing a set-aside file"
+
+
+def _committing(ledger, state):
+    if state.current != ledger.state.current:
+        return "committing the change"
+    if state.board.sent and state.board.sent != ledger.state.board.sent:
+        return "noting what is sent"
+    if ledger.state.board.sent and not state.board.sent:
+        return "noting the acknowledgement"
+    return None if state == ledger.state else "noting something else"
+
+
 @contextmanager
-def at_step(number, happen=None):
-    """Counts a step before and after each write, commit and rename. Yields the steps so far."""
+def at_step(wanted, happen=None):
+    """Crashes, or calls `happen`, the first time that step comes. Yields the steps so far."""
     steps = []
 
-    def step():
-        steps.append(None)
-        if len(steps) == number:
+    def step(name):
+        steps.append(name)
+        if name == wanted and steps.count(name) == 1:
             if not happen:
                 raise Crash
             happen()
 
-    def wired(owner, name):
-        real = getattr(owner, name)
+    def wired(owner, method, name_of):
+        real = getattr(owner, method)
 
         def call(*arguments, **keywords):
-            step()
+            if name := name_of(*arguments):
+                step(f"before {name}")
             real(*arguments, **keywords)
-            step()
+            if name:
+                step(f"after {name}")
 
-        return mock.patch.object(owner, name, call)
+        return mock.patch.object(owner, method, call)
 
-    with wired(files.Files, "write"), wired(ledger.Ledger, "commit"), wired(disk, "rename"):
+    with ExitStack() as stack:
+        stack.enter_context(wired(files.Files, "write", _writing))
+        stack.enter_context(wired(ledger.Ledger, "commit", _committing))
+        stack.enter_context(wired(ledger.Ledger, "vacuum", lambda ledger: "vacuuming"))
+        stack.enter_context(wired(host_copy, "rename", lambda *paths: "renaming"))
         yield steps

@@ -13,7 +13,7 @@ from relations_mcp.board.policy import BoardPolicy
 from relations_mcp.board.port import open_port
 from relations_mcp.cli.main import relations as cli
 from relations_mcp.content.update import Update
-from relations_mcp.disk.files import files_of
+from relations_mcp.disk.files import Files
 from relations_mcp.relations import Relations
 from relations_mcp.server.main import build
 from relations_mcp.settings import Settings
@@ -41,7 +41,7 @@ class Home:
 
     @property
     def files(self):
-        return files_of(self.copy)
+        return Files(self.copy)
 
     def plug(self, port):
         """Connect `relations` to a port object, in place of a named port."""
@@ -68,6 +68,10 @@ class Home:
 
     def read(self):
         return "\n".join(self.relations.read().notices)
+
+    def sync(self, accepts_stranger=lambda question: True):
+        outcome = self.relations_on(BoardPolicy(True, accepts_stranger=accepts_stranger)).sync()
+        return "\n".join(outcome.notices)
 
     def history(self, target=None, field=None):
         return self.relations.history(target, field, None).value

@@ -1,5 +1,7 @@
 """A simulated board on a line whose faults a test controls, in a time that passes at once."""
 
+import os
+
 import relations_timing as timing
 from relations_mcp.board.trouble import BoardError
 from relations_store import framing
@@ -49,7 +51,7 @@ class Traffic:
 class Wire:
     """`to_board` and `to_host` see all that is sent, and return what arrives."""
 
-    name = "/dev/wire"
+    name = f"/dev/wire-{os.environ.get('PYTEST_XDIST_WORKER')}"  # or workers would take turns
     is_instant = False
 
     def __init__(self, board, clock):

@@ -1,1 +1,1 @@
-"""Reaching the board and keeping it in step with the host."""
+"""Reaching the board and moving bytes to and from it. It knows nothing of the disk."""

@@ -1,13 +1,15 @@
 """The board's commands, as methods."""
 
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import relations_timing as timing
 from relations_store.framing import PROTOCOL
 
-from ..content.version import Version, quote
+from ..content.version import Version, quote, revision_of
 from .link import Link, Progress
-from .trouble import BoardError
+from .trouble import BoardError, RefusedError
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,18 @@ class About:
 
 
 class Board:
-    def __init__(self, link: Link) -> None:
+    """One character's store on a board: the first character's, unless `for_character` says."""
+
+    def __init__(self, link: Link, prefix: bytes = b"") -> None:
         self.link = link
         self.name = link.port.name
+        self.prefix = prefix
+
+    def for_character(self, character: str) -> "Board":
+        return Board(self.link, f"for {revision_of(character.encode())} ".encode())
 
     def info(self) -> Info:
-        protocol, _, rest = self._text(b"info").partition(" ")
+        protocol, _, rest = self._text("info").partition(" ")
         if protocol.isdecimal() and int(protocol) != PROTOCOL:
             cure = "the board: `relations install`" if int(protocol) < PROTOCOL else "this host"
             raise BoardError(
@@ -47,43 +55,83 @@ class Board:
             board_id, revision, size, free, character = rest.split(" ", 4)
             return Info(board_id, revision, int(size), int(free), character)
         except ValueError:
-            raise self._garbled("info") from None
+            raise self.garbled("info") from None
 
     def about(self) -> About:
-        heap, _, firmware = self._text(b"about").partition(" ")
+        heap, _, firmware = self._text("about").partition(" ")
         if not heap.isdecimal():
-            raise self._garbled("about")
+            raise self.garbled("about")
         return About(int(heap), firmware)
 
+    def characters(self) -> list[str] | None:
+        """None if the board's library is too old to say, and so holds only one."""
+        try:
+            return [str(json.loads(line)) for line in self.link.request(b"characters").splitlines()]
+        except RefusedError as error:
+            if error.code != "command":
+                raise
+            return None
+        except ValueError:
+            raise self.garbled("characters") from None
+
     def claim(self, character: str) -> None:
-        self.link.request(
-            f"claim {quote(character)}".encode(), write_seconds=timing.rewrite_seconds(0)
-        )
+        self._text(f"claim {quote(character)}", timing.rewrite_seconds(0))
+
+    def set_owner(self, owner_id: str) -> None:
+        self._text(f"owner {quote(owner_id)}", timing.rewrite_seconds(0))
+
+    def discard(self) -> None:
+        self._text("discard", timing.rewrite_seconds(0))
 
     def read(self, progress: Progress = lambda size: None) -> bytes:
-        return self.link.request(b"read", progress=progress)
+        return self.link.request(self.prefix + b"read", progress=progress)
+
+    def slice(self, revision: str, start: int, size: int) -> Iterator[bytes]:
+        return self.link.stream(self.prefix + f"slice {revision} {start} {size}".encode())
+
+    def sums(self, revision: str, start: int, size: int, step: int) -> list[int]:
+        text = self._text(f"sums {revision} {start} {size} {step}", timing.scan_seconds(size))
+        try:
+            return [int(text[8 * n : 8 * n + 8], 16) for n in range(len(range(0, size, step)))]
+        except ValueError:
+            raise self.garbled("sums") from None
 
     def patch(self, patch: bytes, size_after: int) -> None:
-        self.link.request(patch, write_seconds=timing.rewrite_seconds(size_after))
+        self.link.request(self.prefix + patch, write_seconds=timing.rewrite_seconds(size_after))
 
     def load(self, before: str, version: Version, progress: Progress = lambda size: None) -> None:
         size = len(version.data)
         self.link.request(
             version.data,
-            header=f"load {before} {version.revision} {size}".encode(),
+            header=self.prefix + f"load {before} {version.revision} {size}".encode(),
             write_seconds=timing.rewrite_seconds(size),
             progress=progress,
         )
 
-    def _text(self, command: bytes) -> str:
-        return self.link.request(command).decode(errors="replace")
-
-    def _garbled(self, command: str) -> BoardError:
+    def garbled(self, command: str) -> BoardError:
         return BoardError(
             "protocol",
             f"The board on {self.name} gave a malformed answer to {command}. Upgrade it with "
             "`relations install`.",
         )
+
+    def _text(self, command: str, seconds: float = 0) -> str:
+        reply = self.link.request(self.prefix + command.encode(), write_seconds=seconds)
+        return reply.decode(errors="replace")
+
+
+def find_character(board: Board, character: str) -> tuple[Board, Info]:
+    """That character's store if the board has one, and else the first."""
+    info = board.info()
+    if info.character != character:
+        further = board.for_character(character)
+        try:
+            if (its_info := further.info()).character == character:
+                return further, its_info
+        except RefusedError as error:
+            if error.code != "command":
+                raise
+    return board, info
 
 
 def check_character(on_board: str, character: str, port: str) -> None:
@@ -94,6 +142,8 @@ def check_character(on_board: str, character: str, port: str) -> None:
     if on_board != character:
         raise BoardError(
             "other-character",
-            f"The board on {port} belongs to {on_board!r}, not to {character!r}, so it was "
-            "left alone. Use another board, or take this one with `relations install --reclaim`.",
+            f"The board on {port} belongs to {on_board!r}, not to {character!r}, so it was left "
+            f"alone. To use its memory here, set CHARACTER_ID or --character to {on_board!r}. To "
+            f"add {character!r} beside it, run `relations install --share`. To empty the board "
+            "and take it over, run `relations install --reclaim`.",
         )

@@ -29,11 +29,18 @@ frame_log = logging.getLogger("relations_mcp.frames")
 Progress = Callable[[int], object]
 
 
+def countdown(seconds: float) -> Callable[[], float]:
+    """A function that says how many of them are left."""
+    deadline = monotonic() + seconds
+    return lambda: deadline - monotonic()
+
+
 class Link:
     def __init__(self, port: Port, seconds: float = math.inf) -> None:
         self.port = port
         self._deadline = monotonic() + seconds
         self._request = random.SystemRandom().getrandbits(24)
+        self._index = 0
         self._reader = framing.LineReader()
         self._heard = b""
         self._has_answered = False
@@ -55,31 +62,50 @@ class Link:
         progress: Progress = lambda size: None,
     ) -> bytes:
         """`header` goes first, in a frame of its own. `write_seconds` is the flash's part."""
-        self._request = (self._request + 1) % 2**24
-        index = sent = 0
+        self._begin()
         if header:
-            self._exchange(0, MORE, header, write_seconds)
-            index = 1
+            self.exchange(MORE, header, write_seconds)
+        reply = bytearray()
+        for data in self._converse(message, write_seconds, progress):
+            reply += data
+            progress(len(reply) or len(message))
+        return bytes(reply)
+
+    def stream(self, message: bytes) -> Iterator[bytes]:
+        """The reply frame by frame, so that the caller keeps what came before a failure."""
+        self._begin()
+        return self._converse(message, 0, lambda size: None)
+
+    def open_request(self, header: bytes, write_seconds: float) -> bytes:
+        """Begin a request whose further frames the caller will `exchange` one by one."""
+        self._begin()
+        return self.exchange(MORE, header, write_seconds)[1]
+
+    def _begin(self) -> None:
+        self._request, self._index = (self._request + 1) % 2**24, -1
+
+    def _converse(
+        self, message: bytes, write_seconds: float, progress: Progress
+    ) -> Iterator[bytes]:
+        sent = 0
         while True:
             size = framing.fit(message[sent : sent + framing.WINDOW])
             data, sent = message[sent : sent + size], sent + size
             if sent == len(message):
                 break
-            self._exchange(index, MORE, data, 0)
-            index += 1
+            self.exchange(MORE, data)
             progress(sent)
-        mark, data = self._exchange(index, END, data, write_seconds)
-        reply = bytearray(data)
-        while mark == MORE and len(reply) <= MAX_STORE:  # even an endless reply ends
-            index += 1
-            mark, data = self._exchange(index, MORE, b"", 0)
-            reply += data
-            progress(len(reply))
-        return bytes(reply)
+        mark, data = self.exchange(END, data, write_seconds)
+        yield data
+        received = len(data)
+        while mark == MORE and received <= MAX_STORE:  # even an endless reply ends
+            mark, data = self.exchange(MORE, b"")
+            received += len(data) or framing.ROOM
+            yield data
 
-    def _exchange(
-        self, index: int, mark: bytes, data: bytes, write_seconds: float
-    ) -> tuple[bytes, bytes]:
+    def exchange(self, mark: bytes, data: bytes, write_seconds: float = 0) -> tuple[bytes, bytes]:
+        """Send the request's next frame, and return the mark and data of its answer."""
+        index = self._index = self._index + 1
         request = b"%06x" % self._request
         frame = framing.encode(framing.REQUEST, request, index, mark, data)
         patience = _BOOT_SECONDS if self._is_booting else SILENCE_SECONDS
@@ -89,8 +115,8 @@ class Link:
             if started >= self._deadline:
                 raise BoardError(
                     "too-slow",
-                    f"This call has no time left for the board on {self.port.name}. The next one, "
-                    "or `relations sync`, brings it up to date.",
+                    f"This call has no time left for the board on {self.port.name}. The next one "
+                    "goes on with it.",
                 )
             if not self._has_answered and not self._is_booting:
                 self._look_for_repl(frame, attempt)

@@ -5,9 +5,12 @@ from dataclasses import asdict
 
 import click
 
-from . import options, views
+from ..board.policy import BoardPolicy
+from ..relations import Relations
+from . import options
 from .options import json_option, shared_options
-from .terminal import draw, say, say_json, warn
+from .status_view import status_table
+from .terminal import draw, progress_bar, say, say_json, warn
 
 
 @click.command()
@@ -19,7 +22,7 @@ def status(as_json: bool) -> None:
     if as_json:
         say_json({"ok": not found.problems, **asdict(found)})
     else:
-        draw(views.status(found))
+        draw(status_table(found))
     sys.exit(1 if found.problems else 0)
 
 
@@ -28,7 +31,10 @@ def status(as_json: bool) -> None:
 @shared_options
 def sync(as_json: bool) -> None:
     """Bring the board and the host into step, however long it takes."""
-    outcome = options.relations().sync()
+    policy = BoardPolicy(
+        True, show_progress=progress_bar, accepts_stranger=options.accepts_stranger
+    )
+    outcome = Relations(options.settings(), "CLI", policy).sync()
     warn(outcome.notices)
     if as_json:
         say_json({"port": outcome.port or None, "ok": not outcome.trouble})

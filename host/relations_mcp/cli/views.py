@@ -10,7 +10,6 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ..board.status import Status
 from ..content.delta import Event
 from ..content.entry import STAMP, entry_of
 from ..content.paging import Household
@@ -85,36 +84,6 @@ def sparklines(events: list[Event]) -> Iterator[Text]:
             sparks = "".join(_SPARKS[round(_unit(value) * (len(_SPARKS) - 1))] for value in values)
             span = f"  {values[0]:.2f} → {values[-1]:.2f}"
             yield Text.assemble(_text(target, "bold"), " closeness  ", (sparks, "magenta"), span)
-
-
-def status(found: Status) -> Table:
-    def size(count: int | None) -> str | None:
-        return None if count is None else f"{count:,} bytes"
-
-    agreement = {True: "board and host agree", False: "board and host differ", None: None}
-    rows = {
-        "character": found.character,
-        "host copy": found.host_copy,
-        "ledger": found.ledger,
-        "store": size(found.store_size) or "empty",
-        "port": found.port or ("none" if found.problems else "none; the host copy serves alone"),
-        "firmware": found.firmware,
-        "protocol": found.protocol,
-        "board": found.board_character and f"{found.board_id}, for {found.board_character}",
-        "on board": size(found.board_size),
-        "free flash": size(found.free_flash),
-        "free heap": size(found.free_heap),
-        "sync": agreement[found.in_sync],
-    }
-    table = Table.grid(padding=(0, 2, 0, 0))
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
-    for name, value in rows.items():
-        if value is not None:
-            table.add_row(Text(name, "dim"), _text(value))
-    for problem in found.problems:
-        table.add_row(Text("problem", "bold red"), _text(problem.message))
-    return table
 
 
 def _table(*headers: str) -> Table:

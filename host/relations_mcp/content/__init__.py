@@ -1,1 +1,1 @@
-"""What a store holds and how it changes. Nothing here touches a port or writes a file."""
+"""What a store holds and how it changes. Nothing here does I/O, or keeps a cache."""

@@ -23,6 +23,28 @@ class Delta(TypedDict):
     fields: dict[str, FieldDelta]
     # After a merge with a stale editor: the way back from the result to what it saved.
     saved: NotRequired["Delta"]
+    # In a fold, on the target that stays and on the one that goes: the other's id.
+    merged_from: NotRequired[str]
+    merged_into: NotRequired[str]
+
+
+def is_delta(value: Any) -> bool:
+    """Whether stored JSON has that shape."""
+    try:
+        places = [
+            place
+            for change in value["fields"].values()
+            if change.keys() & {"added", "removed"}
+            for place, _ in change["added"] + change["removed"]
+        ]
+        flags = value["existed"], value["exists"]
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return False
+    return (
+        all(type(place) is int for place in places)
+        and all(type(flag) is bool for flag in flags)
+        and ("saved" not in value or is_delta(value["saved"]))
+    )
 
 
 def identity(item: Any) -> Hashable:
@@ -52,8 +74,13 @@ def align(old: list[Any], new: list[Any]) -> tuple[list[int], list[int]]:
 
 
 def deltas_between(
-    old: Entries, new: Entries, lost: Mapping[str, Entry], saved: Entries | None = None
+    old: Entries,
+    new: Entries,
+    lost: Mapping[str, Entry],
+    saved: Entries | None = None,
+    merged: Mapping[str, str] = {},
 ) -> dict[str, Delta]:
+    """`saved` is what an editor saved, and `merged` names the target that each old id went to."""
     deltas = {}
     for target in {**old, **new, **lost}:
         before, after = entry_of(old, target), entry_of(new, target)
@@ -64,6 +91,10 @@ def deltas_between(
             typed = entry_of(saved or {}, target)
             if typed is not None and (way_back := _delta_between(typed, after, {})):
                 delta["saved"] = way_back
+    for old_id, target in merged.items():
+        deltas[old_id]["merged_into"] = target
+        unchanged = Delta(existed=True, exists=True, fields={})
+        deltas.setdefault(target, unchanged)["merged_from"] = old_id
     return deltas
 
 
@@ -115,6 +146,7 @@ def describe(target: str, delta: Delta) -> Iterator[Event]:
     head: Event = {"target_id": target}
     if delta["existed"] != delta["exists"]:
         head["target_was"] = "created" if delta["exists"] else "dropped"
+    head |= {key: value for key, value in delta.items() if key in ("merged_from", "merged_into")}
     fields = {name: change for name, change in delta["fields"].items() if name != STAMP}
     if not fields and "target_was" in head:
         yield head

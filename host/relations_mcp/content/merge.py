@@ -34,7 +34,9 @@ def merge(
         if same(our, ancestor):
             store[target] = theirs[target]
             continue
-        theirs_is_later = (instant(their) or -math.inf) > (instant(our) or -math.inf)
+        # A stamp that they left alone dates our earlier change, not theirs.
+        their_time = None if their.get(STAMP) == (ancestor or {}).get(STAMP) else instant(their)
+        theirs_is_later = (their_time or -math.inf) > (instant(our) or -math.inf)
         entry, conflicts = merge_entry(our or {}, their, ancestor or {}, theirs_is_later)
         if our is not None or entry.keys() - {STAMP}:
             store[target] = entry

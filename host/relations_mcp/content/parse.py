@@ -3,18 +3,23 @@
 import json
 import math
 import re
+from array import array
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import accumulate
 from typing import Any
 
 from ..errors import RelationsError
-from .limits import MAX_STORE, TOO_DEEP, TOO_LARGE, check_store
-from .version import Version, recall, revision_of, same
+from .limits import MAX_DEPTH, MAX_STORE, TOO_DEEP, TOO_LARGE, check_store
+from .version import Entries, Version, same
 
 # One pass in linear time. A JSON5 parser takes seconds on a store of usual size.
 _STRING = r'"(?:[^"\\\n]++|\\.?)*+"?'
 _COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 _STRING_OR_EXTRA = re.compile(rf"({_STRING})|{_COMMENT}|,(?=(?:\s++|{_COMMENT})*+[\]}}])")
+
+_STRING_OR_COMMENT = re.compile(f"{_STRING}|{_COMMENT}")
+_DEPTH_STEPS = bytes.maketrans(b"[{,]}", b"\1\1\0\xff\xff")
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b"[{,]}"))
 
 
 class UnreadableError(RelationsError):
@@ -27,20 +32,8 @@ class Parsed:
     repair: str | None = None  # set if writing the version out would lose something of the bytes
 
 
-def read_bounded(path: Path) -> bytes:
-    """The file, or just enough of it for `parse` to refuse it."""
-    with path.open("rb") as file:
-        size = path.stat().st_size if path.is_file() else MAX_STORE
-        data = file.read(min(size, MAX_STORE) + 1)
-        return data + file.read(MAX_STORE + 1 - len(data)) if len(data) > size else data
-
-
 def parse(data: bytes, encoding: str | None = None) -> Parsed:
-    if len(data) > MAX_STORE:
-        raise UnreadableError(TOO_LARGE)
-    if not encoding and (known := recall(revision_of(data))):
-        return Parsed(known)
-    text = _decode(data, encoding)
+    text = decode(data, encoding)
     repeated: list[str] = []
     repair = None
     try:
@@ -54,11 +47,37 @@ def parse(data: bytes, encoding: str | None = None) -> Parsed:
         line = _line_at(text, len(text) - len(text.lstrip()))
         found = "a list" if isinstance(store, list) else "a single value"
         raise UnreadableError(f"line {line}: the top level is {found}, not an object of targets")
+    return Parsed(checked(store), repair)
+
+
+def checked(store: Entries) -> Version:
     try:
         check_store(store)
-        return Parsed(Version.of(store), repair)
+        return Version.of(store)
     except RelationsError as error:
         raise UnreadableError(str(error)) from None
+
+
+def decode(data: bytes, encoding: str | None) -> str:
+    """The text, if it is within the limits that can be told without parsing."""
+    if len(data) > MAX_STORE:
+        raise UnreadableError(TOO_LARGE)
+    text = _decode(data, encoding)
+    _check_layout(text)
+    return text
+
+
+def _check_layout(text: str) -> None:
+    """Refuse what would outgrow a limit once it is indented. Parsing it first would build
+    millions of objects. In our layout each bracket and comma comes with a line of its own."""
+    if sum(map(text.count, "[{,")) * 4 * (MAX_DEPTH + 1) < MAX_STORE:
+        return
+    bare = _STRING_OR_COMMENT.sub("0", text).encode().translate(None, b" \t\r\n")
+    for mark, plain in ((b",]", b"]"), (b",}", b"}"), (b"[]", b"0"), (b"{}", b"0")):
+        bare = bare.replace(mark, plain)
+    steps = array("b", bare.translate(_DEPTH_STEPS, _NOT_STRUCTURE))
+    if len(bare) + len(steps) + 2 * sum(accumulate(steps)) > MAX_STORE:
+        raise UnreadableError(TOO_DEEP if max(accumulate(steps)) > MAX_DEPTH else TOO_LARGE)
 
 
 def _decode(data: bytes, encoding: str | None) -> str:

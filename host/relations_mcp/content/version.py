@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import math
-import threading
 from dataclasses import dataclass
 from json.encoder import encode_basestring as quote
 from typing import Any
@@ -13,42 +11,23 @@ from relations_store.flash import revision_of as _hex_revision
 from ..errors import RelationsError
 from .limits import MAX_STORE, TOO_LARGE
 
-__all__ = ["EMPTY", "Entries", "Version", "dump", "quote", "recall", "revision_of", "same"]
+__all__ = ["BLANK", "EMPTY", "Entries", "Version", "dump", "quote", "revision_of", "same"]
 
-Entries = dict[str, Any]
-
-_RECENT_VERSIONS = 8
-_recent: dict[str, "Version"] = {}
-_recent_lock = threading.Lock()
+Entries = dict[str, Any]  # by target
 
 
 def revision_of(data: bytes) -> str:
     return _hex_revision(hashlib.sha256(data)).decode()
 
 
-def dump(value: Any, indent: str = "\n") -> str:
-    """`json.dumps(value, indent=2, ensure_ascii=False)`, which is several times slower."""
-    if isinstance(value, str):
-        return quote(value)
-    if type(value) is float and math.isfinite(value):
-        return repr(value)
-    if not value or not isinstance(value, dict | list):
-        return json.dumps(value)
-    inner = indent + "  "
-    comma = "," + inner
-    if isinstance(value, dict):
-        members = [f"{quote(key)}: {dump(member, inner)}" for key, member in value.items()]
-        return f"{{{inner}{comma.join(members)}{indent}}}"
-    try:
-        items = comma.join(map(quote, value))
-    except TypeError:
-        items = comma.join([dump(item, inner) for item in value])
-    return f"[{inner}{items}{indent}]"
+def dump(value: Any) -> str:
+    """The layout of relations.json."""
+    return json.dumps(value, indent=2, ensure_ascii=False)
 
 
 def same(one: Any, other: Any) -> bool:
     """Equality as JSON text. To Python, 1, 1.0 and true are all equal."""
-    return one is other or (one == other and dump(one) == dump(other))
+    return one is other or (one == other and json.dumps(one) == json.dumps(other))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,20 +41,8 @@ class Version:
         data = dump(store).encode()
         if len(data) > MAX_STORE:
             raise RelationsError(TOO_LARGE)
-        version = cls(store, data, revision_of(data))
-        with _recent_lock:
-            _recent[version.revision] = version
-            if len(_recent) > _RECENT_VERSIONS:
-                del _recent[next(iter(_recent))]
-        return version
-
-
-def recall(revision: str) -> Version | None:
-    """A version that this process built lately, to spare parsing it again."""
-    with _recent_lock:
-        if version := _recent.pop(revision, None):
-            _recent[revision] = version
-        return version
+        return cls(store, data, revision_of(data))
 
 
 EMPTY = Version.of({})
+BLANK = (revision_of(b""), EMPTY.revision)  # a board without a file, or with an empty store

@@ -1,14 +1,14 @@
 """Set-aside files: versions that were not applied or could not be read, kept for the owner."""
 
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
-from ..content.entry import without
 from ..content.limits import MAX_STORE
-from ..content.parse import UnreadableError, parse, read_bounded
+from ..content.parse import UnreadableError, parse
 from ..content.version import Version, quote, revision_of
-from .files import Files, rename, sync_folder
+from .files import Files, read_bounded, rename, sync_folder
 
 # Counted by kind, so that a frequent kind can't push out a rare one.
 KEPT_OF_EACH_KIND = 5
@@ -35,6 +35,13 @@ class Aside:
             shutil.copyfile(source, path)
         return path
 
+    def move_ledger(self) -> Path:
+        ledger = self._files.ledger
+        path = self.keep_file("ledger", ledger, read_bounded(ledger))
+        ledger.unlink()
+        ledger.with_name(ledger.name + "-journal").unlink(missing_ok=True)
+        return path
+
     def holds(self, target: str, also: Path) -> bool:
         spellings = {quote(target).encode(encoding, "replace") for encoding in _LIKELY_ENCODINGS}
         for path in self._paths(also):
@@ -45,8 +52,8 @@ class Aside:
                 return True
         return False
 
-    def scrub(self, target: str, also: Path) -> int:
-        """Take the target out of every file, and out of those in the folder `also`.
+    def scrub(self, targets: Collection[str], also: Path) -> int:
+        """Take the targets out of every file, and out of those in the folder `also`.
 
         Returns how many unreadable ones had to go whole.
         """
@@ -54,7 +61,8 @@ class Aside:
         for path in self._paths(also):
             # Even a file without the target is rewritten: a comment in it could hold the text.
             if version := _readable(path):
-                self._write(path, Version.of(without(version.store, target)).data)
+                kept = {t: entry for t, entry in version.store.items() if t not in targets}
+                self._write(path, Version.of(kept).data)
             else:
                 path.unlink(missing_ok=True)
                 deleted += 1

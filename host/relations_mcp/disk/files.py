@@ -4,20 +4,25 @@ import os
 import stat
 import sys
 import time
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..content.parse import read_bounded
+from filelock import BaseFileLock, FileLock, Timeout
 
+from ..content.limits import MAX_STORE
+from ..errors import RelationsError
+
+LOCK_SECONDS = 45  # under the minute after which a client may give up on a call
 _WINDOWS_RENAME_TRIES = 20
 
 
 class Files:
     """The host copy and what lies beside it."""
 
-    def __init__(self, real_path: str) -> None:
-        self.copy = Path(real_path)
+    def __init__(self, copy_path: Path) -> None:
+        # Working on the real file keeps a symlink a symlink, and gives every path to it one lock.
+        self.copy = Path(os.path.realpath(copy_path))
         self.temp = self._beside("tmp")
         self.lock = self._beside("lock")
         self.ledger = self._beside("ledger")
@@ -26,6 +31,19 @@ class Files:
 
     def _beside(self, suffix: str) -> Path:
         return self.copy.with_name(f"{self.copy.name}.{suffix}")
+
+    @contextmanager
+    def locked(self) -> Iterator[BaseFileLock]:
+        """One call at a time, across threads and processes. A holder that dies lets go."""
+        lock = FileLock(self.lock, LOCK_SECONDS, poll_interval=0.005, fallback_to_soft=False)
+        try:
+            with lock:
+                yield lock
+        except Timeout:
+            raise RelationsError(
+                f"Another call has held {self.lock} for {LOCK_SECONDS} s. Try again, or end the "
+                "process that is stuck."
+            ) from None
 
     def read_copy(self) -> bytes | None:
         return read_if_there(self.copy)
@@ -41,19 +59,19 @@ class Files:
                     _inherit(path, os.fstat(file.fileno()), model, mode)
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())
+                _flush_to_drive(file.fileno())
         except OSError:
             with suppress(OSError):
                 path.unlink()
             raise
 
 
-_files_at = lru_cache(maxsize=8)(Files)
-
-
-def files_of(copy_path: Path) -> Files:
-    """Working on the real file keeps a symlink a symlink, and gives every path to it one lock."""
-    return _files_at(os.path.realpath(copy_path))
+def read_bounded(path: Path) -> bytes:
+    """The file, or just enough of it for `parse` to refuse it."""
+    with path.open("rb") as file:
+        size = path.stat().st_size if path.is_file() else MAX_STORE
+        data = file.read(min(size, MAX_STORE) + 1)
+        return data + file.read(MAX_STORE + 1 - len(data)) if len(data) > size else data
 
 
 def read_if_there(path: Path) -> bytes | None:
@@ -80,9 +98,18 @@ def sync_folder(folder: Path) -> None:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             with suppress(OSError):  # some network file systems can't
-                os.fsync(descriptor)
+                _flush_to_drive(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _flush_to_drive(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # where that stops at the drive's cache
+        import fcntl
+
+        with suppress(OSError):  # a share has no such cache, and refuses
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 def _stat(path: Path) -> os.stat_result | None:

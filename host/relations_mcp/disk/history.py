@@ -1,60 +1,37 @@
 """History: one row for each target that a change touched, from which old versions are rebuilt."""
 
 import json
+import sqlite3
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Literal
+from typing import Any, get_args
 
-from ..content.delta import Delta, Event, describe, revert
-from ..content.entry import Entry, entry_of, iso, now
+from ..content.change import Row, Source
+from ..content.delta import Delta, is_delta, revert
+from ..content.entry import Entry, entry_of, now
 from ..content.version import Entries
-from .ledger import DamagedLedgerError, Ledger
+from .trouble import DamagedLedgerError
 
 MAX_CHANGES = 10_000
 MAX_BYTES = 16 * 1024 * 1024
+ALL = 2**63 - 1  # in place of a change's number
 
-Source = Literal["Claude", "CLI", "hand edit", "board"]
-
-
-@dataclass(frozen=True)
-class Row:
-    change: int
-    at: int
-    source: Source
-    undoes: int | None
-    target: str
-    delta: Delta
-
-    def events(self) -> Iterator[Event]:
-        head = {"change_id": self.change, "at": iso(self.at), "source": self.source}
-        if self.undoes:
-            head["undoes"] = self.undoes
-        return (head | event for event in describe(self.target, self.delta))
-
-    def changed_a_value(self) -> bool:
-        return any(e.keys() & {"new", "added", "target_was"} for e in self.events())
+_LAST_SECOND = 32_000_000_000  # Windows can't show a later time
+_SOURCES = get_args(Source)
 
 
 class History:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self._db = ledger.db
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
 
-    @property
-    def last_change(self) -> int:
-        return self._ledger.state.last_change
-
-    def predates_a_forget(self, change: int) -> bool:
-        return change <= self._ledger.state.last_change_before_forget
-
-    def record(self, deltas: Mapping[str, Delta], source: Source, undoes: int | None) -> None:
-        if not deltas:
-            return
-        self._ledger.state.last_change += 1
-        change = self._ledger.state.last_change
+    def record(
+        self, change: int, deltas: Mapping[str, Delta], source: Source, undoes: int | None
+    ) -> None:
         texts = {target: json.dumps(delta, ensure_ascii=False) for target, delta in deltas.items()}
         newest = self._db.execute("SELECT bytes_so_far FROM history ORDER BY rowid DESC LIMIT 1")
-        total = (newest.fetchone() or [0])[0] + sum(len(text.encode()) for text in texts.values())
+        (total,) = newest.fetchone() or [0]
+        if not isinstance(total, int):
+            raise DamagedLedgerError("its history can't be read")
+        total += sum(len(text.encode()) for text in texts.values())
         self._db.executemany(
             "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?)",
             [(change, now(), source, undoes, *pair, total) for pair in texts.items()],
@@ -65,31 +42,72 @@ class History:
             (change - MAX_CHANGES, total - MAX_BYTES),
         )
 
-    def erase(self, target: str) -> None:
-        self._db.execute("DELETE FROM history WHERE target = ?", (target,))
+    def erase(self, target: str, through: int = ALL) -> None:
+        self._db.execute("DELETE FROM history WHERE target = ? AND change <= ?", (target, through))
+
+    def erase_after(self, change: int) -> None:
+        self._db.execute("DELETE FROM history WHERE change > ?", (change,))
 
     def rows(self, target: str | None = None, change: int | None = None) -> Iterator[Row]:
-        """Newest first."""
-        query = (
-            "SELECT change, at, source, undoes, target, delta FROM history"
-            " WHERE (:target IS NULL OR target = :target) AND (:change IS NULL OR change = :change)"
-            " ORDER BY rowid DESC"
-        )
-        for number, at, source, undoes, name, text in self._db.execute(
-            query, {"target": target, "change": change}
-        ):
-            try:
-                delta = json.loads(text)
-            except ValueError as error:
-                raise DamagedLedgerError("its history can't be read") from error
-            yield Row(number, at, source, undoes, name, delta)
+        """Newest first. With a target, also those of the ids that have been folded into it."""
+        if change is not None:
+            rows = map(_row, self._select("change = ?", change))
+            return (row for row in rows if target in (None, row.target))
+        return map(_row, self._select("1")) if target is None else self._of_person(target)
+
+    def rows_of_id(self, target: str) -> Iterator[Row]:
+        return map(_row, self._select("target = ?", target))
 
     def versions(self, store: Entries, target: str) -> Iterator[tuple[Row, Entry | None]]:
         """Each change to the target, newest first, with the entry as it was before."""
         entry = entry_of(store, target)
-        for row in self.rows(target):
-            try:
-                entry = revert(entry, row.delta)
-            except (LookupError, TypeError) as error:
-                raise DamagedLedgerError("its history doesn't fit its content") from error
+        for row in self.rows_of_id(target):
+            entry = _before(entry, row)
             yield row, entry
+
+    def verify(self, store: Entries) -> None:
+        entries = {target: entry_of(store, target) for target in store}
+        for row in self.rows():
+            entries[row.target] = _before(entries.get(row.target), row)
+
+    def _of_person(self, target: str) -> Iterator[Row]:
+        ids = {target}  # an old id joins at its fold, so its later bearers stay out
+        undone = set()
+        for fields in self._select("1"):
+            change, _, _, undoes, name, *_ = fields
+            if not isinstance(name, str):
+                raise DamagedLedgerError("its history can't be read")
+            if change not in undone:
+                undone.add(undoes)
+            if name in ids:
+                row = _row(fields)
+                if "merged_from" in row.delta and change not in undone:
+                    ids.add(row.delta["merged_from"])
+                yield row
+
+    def _select(self, where: str, *values: object) -> sqlite3.Cursor:
+        return self._db.execute(
+            "SELECT change, at, source, undoes, target, delta, bytes_so_far FROM history"
+            f" WHERE {where} ORDER BY rowid DESC",
+            values,
+        )
+
+
+def _row(fields: tuple[Any, ...]) -> Row:
+    change, at, source, undoes, target, text, bytes_so_far = fields
+    try:
+        delta = json.loads(text)
+        numbers = change, at, undoes or 0, bytes_so_far
+        is_sound = all(type(number) is int for number in numbers) and 0 <= at < _LAST_SECOND
+        if is_sound and source in _SOURCES and isinstance(target, str) and is_delta(delta):
+            return Row(change, at, source, undoes, target, delta)
+    except (TypeError, ValueError):
+        pass
+    raise DamagedLedgerError("its history can't be read")
+
+
+def _before(entry: Entry | None, row: Row) -> Entry | None:
+    try:
+        return revert(entry, row.delta)
+    except (LookupError, TypeError) as error:
+        raise DamagedLedgerError("its history doesn't fit its content") from error

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from relations_mcp.board import sync
+from relations_mcp import session
 from relations_mcp.board.policy import BoardPolicy
 from relations_sim import SimulatedBoard
 from relations_store import commands
@@ -47,7 +47,7 @@ def test_a_silent_board_costs_three_seconds_once(home, wire, clock, later):
     # Another process learns of it from the ledger: the CLI couldn't even open this port.
     assert "was silent just now" in home.cli("show").stderr
     wire.mend()
-    later(sync.REST_SECONDS)
+    later(session.REST_SECONDS)
     assert home.read() == "" and agree(home, wire)
 
 
@@ -100,7 +100,7 @@ def test_a_spare_with_news_is_merged_against_nothing(home, wire, tmp_path):
     home.update(likes=["b"])
     spare.store.update("owner", likes=["c"])
     wire.board = spare
-    home.read()
+    home.sync()
     assert home.likes == ["a", "b", "c"] and agree(home, wire)
 
 
@@ -201,8 +201,9 @@ def test_another_characters_board_is_left_alone(home, wire):
     other = Home(home.folder, "mofu")
     other.plug(wire)
     notice = other.update(likes=["雪"])
-    assert all(part in notice for part in ("'petit'", "'mofu'", "relations install --reclaim"))
-    assert other.likes == ["雪"] and agree(home, wire) and other.traffic.commands == ["info"]
+    assert all(part in notice for part in ("'petit'", "'mofu'", "install --share"))
+    assert notice.index("--share") < notice.index("--reclaim")
+    assert other.likes == ["雪"] and agree(home, wire) and other.traffic.commands == ["info", "for"]
 
 
 def test_looking_claims_no_board(home, wire):
@@ -241,15 +242,6 @@ def test_a_protocol_mismatch_says_which_side_to_upgrade(home, wire, monkeypatch,
     assert home.traffic.commands == ["info"]
 
 
-def test_a_call_starts_no_transfer_that_it_cannot_finish(home, wire):
-    home.write(sample_store(400_000))
-    assert "relations sync" in home.read() and "load" not in home.traffic.commands
-    assert not home.relations.sync().trouble and agree(home, wire)
-    assert home.update(likes=["雨"]) == "" and agree(home, wire)
-    wire.board.store.update("owner", likes=["雪"])
-    assert "relations sync" in home.read() and "read" not in home.traffic.commands
-
-
 def test_a_call_waits_ten_seconds_at_most(home, wire, clock):
     def crawl(data):
         clock.seconds += 0.1
@@ -257,8 +249,8 @@ def test_a_call_waits_ten_seconds_at_most(home, wire, clock):
 
     home.write(sample_store(40_000))
     wire.to_board = crawl
-    assert "relations sync" in home.update(likes=["雨"])
-    assert 10 <= clock.seconds < 10.2 and home.likes[-1] == "雨"
+    assert "The next call goes on" in home.update(likes=["雨"])
+    assert 9 <= clock.seconds < 10 and home.likes[-1] == "雨"
 
 
 def test_other_calls_go_on_during_a_long_sync(home, wire):
@@ -275,7 +267,7 @@ def test_other_calls_go_on_during_a_long_sync(home, wire):
     assert home.likes[-1] == "雨" and agree(home, wire)
 
 
-@pytest.mark.parametrize("during", [b"=patch", b" 20+"], ids=["a patch", "a load"])
+@pytest.mark.parametrize("during", [b"=patch", b" 10+"], ids=["a patch", "a splice"])
 def test_a_program_writes_in_the_middle_of(home, wire, during):
     home.write(sample_store(4_000))
     home.read()

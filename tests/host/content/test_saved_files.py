@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relations_mcp.content.parse import UnreadableError, parse, read_bounded
-from relations_mcp.content.version import dump
+from relations_mcp.content.parse import UnreadableError, parse
+from relations_mcp.disk.files import read_bounded
 from tests.support.home import Home, canonical, unstamped
 
 STORE = {"owner": {"likes": ["雨😀", "http://a/*b*/", 'x",]'], "closeness": 0.5}, "self": {}}
@@ -141,14 +141,6 @@ def test_a_huge_file_is_refused_in_bounded_memory(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2**24
-
-
-SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
-
-
-@given(st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner)))
-def test_dump_is_json_dumps(value):
-    assert dump(value) == json.dumps(value, indent=2, ensure_ascii=False)
 
 
 @given(st.text('{}[]",:/*\\\n 1aN', max_size=30).map(str.encode) | st.binary(max_size=30))

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from relations_mcp.errors import RelationsError
-from tests.support.crashes import Crash, at_step
+from tests.support.crashes import SAVE, SEND, Crash, around, at_step
 from tests.support.home import Home
 from tests.support.stores import sample_store
 
-STEPS = range(1, 11)
+STEPS = around(SAVE + SEND)
 
 
 def type_in(home, text):
@@ -25,9 +25,9 @@ def type_in(home, text):
 
 def test_the_steps_are_all_covered(home, wire):
     home.update(likes=["a"])
-    with at_step(0) as steps:
+    with at_step(None) as steps:
         home.update(likes=["b"])
-    assert len(steps) >= len(STEPS) and steps[len(STEPS) :] in ([], [None, None])
+    assert steps == STEPS
 
 
 @pytest.mark.parametrize("edited_meanwhile", [False, True])
@@ -40,13 +40,13 @@ def test_a_crash_between_any_two_steps(home, wire, later, step, edited_meanwhile
     if edited_meanwhile:
         type_in(home, "typed")
     home.update(likes=["next"])
-    committed = ["in flight"] * (step > 3)
+    committed = ["in flight"] * (STEPS.index(step) >= STEPS.index("after committing the change"))
     assert home.likes == ["acknowledged", *committed, *["typed"] * edited_meanwhile, "next"]
     assert wire.board.file.read_bytes() == home.copy.read_bytes()
     assert not home.files.temp.exists()
 
 
-@pytest.mark.parametrize("step", [1, 2, 3, 4, 6])
+@pytest.mark.parametrize("step", [step for step in around(SAVE) if step != "before renaming"])
 def test_an_edit_in_the_middle_of_a_save(home, later, step):
     home.update(likes=["a"])
     with at_step(step, lambda: type_in(home, "typed")):
@@ -61,7 +61,7 @@ def test_a_refused_rename_is_a_notice_and_stays_owed(home, later, monkeypatch):
 
     home.update(likes=["a"])
     with monkeypatch.context() as patch:
-        patch.setattr("relations_mcp.disk.disk.rename", refuse)
+        patch.setattr("relations_mcp.disk.host_copy.rename", refuse)
         assert all("in use" in home.update(likes=[item]) for item in "bc")
         assert home.likes == ["a"]
     assert home.read() == "" and home.likes == ["a", "b", "c"]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.crashes import Crash, at_step
+from tests.support.crashes import SAVE, SEND, Crash, around, at_step
 from tests.support.home import canonical
 from tests.support.stores import item
 
@@ -28,7 +28,7 @@ def remembered(home, wire, later, no_editor_wait):
     for content in (stale, stale[:-50], stale.decode().encode("cp932"), b"// hi\n" + stale):
         home.write(content)
         home.read()
-    wire.board.store.update("owner", likes=["雪"])
+    wire.board.store.update("owner", remove=["雨"])
     home.read()
     assert {path.name.split("-")[0] for path in home.set_aside()} == {
         "unapplied",
@@ -72,7 +72,7 @@ def test_no_old_file_brings_it_back(home, wire, remembered, tmp_path):
     assert holders(home.folder, wire.board.flash) == []
 
 
-@pytest.mark.parametrize("step", range(1, 11))
+@pytest.mark.parametrize("step", around(["writing a set-aside file", *SAVE, "vacuuming", *SEND]))
 def test_a_forget_that_crashed_can_be_repeated(home, wire, remembered, step):
     with at_step(step), pytest.raises(Crash):
         home.relations.forget("ex-friend")
@@ -87,7 +87,7 @@ def test_a_trace_only_in_a_damaged_ledger_or_a_temp_file(home):
     home.read()
     assert "deleted" in home.call("forget_relation", target_id="ex-friend")
     assert holders(home.folder) == []
-    with at_step(2), pytest.raises(Crash):
+    with at_step("after writing the temp file"), pytest.raises(Crash):
         home.update("ex-friend", notes=SECRET)
     home.relations.forget("ex-friend")
     assert holders(home.folder) == []

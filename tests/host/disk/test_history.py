@@ -81,6 +81,7 @@ def test_undo_of_a_creation_a_clear_and_an_edit_of_several_targets(home):
         lambda: home.write({"a": home.store["a"] | {"likes": []}, "c": home.store["c"]}),
     ):
         change()
+        home.read()
         home.relations.undo(None)
         assert unstamped(home.store) == start
 

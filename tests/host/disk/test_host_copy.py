@@ -8,7 +8,6 @@ from contextlib import closing
 
 import pytest
 
-from relations_mcp.content import version
 from relations_mcp.disk.aside import KEPT_OF_EACH_KIND
 from relations_mcp.errors import RelationsError
 from tests.support.home import canonical, unstamped
@@ -164,7 +163,6 @@ def flip_the_content(data):
 )
 def test_a_new_ledger_starts_from_the_copy(home, wire, damage):
     home.update(likes=["雨"])
-    version._recent.clear()  # as in a new process
     ledger = home.files.ledger
     ledger.write_bytes(damage(ledger.read_bytes())) if damage else ledger.unlink()
     home.update(likes=["雪"])

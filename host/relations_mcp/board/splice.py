@@ -1,0 +1,93 @@
+"""Sends a file as spans of the board's old one and new bytes, over as many calls as it takes."""
+
+from collections import deque
+from collections.abc import Iterable
+
+import relations_timing as timing
+from relations_store.framing import END, MORE, ROOM, WINDOW, escape, fit
+
+from ..content.splice import Piece, pieces_between
+from ..content.version import Version, quote
+from .client import Board, Info
+from .link import Progress
+from .trouble import BoardError, RefusedError
+
+_PAUSE_SECONDS = 0.4  # for a last frame, and the request that makes the board close its part
+_SECONDS_A_BYTE = timing.rewrite_seconds(2**20) / 2**20
+
+
+class Splice:
+    def __init__(self, board: Board, info: Info, new: Version) -> None:
+        """Opens the request. `kept` says how much an earlier one has left on the board."""
+        self._board = board
+        self._info = info
+        self._new = new.data
+        header = f"splice {info.revision} {new.revision} {len(new.data)}".encode()
+        answer = board.link.open_request(board.prefix + header, timing.scan_seconds(len(new.data)))
+        if not answer:  # a format 1 board waits for the whole request before it refuses it
+            raise RefusedError(board.name, "command", "no splice")
+        if not answer.isdigit():
+            raise board.garbled("splice")
+        self.kept = int(answer)
+
+    def send(self, old: bytes, targets: list[str], progress: Progress) -> None:
+        """`old` is what may be copied of the board's file, and `targets` are for its screen."""
+        link, done = self._board.link, self.kept
+        frames = _Frames(self._new, pieces_between(old, self._new, done))
+        while frames.pieces:
+            payload, size = frames.take(self._seconds_to_spare(done, 0) / _SECONDS_A_BYTE)
+            link.exchange(MORE, payload, timing.rewrite_seconds(size))
+            done += size
+            progress(done)
+        committing = timing.scan_seconds(self._info.size) + timing.rewrite_seconds(0)
+        self._seconds_to_spare(done, committing)
+        names = " ".join(map(quote, targets)).encode()
+        link.exchange(END, names if len(escape(names)) <= ROOM else b"", committing)
+
+    def _seconds_to_spare(self, done: int, needed: float) -> float:
+        spare = self._board.link.seconds_left() - _PAUSE_SECONDS
+        if spare <= needed:
+            self._board.info()  # or a reboot before the next call would lose the part
+            raise BoardError(
+                "too-slow",
+                f"The board on {self._board.name} is being brought up to date: "
+                f"{100 * done // len(self._new)}% so far. The next call goes on with it.",
+            )
+        return spare
+
+
+class _Frames:
+    """Packs pieces into payloads of the form `WORDS:TEXT`."""
+
+    def __init__(self, new: bytes, pieces: Iterable[Piece]) -> None:
+        self.pieces = deque(pieces)
+        self._new = new
+        self._last_copy_end = 0
+
+    def take(self, most: float) -> tuple[bytes, int]:
+        """The next payload, and how many bytes it writes. Its copies stop at about `most`."""
+        words: list[bytes] = []
+        text = b""
+        written = unannounced = 0
+        while self.pieces and written < most:
+            start, size, is_copy = self.pieces[0]
+            if is_copy:
+                taken = int(min(size, most - written + 1))
+                more = [b"%d" % unannounced] * bool(unannounced)
+                more.append(b"%d,%d" % (start - self._last_copy_end, taken))
+                if len(escape(b" ".join(words + more) + b":" + text)) > ROOM:
+                    break
+                words += more
+                self._last_copy_end, unannounced = start + taken, 0
+            else:
+                head = b" ".join(words) + b":" + text
+                taken = fit(head + self._new[start : start + min(size, WINDOW)]) - len(head)
+                if taken <= 0:
+                    break
+                text += self._new[start : start + taken]
+                unannounced += taken
+            written += taken
+            self.pieces.popleft()
+            if taken < size:
+                self.pieces.appendleft(Piece(start + taken, size - taken, is_copy))
+        return b" ".join(words) + b":" + text, written

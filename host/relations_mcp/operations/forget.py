@@ -1,0 +1,84 @@
+"""Removes a person's text from every file that the host keeps, under each id that they had."""
+
+from ..content.aliases import aliases_of
+from ..content.entry import STAMP, entry_of, instant
+from ..content.text import lookalike_notice
+from ..content.version import quote
+from ..disk.history import ALL
+from ..disk.trouble import DISK_ERRORS, DiskError, cure_for, may_be_damage
+from ..session import Session
+
+
+def forget(session: Session, target_id: str) -> tuple[str, bool]:
+    """The target, and whether there was any trace of it."""
+    target, ledger = session.resolve(target_id), session.ledger
+    session.host_copy.discard_stale_temp()
+    is_retry = ledger.state.is_forget_unfinished and ledger.stamps.has_tombstone(target)
+    if _is_known(session, target):
+        _erase(session, target)
+    elif not is_retry:
+        session.notices.extend(lookalike_notice(target, session.current.store))
+        if ledger.stamps.has_tombstone(target):
+            session.wipe_leftovers()  # an earlier release may have been cut short before this
+        return target, False
+    try:
+        session.wipe_leftovers()
+    except DISK_ERRORS as error:
+        if may_be_damage(error):
+            raise
+        raise DiskError(
+            f"{target!r} is gone from the store, but its text is still in {session.files.ledger}: "
+            f"{error}. {cure_for(error)} The same forget then finishes it."
+        ) from error
+    return target, True
+
+
+def _is_known(session: Session, target: str) -> bool:
+    return (
+        target in session.current.store
+        or any(session.history.rows_of_id(target))
+        or quote(target).encode() in session.ledger.unfinished_pull()[1]
+        or session.aside.holds(target, session.settings.reclaimed_dir(session.settings.character))
+    )
+
+
+def _erase(session: Session, target: str) -> None:
+    store, history = session.current.store, session.history
+    # An old id may be someone else's by now. Then only its past, up to the fold, is this person's.
+    pasts: dict[str, int] = {}
+    for row in history.rows(target):
+        pasts.setdefault(row.target, row.change)
+    ids = {target, *({*pasts, *aliases_of(store, target)} - store.keys())}
+    reclaimed = session.settings.reclaimed_dir(session.settings.character)
+    if deleted := session.aside.scrub(ids, reclaimed):
+        session.notices.append(
+            f"{deleted} unreadable set-aside file(s) could have held it, and were deleted."
+        )
+    pasts |= _copies_in_undone_folds(session, ids) | dict.fromkeys(ids, ALL)
+    for name in ids:
+        session.ledger.stamps.forget(name, _times(session, name))
+    for name, last_change in pasts.items():
+        history.erase(name, last_change)
+    session.erase(ids)
+
+
+def _copies_in_undone_folds(session: Session, ids: set[str]) -> dict[str, int]:
+    """A fold that was undone has left this person's text in the other target's history."""
+    copies: dict[str, int] = {}
+    for name in ids:
+        undone_in = {}
+        for row in session.history.rows_of_id(name):
+            if row.undoes and row.change not in undone_in:
+                undone_in[row.undoes] = row.change
+            if "merged_into" in row.delta and row.change in undone_in:
+                other = row.delta["merged_into"]
+                copies[other] = max(copies.get(other, 0), undone_in[row.change])
+    return copies
+
+
+def _times(session: Session, target: str) -> list[float]:
+    """Every `updated_at` that the target is known to have had."""
+    stamps = [(entry_of(session.current.store, target) or {}).get(STAMP)]
+    for row in session.history.rows_of_id(target):
+        stamps += row.stamp("old"), row.stamp("new")
+    return [at for stamp in stamps if (at := instant({STAMP: stamp})) is not None]

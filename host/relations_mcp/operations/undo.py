@@ -1,0 +1,86 @@
+"""Undo is a merge: from the version after a change towards the one before, the present winning."""
+
+from ..content.aliases import meanings
+from ..content.change import Row
+from ..content.delta import Event
+from ..content.entry import STAMP, Entry, entry_of
+from ..content.merge import merge_entry
+from ..content.text import listing
+from ..content.version import Entries, same
+from ..disk.history import ALL
+from ..errors import RelationsError
+from ..session import Session
+
+
+def undo(session: Session, change: int | None) -> tuple[int, list[Event]]:
+    """Returns the id of the change undone, and what undoing it did."""
+    change = _last_own_change(session) if change is None else change
+    rows = list(session.history.rows(change=change)) if 0 < change <= ALL else []
+    if not rows:
+        raise RelationsError(f"History holds no change {change}. Look its id up there.")
+    current = session.current.store
+    store = dict(current)
+    overtaken = []
+    for row in reversed(rows):
+        overtaken += _take_back(store, _target_today(current, row), *_around(session, row))
+    if same(store, current):
+        raise RelationsError(
+            f"Change {change} was not undone: later changes have replaced or undone all of it."
+        )
+    touched = [target for target, entry in store.items() if current.get(target) is not entry]
+    own = session.commit_change(store, stamps=touched, undoes=change)
+    if overtaken:
+        session.notices.append(f"Changed again since, and kept: {listing(overtaken)}.")
+    return change, [event for row in session.history.rows(change=own) for event in row.events()]
+
+
+def _last_own_change(session: Session) -> int:
+    """Whoever asks means their own mistake, and can't know what came in from outside since."""
+    for row in session.history.rows():
+        is_unseen = row.source == "board" or row.change > session.last_change_before_call
+        if not is_unseen and row.changed_a_value():
+            if row.change <= session.ledger.state.last_change_before_forget:
+                raise RelationsError(
+                    "The last change was a forget, which is final. To undo an earlier one, give "
+                    "its id."
+                )
+            return row.change
+    raise RelationsError(
+        "There is no change to undo. One from the board, or an edit that has only just been taken "
+        "in, needs its id."
+    )
+
+
+def _target_today(current: Entries, row: Row) -> str:
+    """An id that has been folded into another since must not come back as a target."""
+    is_about_the_fold = not row.delta["exists"] or (row.undoes and not row.delta["existed"])
+    holders = [] if is_about_the_fold else meanings(current, row.target, row.target)
+    return holders[0] if len(holders) == 1 else row.target
+
+
+def _around(session: Session, wanted: Row) -> tuple[Entry | None, Entry | None]:
+    after = before = entry_of(session.current.store, wanted.target)
+    for row, before in session.history.versions(session.current.store, wanted.target):
+        if row.change == wanted.change:
+            break
+        after = before
+    return before, after
+
+
+def _take_back(store: Entries, target: str, before: Entry | None, after: Entry | None) -> list[str]:
+    """Changes `store`. Returns the fields that a later change set, and that stay as they are."""
+    present = entry_of(store, target)
+    entry, conflicts = merge_entry(_values(present), _values(before), _values(after), False)
+    if not entry and (before is None or (present is None and after is not None)):
+        store.pop(target, None)
+    elif present is None or not same(entry, _values(present)):
+        # Fields keep their places, so that the board can take this as a patch.
+        entry |= {STAMP: present[STAMP]} if present and STAMP in present else {}
+        store[target] = {
+            name: entry[name] for name in {**(present or {}), **entry} if name in entry
+        }
+    return [f"{target}.{name}" for name in conflicts]
+
+
+def _values(entry: Entry | None) -> Entry:
+    return {name: value for name, value in (entry or {}).items() if name != STAMP}
