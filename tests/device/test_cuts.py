@@ -10,28 +10,36 @@ import relations_store
 from relations_sim import SimulatedBoard
 from tests.support.micropython import run_script
 
-REQUESTS = ["patch", "load", "first-load", "claim"]
+REPEATED = ["patch", "load", "claim", "owner", "splice", "sibling-splice"]
+WRITES = [*REPEATED, "first-load", "first-splice", "resumed-splice"]
+WRITES += ["add-sibling", "remove-sibling"]
+OTHERS = ["discard", "characters", "sums", "slice"]  # these leave the stores as they were
 
 
-@pytest.mark.parametrize("request_name", REQUESTS)
+def cut(fault, file_system, request_name):
+    outcomes = json.loads(run_script("cuts.py", fault, file_system, request_name))
+    assert outcomes["new"] > 0 and (outcomes["old"] > 0 or request_name in OTHERS)
+    assert outcomes["resumed"] > 0 or "splice" not in request_name
+    return outcomes
+
+
+@pytest.mark.parametrize("request_name", [*WRITES, "discard"])
 def test_power_cut_at_every_erase_and_program_of_littlefs(request_name):
-    outcomes = json.loads(run_script("cuts.py", "power", "littlefs", request_name))
-    assert outcomes["old"] > 10 and outcomes["new"] > 0 and outcomes["erases"] > 0
-    assert outcomes["compactions"] or request_name == "first-load"
+    outcomes = cut("power", "littlefs", request_name)
+    if request_name in REPEATED:
+        assert outcomes["old"] > 10 and outcomes["erases"] and outcomes["compactions"]
 
 
-@pytest.mark.parametrize("request_name", REQUESTS)
+@pytest.mark.parametrize("request_name", [*WRITES, "discard"])
 def test_power_cut_at_every_sector_of_fat(request_name):
-    outcomes = json.loads(run_script("cuts.py", "power", "fat", request_name))
-    assert outcomes["old"] > 0 and outcomes["new"] > 0
+    cut("power", "fat", request_name)
 
 
-@pytest.mark.parametrize("request_name", REQUESTS)
+@pytest.mark.parametrize("request_name", WRITES + OTHERS)
 @pytest.mark.parametrize("file_system", ["littlefs", "fat"])
 @pytest.mark.parametrize("fault", ["ctrl-c", "memory"])
 def test_an_exception_around_every_file_operation(fault, file_system, request_name):
-    outcomes = json.loads(run_script("cuts.py", fault, file_system, request_name))
-    assert outcomes["old"] > 0 and outcomes["new"] > 0
+    cut(fault, file_system, request_name)
 
 
 def test_ctrl_c_at_every_line(tmp_path):

@@ -14,40 +14,9 @@ from relations_mcp.board.trouble import RefusedError
 from relations_mcp.content.patch import patch_between
 from relations_mcp.content.version import Version
 from relations_sim import SimulatedBoard
-from relations_store import framing
+from tests.device.frames import FLASH, STORE, answer_to, frame
 from tests.support.micropython import ROOT, FlashBoard, blank_image
 from tests.support.stores import sample_store
-
-FLASH = 256 * 1024
-STORE = Version.of({"owner": {"likes": ["雨"], "closeness": 0.07}, "self": {}})
-
-
-@pytest.fixture(params=["cpython", "micropython"])
-def port(request, tmp_path):
-    if request.param == "cpython":
-        yield InProcessPort(SimulatedBoard(tmp_path, FLASH))
-    else:
-        with FlashBoard(blank_image(tmp_path / "flash", FLASH)) as port:
-            yield port
-
-
-@pytest.fixture
-def board(port):
-    board = Board(Link(port))
-    board.load("-", STORE)
-    return board
-
-
-def answer_to(port, line, ending=b"\n", count=1):
-    port.write(line)
-    text = b""
-    while text.count(ending) < count:
-        text += port.read()
-    return text
-
-
-def frame(index, mark, data, request=b"00beef"):
-    return framing.encode(framing.REQUEST, request, index, mark, data)
 
 
 def test_a_blank_board_reports_itself_and_takes_a_claim(port):
@@ -104,6 +73,26 @@ def test_a_repeated_frame_is_answered_again_and_applied_once(board, port):
     first = answer_to(port, line, count=2)
     assert answer_to(port, b">>> \r\x02" + line) == first.splitlines(keepends=True)[1]
     assert json.loads(board.read())["owner"]["likes"] == ["雨", "b"]
+
+
+def test_a_straggler_gets_no_answer_and_breaks_nothing_off(board, port):
+    lines = [frame(0, b"+", b"load - - 2"), frame(1, b"+", b"{"), frame(2, b"+", b"}")]
+    for line in lines:
+        answer_to(port, line)
+    heard = answer_to(port, lines[0] + lines[1] + frame(3, b"=", b""), count=2)
+    assert [line[:11] for line in heard.splitlines()] == [b"#<00beef 3*", b"#<00beef 3="]
+    assert board.read() == b"{}"
+
+
+@pytest.mark.parametrize("message", [b"read", b'read "owner"', b"slice REVISION 0 900"])
+def test_a_read_is_stale_once_a_program_has_written(tmp_path, message):
+    simulator = SimulatedBoard(tmp_path)
+    port = InProcessPort(simulator)
+    simulator.store.update("owner", notes="a" * 900)
+    first = frame(0, b"=", message.replace(b"REVISION", simulator.store.revision()))
+    assert b" 0+" in answer_to(port, first)
+    simulator.store.update("owner", notes="b" * 900)
+    assert b" 1!stale" in answer_to(port, frame(1, b"+", b""))
 
 
 def test_a_frame_without_its_start_is_out_of_sequence(board, port):

@@ -3,9 +3,12 @@
 import gc
 import os
 import random
+import struct
 import sys
+from hashlib import sha256
 
-from relations_store import Store, StoreError, framing
+from relations_store import Store, StoreError, characters, framing
+from relations_store.flash import revision_of
 from relations_store.server import Server
 
 
@@ -96,7 +99,96 @@ def check_a_new_file_gives_the_board_a_new_id():
     assert store.identity() == first
     os.remove("relations.json")
     store.update("owner", likes=["c"])
-    assert store.identity()[0] != first[0] and store.identity()[1] == b"petit"
+    second = store.identity()
+    assert (second[0][:6], second[1]) == (first[0][:6], b"petit")
+    assert int(second[0][6:], 16) == (int(first[0][6:], 16) + 1) % 256
+    store.claim(b"petit", b"abcdefff")
+    put("{}")
+    store.update("owner", likes=["d"])
+    assert store.identity()[0] == b"abcdef00"
+
+
+def add_character(name):
+    Store().sibling(revision_of(sha256(name.encode())).decode()).claim(name.encode())
+
+
+def check_each_character_has_a_store_of_its_own():
+    assert characters() == []
+    Store().claim(b"petit")
+    for name in ("そら", "mugi"):
+        add_character(name)
+    assert characters() == characters(os.getcwd()) == ["petit", "mugi", "そら"]
+    for name in characters():
+        Store(character=name).update("self", notes=name)
+    assert [Store(None, name).get("self", "notes") for name in characters()] == characters()
+    assert '"petit"' in text() and Store().get("self", "notes") == "petit"
+    before = sorted(os.listdir("."))
+    assert raises(StoreError, Store, character="nobody").args[0] == "missing"
+    assert sorted(os.listdir(".")) == before
+
+
+def check_a_write_through_one_store_shows_in_anothers_revision():
+    one, other = Store(), Store(".")
+    one.update("owner", notes="a")
+    before = one.revision()
+    other.update("owner", notes="b")  # of the same size, and within the second
+    assert one.revision() == other.revision() != before
+
+
+def check_targets_come_in_file_order():
+    store = Store()
+    assert list(store.targets()) == []
+    ids = ["z", 'a": "b', "\\", "猫" * 128, "\x01" * 128, "a\nb"]
+    for target in ids:
+        store.update(target, likes=["x"], notes='\n  "y": ')
+    assert list(store.targets()) == ids
+    for target in store.targets():
+        store.update(target, likes=["x"])  # no file is open between the steps
+
+
+def check_newest_gives_the_end_of_a_list():
+    store = Store()
+    items = ['%d "\n      "' % n + "長" * (n * 37 % 400) for n in range(30)]
+    store.update("owner", likes=items, notes="after")
+    for count in range(1, 33):
+        assert store.newest("owner", "likes", count) == items[-count:]
+    assert store.newest("owner", "likes", 0) == store.newest("owner", "likes", -1) == []
+    assert store.newest("owner", "pinned", 3) == store.newest("nobody", "likes", 3) == []
+
+
+def check_pinned_and_aliases_are_lists():
+    store = Store()
+    store.update("haru", pinned=["そばアレルギー", "2月生まれ"], aliases=["はる", "H"])
+    store.update("haru", remove=["2月生まれ", "H"], pinned="そばアレルギー")
+    assert store.get("haru") == {"pinned": ["そばアレルギー"], "aliases": ["はる"]}
+
+
+def check_an_alias_leads_to_its_target():
+    store = Store()
+    store.update("self", likes=["はる"])
+    store.update("haru", aliases=["x はる", "はる"])
+    store.update("はる", likes=["犬"], aliases=["はる"])
+    assert list(store.targets()) == ["self", "haru"]
+    assert store.get("はる", "likes") == store.newest("はる", "likes", 5) == ["犬"]
+    before = text()
+    for taken in ("はる", "haru"):
+        raises(ValueError, store.update, "self", aliases=[taken])
+    assert text() == before
+    put(before.replace('"likes"', '"aliases"', 1))
+    raises(ValueError, store.update, "はる", likes=["猫"])
+
+
+def check_closeness_is_exact_in_single_precision():
+    store = Store()
+    for digits in ["0.%02d" % n for n in range(1, 100) if n % 10] + ["0.5", "0.999999"]:
+        (bits,) = struct.unpack("I", struct.pack("f", float(digits)))
+        for error in (-2, 0, 2):  # a board's own parsing and multiplying are off by a bit or two
+            store.update("a", closeness=struct.unpack("f", struct.pack("I", bits + error))[0])
+            assert text() == '{\n  "a": {\n    "closeness": %s\n  }\n}' % digits
+    store.update("a", closeness=1)
+    assert '"closeness": 1.0\n' in text()
+    store.update("a", closeness=0)
+    assert '"closeness": 0.0\n' in text()
 
 
 def check_a_direct_write_changes_the_revision():
@@ -163,6 +255,39 @@ def check_fuzzed_input_changes_nothing():
                 server.answer(line)
         assert framing.decode(framing.REPLY, answers[-1][:-1])[0] == b"%06x" % (number // 2)
     assert text() == before
+
+
+def check_fuzzed_arguments_change_nothing():
+    random.seed(3)
+    store = Store()
+    store.claim(b"petit")
+    store.update("owner", likes=["a" * 300])
+    before, answers = (text(), store.identity()), []
+    server, now, wrong = Server(store, answers.append), store.revision(), b"f" * 16
+    numbers = (b"0", b"7", b"300", b"-1", b"9" * 30, b"1e3", b"")
+    words = numbers + (now, b"-", wrong, b"../../etc/passwd", b'"a"', b'"', b"\xff", b"for")
+    commands = (b"sums", b"slice", b"splice", b"for", b"for " + wrong + b" splice", b"characters")
+    codes = set()
+
+    def send(request, index, mark, data):
+        server.answer(framing.encode(framing.REQUEST, b"%06x" % request, index, mark, data)[:-1])
+        answer = framing.decode(framing.REPLY, answers[-1][:-1])
+        assert answer[:2] == (b"%06x" % request, index)
+        codes.add(answer[3].split()[0] if answer[2] == framing.ERROR else answer[2])
+
+    for request in range(0, 1600, 2):
+        arguments = [random.choice(words)] if random.getrandbits(1) else [now]
+        arguments += [random.choice(words) for _ in range(random.randint(0, 3))]
+        mark = random.choice((framing.MORE, framing.END))
+        send(request, 0, mark, b" ".join([random.choice(commands)] + arguments))
+        send(request + 1, 0, framing.MORE, b"splice " + now + b" " + wrong + b" 400")
+        copy = random.choice(numbers) + random.choice((b",", b" ")) + random.choice(numbers)
+        send(request + 1, 1, framing.MORE, copy + b":" + noise(random.randint(0, 9)))
+        send(request + 1, 2, framing.END, random.choice(words))
+    assert (text(), store.identity()) == before
+    assert codes >= {b"+", b"=", b"syntax", b"stale", b"mismatch"} and b"io" not in codes, codes
+    store.discard("", True)
+    assert sorted(os.listdir(".")) == ["relations.id", "relations.json"]
 
 
 def check_an_endless_line_costs_no_memory():

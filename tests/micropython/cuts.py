@@ -1,134 +1,108 @@
-"""Breaks a write off at every possible point, and checks the store after the reboot.
+"""Breaks a request off at every possible point, and checks the stores after the reboot.
 
-Usage: cuts.py power|ctrl-c|memory littlefs|fat patch|load|first-load|claim. Prints the counts.
+Usage: cuts.py power|ctrl-c|memory littlefs|fat REQUEST. Prints the counts.
 """
 
 import builtins
 import json
+import os
 import sys
-from hashlib import sha256
 
 import vfs
-from relations_store import Store, flash, framing
-from relations_store.server import Server
+from relations_store import characters, flash
+from relations_store.framing import END
+
+from chip import Board, Chip, content, formatted, prefix, revision
 
 FAULT, FILE_SYSTEM, REQUEST = sys.argv[1:]
-Format = vfs.VfsLfs2 if FILE_SYSTEM == "littlefs" else vfs.VfsFat
-BLOCK = 4096 if FILE_SYSTEM == "littlefs" else 512
+FORMAT = vfs.VfsLfs2 if FILE_SYSTEM == "littlefs" else vfs.VfsFat
+SORA = prefix(b"sora")
 
 
-class Chip:
-    """Records its writes, so that any prefix of them can be replayed."""
-
-    def __init__(self, memory):
-        self.memory = bytearray(memory)
-        self.writes = []
-
-    def readblocks(self, block, buffer, offset=0):
-        start = block * BLOCK + offset
-        buffer[:] = self.memory[start : start + len(buffer)]
-
-    def writeblocks(self, block, buffer, offset=0):
-        for at in range(0, len(buffer), BLOCK):
-            self.put(block * BLOCK + offset + at, bytes(buffer[at : at + BLOCK]))
-
-    def put(self, start, data):
-        self.memory[start : start + len(data)] = data
-        self.writes.append((start, data))
-
-    def ioctl(self, request, block):
-        if request == 6:
-            self.put(block * BLOCK, b"\xff" * BLOCK)
-        return {4: len(self.memory) // BLOCK, 5: BLOCK}.get(request, 0)
+def state_of(board):
+    state = {"characters": characters("/flash")}
+    for name, store in (("", board.store), ("sora's ", board.store.sibling(SORA[4:-1].decode()))):
+        data = flash.read(store.path)
+        assert store.revision() == revision(data)
+        state[name + "file"], state[name + "owner"] = data, store.owner()
+    return state
 
 
-class Board:
-    def __init__(self, memory):
-        self.chip = Chip(memory)
-        try:
-            vfs.umount("/flash")
-        except OSError:
-            pass
-        vfs.mount(Format(self.chip), "/flash")
-        self.store = Store("/flash")
-        self.answers = []
-        self.server = Server(self.store, self.answers.append)
-        self.requests = 0
-
-    def request(self, frames):
-        """The mark of the last answer. It stops at an error, as a host does."""
-        self.requests += 1
-        for index, data in enumerate(frames):
-            mark = framing.END if index == len(frames) - 1 else framing.MORE
-            frame = framing.encode(framing.REQUEST, b"%06x" % self.requests, index, mark, data)
-            self.server.answer(frame[:-1])
-            mark = framing.decode(framing.REPLY, self.answers[-1][:-1])[2]
-            if mark == framing.ERROR:
-                break
-        return mark
-
-    def state(self):
-        data = flash.read(self.store.path)
-        assert self.store.revision() == revision(data)
-        return data, self.store.identity()[1]
-
-
-def revision(data):
-    return flash.revision_of(sha256(data))
-
-
-def content(count):
-    items = ",\n".join('      "雨の日の散歩 %d"' % number for number in range(count))
-    return ('{\n  "owner": {\n    "likes": [\n%s\n    ]\n  }\n}' % items).encode()
-
-
-def load(old, new):
-    header = b"load " + revision(old) + b" " + revision(new) + b" %d" % len(new)
-    return [header] + [new[at : at + 60] for at in range(0, len(new), 60)]
+def prepare(board):
+    board.ask(b'claim "petit"')
+    if not REQUEST.startswith("first-"):
+        board.load(b"", content(150))
+    if REQUEST in ("sibling-splice", "remove-sibling"):
+        board.ask(SORA + b'claim "sora"')
+        board.ask(SORA + b'owner "sakura"')
+        board.load(b"", content(20), SORA)
+    if REQUEST in ("resumed-splice", "discard"):
+        board.splice(content(150), content(151), stop=2000)
+        board.ask(b"info")
 
 
 def plan(old, count):
-    """The frames of the request, and the state that it leads to."""
-    new = content(count + 1)
-    if REQUEST == "claim":
-        return [b'claim "c%d"' % count], (old[0], b"c%d" % count)
-    if REQUEST == "patch":
-        edit = (' at "owner" add "likes" "雨の日の散歩 %d"' % count).encode()
-        return [b"patch " + revision(old[0]) + b" " + revision(new) + edit], (new, old[1])
-    return load(old[0], new), (new, old[1])
+    """A function that sends the request, and what it changes."""
+    data, new = old["file"], content(count + 1)
+    if REQUEST in ("load", "first-load"):
+        return lambda board: board.load(data, new), {"file": new}
+    if REQUEST in ("splice", "first-splice", "resumed-splice"):
+        return lambda board: board.splice(data, new), {"file": new}
+    if REQUEST == "sibling-splice":
+        new = content(count - 129)
+        return lambda board: board.splice(old["sora's file"], new, SORA), {"sora's file": new}
+    edit = (' at "owner" add "likes" "雨の日の散歩 %d"' % count).encode()
+    gone = {"characters": ["petit"], "sora's file": b"", "sora's owner": b'"owner"'}
+    message, changes = {
+        "patch": (b"patch " + revision(data) + b" " + revision(new) + edit, {"file": new}),
+        "claim": (b'claim "c%d"' % count, {"characters": ["c%d" % count]}),
+        "owner": (b'owner "o%d"' % count, {"owner": b'"o%d"' % count}),
+        "add-sibling": (SORA + b'claim "sora"', {"characters": ["petit", "sora"]}),
+        "remove-sibling": (SORA + b'claim ""', gone),
+        "discard": (b"discard", {}),
+        "characters": (b"characters", {}),
+        "sums": (b"sums " + revision(data) + b" 0 2000 700", {}),
+        "slice": (b"slice " + revision(data) + b" 100 100", {}),
+    }[REQUEST]
+    return lambda board: board.ask(message), changes
 
 
-def check_reboot(memory, old, new, frames, outcomes):
-    board = Board(memory)
-    state = board.state()
-    assert state in (old, new), state
+def is_sound(state):
+    if REQUEST == "remove-sibling" and "sora" in state["characters"]:
+        # It takes several steps, and can be asked again for as long as the character is listed.
+        return all(state[name] in (old[name], new[name]) for name in state)
+    return state in (old, new)
+
+
+def check_reboot(memory):
+    board = Board(memory, FORMAT)
+    state = state_of(board)
+    assert is_sound(state), state
     outcomes["new" if state == new else "old"] += 1
-    if state == old:
-        assert board.request(frames) == framing.END
-    assert board.state() == new
+    if state != new or old == new:
+        assert send(board)[0] == END, board.answer
+        outcomes["resumed"] += getattr(board, "held", 0) > 0
+    assert state_of(board) == new
+    assert [name for name in os.listdir("/flash") if name.split(".")[-1] not in KEPT] == []
 
 
-def cut_power(memory, old, new, frames, outcomes):
-    board = Board(memory)
-    send = board.answers.append
-    acknowledged_at = []
-    board.server = Server(
-        board.store, lambda line: (acknowledged_at.append(len(board.chip.writes)), send(line))
-    )
-    assert board.request(frames) == framing.END
+def cut_power(memory):
+    board = Board(memory, FORMAT)
+    assert send(board)[0] == END
     writes = board.chip.writes
-    assert acknowledged_at[-1] == len(writes)
-    replay = Chip(memory)
+    assert board.writes_answered == len(writes)
+    replay = Chip(memory, FORMAT)
     for start, data in writes:
-        check_reboot(replay.memory, old, new, frames, outcomes)
+        check_reboot(replay.memory)
         if FILE_SYSTEM == "littlefs":  # FAT relies on whole sectors
             for part in (1, len(data) // 2, len(data) - 1):
-                torn = Chip(replay.memory)
+                torn = Chip(replay.memory, FORMAT)
                 torn.put(start, data[:part])
-                check_reboot(torn.memory, old, new, frames, outcomes)
+                check_reboot(torn.memory)
         outcomes["erases"] += len(data) == 4096
         replay.put(start, data)
-    assert Board(replay.memory).state() == new
+    assert state_of(Board(replay.memory, FORMAT)) == new
+    check_reboot(replay.memory)
 
 
 class Tripwire:
@@ -169,49 +143,60 @@ class WiredFile:
         self.file.close()
 
 
-def interrupt(memory, old, new, frames, outcomes):
+class WiredOs:
+    stat = os.stat
+
+    def remove(path):
+        tripwire.around(os.remove)(path)
+
+
+def interrupt(memory):
     for count in range(1, 10000):
-        board = Board(memory)
+        board = Board(memory, FORMAT)
+        tripwire.opened.clear()
         tripwire.left = count
         try:
-            mark = board.request(frames)
+            mark = send(board)[0]
         except KeyboardInterrupt:
             board.server.close()
             mark = None
         if tripwire.left > 0:
             tripwire.left = -1
             return
-        assert board.state() in ((new,) if mark == framing.END else (old, new))
-        assert board.request([b"info"]) == framing.END
+        state = state_of(board)
+        assert state == new if mark == END else is_sound(state)
+        assert board.ask(b"info")[0] == END
         while tripwire.opened:  # as a soft reset finalises the files left open
             tripwire.opened.pop().close()
-        check_reboot(board.chip.memory, old, new, frames, outcomes)
+        check_reboot(board.chip.memory)
 
 
+KEPT = ("json", "id", "owner")
 tripwire = Tripwire()
 if FAULT != "power":
     builtins.open = tripwire.around(open)
     flash._rename = tripwire.around(flash._rename)
+    flash.os = WiredOs
 
-blank = Chip(b"\xff" * 65536)
-Format.mkfs(blank)
-board = Board(blank.memory)
-board.request([b'claim "petit"'])
-if REQUEST != "first-load":
-    board.request(load(b"", content(150)))
-outcomes = {"old": 0, "new": 0, "erases": 0, "compactions": 0}
+if (FAULT, FILE_SYSTEM) == ("power", "fat") and "sibling" in REQUEST:
+    Chip.sector = 4096  # FAT itself survives a cut only while the folder's entries fit one sector
+board = Board(formatted(FORMAT, 65536 if Chip.sector == 512 else 262144), FORMAT)
+prepare(board)
+can_be_repeated = REQUEST in ("patch", "load", "claim", "owner", "splice", "sibling-splice")
+outcomes = {"old": 0, "new": 0, "resumed": 0, "erases": 0, "compactions": 0}
 for count in range(150, 250):
-    memory, old = bytes(board.chip.memory), board.state()
-    frames, new = plan(old, count)
+    memory, old = bytes(board.chip.memory), state_of(board)
+    send, changes = plan(old, count)
+    new = old | changes
     board.chip.writes.clear()
-    assert board.request(frames) == framing.END
+    assert send(board)[0] == END
     after = bytes(board.chip.memory)
     # Every few writes, littlefs also compacts the directory in blocks 0 and 1.
     compacts = any(start < 8192 and len(data) == 4096 for start, data in board.chip.writes)
     if count == 150 or compacts:
-        (cut_power if FAULT == "power" else interrupt)(memory, old, new, frames, outcomes)
+        (cut_power if FAULT == "power" else interrupt)(memory)
     outcomes["compactions"] += compacts
-    if compacts or (FAULT, FILE_SYSTEM) != ("power", "littlefs") or REQUEST == "first-load":
+    if compacts or (FAULT, FILE_SYSTEM) != ("power", "littlefs") or not can_be_repeated:
         break
-    board = Board(after)
+    board = Board(after, FORMAT)
 print(json.dumps(outcomes))

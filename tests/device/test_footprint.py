@@ -1,0 +1,71 @@
+"""The board's code stays short, and its heap small whatever the store's size."""
+
+import subprocess
+from zlib import crc32
+
+import pytest
+
+from relations_mcp.board.link import Link
+from relations_mcp.content.version import Version
+from tests.device.frames import prefix, revision, talk
+from tests.support.micropython import (
+    ENVIRONMENT,
+    ROOT,
+    SCRIPTS,
+    FlashBoard,
+    blank_image,
+    interpreter,
+)
+from tests.support.stores import sample_store
+
+HEAP = "64k"
+NAMES = ["petit", "mugi", "sora"]
+
+
+def test_at_most_1050_lines():
+    sources = (ROOT / "device" / "relations_store").rglob("*.py")
+    assert 500 < sum(len(path.read_bytes().splitlines()) for path in sources) <= 1050
+
+
+def serve_a_household(image, store, heap):
+    """Every later command, for three characters."""
+    old = Version.of(store).data
+    new = old.replace(b"\n  }", b"\n  } ", 1)
+    at = old.index(b"\n  }") + 4
+    with FlashBoard(image, heap) as port:
+        ask = Link(port).request
+        for name in NAMES:
+            to = b"" if name == NAMES[0] else prefix(name)
+            ask(to + b'claim "%s"' % name.encode())
+            ask(to + b'owner "sakura"')
+            header = b"+" + to + b"splice - %s %d" % (revision(old), len(old))
+            if to == prefix("mugi"):
+                ask(b"{}", header=to + b"load - - 2")
+                continue
+            frames = [b"+:" + old[start : start + 70] for start in range(0, 1400, 70)]
+            talk(port, header, *frames)
+            ask(to + b"discard")
+            ask(old, header=to + b"load - - %d" % len(old))
+            for before, after in ((old, new), (new, old)):
+                header = b"+" + to + b"splice - %s %d" % (revision(after), len(after))
+                talk(port, header, b"+0,%d:" % at)
+                words = b"1 %d," % at if before is old else b"%d," % (at + 1)
+                text = b"+%s%d:%s" % (words, len(old) - at, b" " * (before is old))
+                assert talk(port, header, text, b'="owner"') == [b"*+%d" % at, b"*+", b"*="]
+            step = len(old) // 26 + 1
+            sums = ask(to + b"sums %s 0 %d %d" % (revision(old), len(old), step))
+            assert sums[:8] == b"%08x" % crc32(old[:step]) and len(sums) == 208
+            assert ask(to + b"slice - 99 3000") == old[99:3099]
+        assert ask(b"characters").count(b"\n") == 2
+
+
+@pytest.mark.parametrize("size", [4_000, 300_000])
+def test_a_household_is_served_and_used_in_a_small_heap(tmp_path, size):
+    store = sample_store(size)
+    store |= {f"visitor {number}": {"aliases": ["x"]} for number in range(size // 1000)}
+    image = blank_image(tmp_path / "flash", 2 * 1024 * 1024)
+    serve_a_household(image, store, HEAP)
+    command = [interpreter(), "-X", f"heapsize={HEAP}", "program.py", image]
+    shown = subprocess.check_output(command, cwd=SCRIPTS, env=ENVIRONMENT).decode().splitlines()
+    whole = f"{len(store)} 0.96 {' '.join(store['owner']['likes'][-3:])}"
+    assert shown == [f"petit {whole}", "mugi 1 0.96", f"sora {whole}"]
