@@ -5,6 +5,7 @@ import json
 import pytest
 
 from relations_mcp.board.port import InProcessPort
+from relations_mcp.content.aliases import resolve
 from relations_mcp.content.entry import entry_of
 from relations_mcp.content.update import Update
 from relations_sim import SimulatedBoard
@@ -24,11 +25,11 @@ def test_a_further_character_comes_and_goes_beside_the_first(board):
     first = ask(b"info")
     assert ask(SORA + b"info").split()[1:4] == [b"-", revision(b""), b"0"]
     ask(CLAIM)
-    ask(prefix('a"\n') + b'claim "a\\"\\n"')
-    assert ask(b"characters") == ask(SORA + b"characters") == '"petit"\n"a\\"\\n"\n"そら"'.encode()
+    ask(prefix('a"\nb') + b'claim "a\\"\\nb"')
+    assert ask(b"characters") == ask(SORA + b"characters") == '"petit"\n"a\\"\\nb"\n"そら"'.encode()
     ask(SORA + b'patch - - at "a" set "notes" "%s"' % (b"x" * 900))
     assert ask(SORA + b'read "a" "notes"') == b'"%s"' % (b"x" * 900)
-    for name in ("そら", 'a"\n'):
+    for name in ("そら", 'a"\nb'):
         ask(prefix(name) + b'claim ""')
     assert (ask(b"characters"), ask(SORA + b"read")) == (b'"petit"', b"")
     assert (ask(b"info"), board.read()) == (first, STORE.data)
@@ -65,10 +66,8 @@ def test_the_owner_is_written_only_when_it_changes(port):
         ({"mum": {"aliases": "sakura"}}, "mum"),
     ],
 )
-def test_owner_means_whom_the_host_means(home, tmp_path, store, meant):
-    home.env["OWNER_ID"] = "sakura"
-    home.write(store)
-    home.update("owner", likes=["雨"])
+def test_owner_means_whom_the_host_means(tmp_path, store, meant):
+    assert resolve(store, "owner", "sakura") == meant
     flash = tmp_path / "flash"
     port = InProcessPort(SimulatedBoard(flash))
     talk(port, b"=" + CLAIM)
@@ -76,8 +75,8 @@ def test_owner_means_whom_the_host_means(home, tmp_path, store, meant):
     talk(port, b"+" + SORA + b"load - - 99", b"=" + json.dumps(store, indent=2).encode())
     sora = Store(str(flash), "そら")
     sora.update("owner", likes=["雨"])
-    assert sora.get(meant, "likes") == sora.get("owner", "likes") == home.store[meant]["likes"]
-    assert list(sora.targets()) == list(home.store)
+    assert sora.get(meant, "likes") == sora.get("owner", "likes") == ["雨"]
+    assert list(sora.targets()) == list(store | {meant: {}})
     assert Store(str(flash)).owner() == b'"owner"'
 
 
