@@ -16,21 +16,23 @@ from .board.turns import InTurn
 from .content.aliases import resolve
 from .content.change import Source
 from .content.delta import Event
-from .content.entry import Entry
+from .content.entry import Entry, now
 from .content.limits import check_id, check_text
-from .content.paging import Household
-from .content.text import lookalike_notice
+from .content.recency import moment
 from .content.update import Update
 from .content.version import EMPTY, Entries, Version
 from .disk.files import Files
+from .disk.history import History
 from .disk.host_copy import parse_unledgered
 from .disk.strays import likely_stores
 from .disk.trouble import DISK_ERRORS, DiskError, cure_for
 from .errors import RelationsError
-from .operations import importing, read
+from .operations import importing
 from .operations.clear import clear
+from .operations.edit import edit
 from .operations.forget import forget
-from .operations.history import history
+from .operations.history import Scope, closest_changes, history
+from .operations.read import Found, Search, find, siblings
 from .operations.status import Status, examine
 from .operations.undo import undo
 from .operations.update import update
@@ -55,31 +57,33 @@ class Relations:
         self._open_port = lambda name: connect(name, self.files.sim_flash)
 
     def read(self) -> Outcome[Version]:
-        try:
-            return self._call(lambda session: session.current, if_new=EMPTY)
-        except DiskError as error:
-            try:  # a disk that takes no writes can still be read
-                data = self.files.read_copy()
-            except OSError:
-                raise error from None
-            return Outcome(parse_unledgered(self.files, data).version, [str(error)])
+        return self._look(lambda version, history: version)
 
-    def find(self, target_id: str, about_me: bool, query: str) -> Outcome[Household]:
+    def find(
+        self, target_id: str = "", about_me: bool = False, query: str = "", since: str = ""
+    ) -> Outcome[Found]:
         """By character: its own store, then the others' host copies, narrowed as asked."""
-        own, me = self.read(), self.settings.character
-        notices = own.notices
-        if target_id and not about_me and target_id not in own.value.store:
-            notices += lookalike_notice(target_id, own.value.store)
-        stores = {me: own.value.store} | read.siblings(self.settings, notices)
-        return Outcome(
-            read.narrowed(stores, me, self._owner_id, target_id, about_me, query), notices
+        search, me = (
+            Search(target_id, about_me, query, moment(since, now())),
+            self.settings.character,
         )
+        on_siblings: list[str] = []
+        others = siblings(self.settings, on_siblings)
+        found = self._look(
+            lambda own, history: find(search, {me: own.store} | others, me, self._owner_id, history)
+        )
+        return replace(found, notices=found.notices + found.value.notices + on_siblings)
 
     def resolve(self, target_id: str, store: Entries) -> str:
         return resolve(store, target_id, self._owner_id)
 
-    def update(self, given: Update) -> Outcome[tuple[str, Entry]]:
-        return self._call(lambda session: update(session, given))
+    def update(self, given: Update, owner_name: str = "") -> Outcome[tuple[str, Entry]]:
+        if given.merge_from.strip() and (nothing := self._nothing_yet()):
+            raise RelationsError("There is no target to merge from.").with_notes(nothing.notices)
+        return self._call(lambda session: update(session, given, owner_name))
+
+    def edit(self, given_out: Entries, edited: Entries) -> Outcome[list[Event]]:
+        return self._call(lambda session: edit(session, given_out, edited))
 
     def clear(self, target_id: str, field: str) -> Outcome[tuple[str, bool]]:
         check_id(target_id, "target_id")
@@ -91,10 +95,25 @@ class Relations:
         return self._call(lambda session: forget(session, target_id), if_new=(target_id, False))
 
     def history(
-        self, target_id: str | None, field: str | None, limit: int | None
+        self,
+        target_id: str | None,
+        field: str | None,
+        limit: int | None,
+        *,
+        query: str = "",
+        since: str = "",
+        offset: int = 0,
     ) -> Outcome[list[Event]]:
         check_text(target_id or "", "target_id")
-        return self._call(lambda session: history(session, target_id, field, limit), if_new=[])
+        scope = Scope(target_id, field, moment(since, now()))
+        return self._call(lambda session: history(session, scope, query, offset, limit), if_new=[])
+
+    def closest_changes(
+        self, target_id: str | None, field: str | None, query: str, since: str
+    ) -> Outcome[list[Event]]:
+        """For a query that `history` finds nowhere in full."""
+        scope = Scope(target_id, field, moment(since, now()))
+        return self._call(lambda session: closest_changes(session, scope, query), if_new=[])
 
     def undo(self, change_id: int | None) -> Outcome[tuple[int, list[Event]]]:
         if nothing := self._nothing_yet():
@@ -142,6 +161,18 @@ class Relations:
 
     def _session(self) -> Session:
         return Session(self.settings, self._source, self._open_port)
+
+    def _look(self, look: Callable[[Version, History | None], T]) -> Outcome[T]:
+        if nothing := self._nothing_yet():
+            return Outcome(look(EMPTY, None), nothing.notices, nothing.port, nothing.trouble)
+        try:
+            return self._call(lambda session: look(session.current, session.history))
+        except DiskError as error:
+            try:  # a disk that takes no writes can still be read
+                data = self.files.read_copy()
+            except OSError:
+                raise error from None
+            return Outcome(look(parse_unledgered(self.files, data).version, None), [str(error)])
 
     def _call(self, act: Callable[[Session], T], if_new: T | None = None) -> Outcome[T]:
         """With `if_new`, that is the answer where there is nothing to work on."""

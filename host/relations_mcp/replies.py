@@ -7,9 +7,12 @@ from .content.delta import Event
 from .content.entry import Entry
 from .content.excerpt import excerpt
 from .content.notices import MOST_NOTICES, joined
-from .content.paging import compact
+from .content.paging import Pages, compact
+from .content.reading import closest_reply, read_reply
 from .content.text import clip
+from .operations.read import Found
 from .session import Outcome
+from .settings import Settings
 
 READ_LIMIT = 20_000
 UPDATE_LIMIT = 4_000
@@ -17,6 +20,14 @@ HISTORY_EVENTS = 200
 _EXCERPT = 1_500  # of an entry too long for an update's reply; enough to see what was added
 _LONGEST_HISTORY_TEXT = 500
 _LONGEST_HISTORY_LIST = 10
+
+
+def read(outcome: Outcome[Found], settings: Settings, budget: int, offset: int) -> str:
+    found = outcome.value
+    if found.closest is not None:
+        return closest_reply(found.closest, outcome.notices, budget)
+    pages = Pages(found.stores, settings.character, settings.owner_id, budget)
+    return read_reply(pages, outcome.notices, offset)
 
 
 def updated(outcome: Outcome[tuple[str, Entry]]) -> str:
@@ -56,17 +67,27 @@ def undone(outcome: Outcome[tuple[int, list[Event]]]) -> str:
     return _with_notices("\n".join([f"undid change {change}", *lines]), outcome)
 
 
-def history(outcome: Outcome[list[Event]]) -> str:
-    """Give it more than HISTORY_EVENTS events if there are more."""
+def history(outcome: Outcome[list[Event]], offset: int, limit: int) -> str:
+    """Give it more than `limit` events if there are more."""
     events, notices = outcome.value, joined(outcome.notices)
-    lines = _event_lines(events[:HISTORY_EVENTS], READ_LIMIT - len(compact(notices)) - 300)
+    lines = _event_lines(events[:limit], READ_LIMIT - len(compact(notices)) - 300)
     if len(lines) < len(events):
         notices = (
-            f"Only the newest {len(lines)} are shown. Narrow with target_id and field; the owner "
-            f"sees all with `relations history`. {notices}"
+            f"The newest come first. For older ones, repeat the call with offset="
+            f"{offset + len(lines)}, or narrow it. {notices}"
         )
+    return _listed(notices, "changes", lines)
+
+
+def closest_changes(events: list[Event], notices: list[str]) -> str:
+    said = joined(notices)
+    lines = _event_lines(events, READ_LIMIT - len(compact(said)) - 300)
+    return _listed(said, "closest", lines, before='"changes": [],\n')
+
+
+def _listed(notices: str, key: str, lines: list[str], before: str = "") -> str:
     notice = f'"notice": {compact(notices.strip())},\n' if notices else ""
-    return "{" + notice + '"changes": [\n' + ",\n".join(lines) + "\n]}"
+    return "{" + notice + before + f'"{key}": [\n' + ",\n".join(lines) + "\n]}"
 
 
 def _with_notices(text: str, outcome: Outcome[Any]) -> str:

@@ -16,8 +16,8 @@ from relations_mcp.board.port import InProcessPort
 from relations_sim import SimulatedBoard
 from tests.support.home import Home, canonical
 from tests.support.micropython import FlashBoard, blank_image
-from tests.support.stores import LISTS
 
+LISTS = ("likes", "dislikes", "important", "pinned")
 TRICKY = [
     "",
     " ",
@@ -38,7 +38,7 @@ TARGETS = st.sampled_from(["owner", "self", "likes"]) | TEXTS.filter(str.strip)
 UPDATES = st.fixed_dictionaries(
     {},
     optional={name: st.lists(TEXTS, max_size=3) for name in LISTS}
-    | {"feeling": TEXTS, "closeness": st.floats(-1, 2), "notes": TEXTS},
+    | {"feeling": TEXTS, "closeness": st.floats(-1, 2), "notes": TEXTS, "replace": st.just(True)},
 )
 FIELDS = st.sampled_from([*LISTS, "feeling", "closeness", "notes"])
 
@@ -52,13 +52,15 @@ def model_update(entry, given, remove):
         if name in entry:
             entry[name] = [item for item in entry[name] if item not in remove]
     for name in LISTS:
+        if "replace" in given and any(map(key, given.get(name, []))):
+            entry[name] = []
         for item in given.get(name, []):
             if key(item) and key(item) not in map(key, entry.get(name, [])):
                 entry.setdefault(name, []).append(item)
     for name in ("feeling", "closeness", "notes"):
         if name in given:
             entry[name] = max(0.0, min(1.0, given[name])) if name == "closeness" else given[name]
-    return remove or any(value != [] for value in given.values())
+    return remove or any(value != [] for name, value in given.items() if name != "replace")
 
 
 def run_calls(home, port, data, later):

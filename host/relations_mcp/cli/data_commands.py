@@ -1,5 +1,6 @@
 """The commands that read and change what a character remembers."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,35 +9,55 @@ import click
 
 from .. import replies
 from ..content.delta import Event
+from ..content.limits import check_id
 from ..content.reading import as_read
 from ..content.update import Update
 from ..errors import RelationsError
 from ..session import Outcome
+from ..settings import MAX_READ_BUDGET, MIN_READ_BUDGET, owner_in
 from . import options, views
 from .options import json_option, shared_options, yes_option
 from .terminal import agrees, draw, inert, say, say_json, warn
 
 _ITEMS_IN_OVERVIEW = 5
 
+_since_option = click.option(
+    "--since", default="", metavar="WHEN", help="Only since a date, a time, or an age such as 3d."
+)
+
 
 @click.command()
 @click.argument("target", default="")
-@click.option("--query", "-q", default="", help="Only the items that contain all of these words.")
+@click.option("--query", "-q", default="", help="The items with all these words, or the closest.")
 @click.option("--about-me", is_flag=True, help="Only what the others hold on this character.")
+@_since_option
 @click.option("--all", "shows_all", is_flag=True, help="Every item, and not just the newest.")
+@click.option(
+    "--budget",
+    type=click.IntRange(MIN_READ_BUDGET, MAX_READ_BUDGET),
+    help="Print the JSON that Claude gets with this budget.",
+)
+@click.option("--offset", type=click.IntRange(0, 2**31), default=0, help="A later page of that.")
 @json_option
 @shared_options
-def show(target: str, query: str, about_me: bool, shows_all: bool, as_json: bool) -> None:
+def show(shows_all: bool, budget: int | None, offset: int, as_json: bool, **search: Any) -> None:
     """Draw each target, and who feels what about whom."""
-    relations = options.relations(only_looks=True)
-    found = relations.find(target, about_me, query)
+    relations, target = options.relations(only_looks=True), search.pop("target")
+    found, settings = relations.find(target, **search), relations.settings
+    if budget or offset:
+        reply = replies.read(found, settings, budget or settings.read_budget, offset)
+        click.echo(inert(reply).encode(errors="backslashreplace"))
+        return
     warn(found.notices)
-    stores, me = found.value, relations.settings.character
+    stores, nearest, me = found.value.stores, found.value.closest, settings.character
+    is_narrowed = target or any(search.values())
     if as_json:
-        say_json(as_read(me, stores))
+        say_json(as_read(me, stores) | ({} if nearest is None else {"closest": nearest}))
+    elif nearest:
+        draw("Nothing holds all of those words. The closest:", "", views.closest(nearest))
     elif not any(stores.values()):
-        say("Nothing found." if target or query or about_me else "Nothing is remembered yet.")
-    elif target or query or about_me:
+        say("Nothing found." if is_narrowed else "Nothing is remembered yet.")
+    elif is_narrowed:
         for name, store in stores.items():
             draw(views.heading(name), *views.targets(store, None))
     else:
@@ -50,7 +71,11 @@ def show(target: str, query: str, about_me: bool, shows_all: bool, as_json: bool
 @click.option("--like", "--likes", "likes", multiple=True, help="Append a like. Repeatable.")
 @click.option("--dislike", "--dislikes", "dislikes", multiple=True, help="Append a dislike.")
 @click.option("--important", multiple=True, help="Append a fact.")
+@click.option("--pin", "--pinned", "pinned", multiple=True, help="Append a fact never to miss.")
+@click.option("--alias", "--aliases", "aliases", multiple=True, help="Append another id.")
 @click.option("--remove", multiple=True, help="Take an item out of its list, before the additions.")
+@click.option("--replace", is_flag=True, help="The lists given take the place of the stored ones.")
+@click.option("--merge-from", default="", metavar="ID", help="First fold that target into this.")
 @click.option("--feeling", help="Overwrite the feeling.")
 @click.option("--closeness", type=float, help="Overwrite the closeness, from 0 to 1.")
 @click.option("--notes", help="Overwrite the notes.")
@@ -60,13 +85,28 @@ def show(target: str, query: str, about_me: bool, shows_all: bool, as_json: bool
 def update(target: str, clear: str | None, as_json: bool, **given: Any) -> None:
     """Add to, correct or overwrite what is held on TARGET."""
     change = Update(target, **given)
-    if change.gives_anything == (clear is not None):
+    if (change.gives_anything or bool(change.merge_from.strip())) == (clear is not None):
         raise click.UsageError("Give either something to change, or --clear.")
-    if clear is not None:
+    if clear is None:
+        _update(change, as_json)
+    else:
         cleared = options.relations().clear(target, clear)
         _report(cleared, "cleared", replies.cleared(Outcome(cleared.value, []), clear), as_json)
-        return
-    outcome = options.relations().update(change)
+
+
+@click.command()
+@click.argument("from_id", metavar="FROM")
+@click.argument("into_id", metavar="INTO")
+@json_option
+@shared_options
+def merge(from_id: str, into_id: str, as_json: bool) -> None:
+    """Fold the target FROM into INTO, or rename it if INTO is new."""
+    check_id(from_id, "FROM")
+    _update(Update(into_id, merge_from=from_id), as_json)
+
+
+def _update(change: Update, as_json: bool) -> None:
+    outcome = options.relations().update(change, owner_in(os.environ)[1])
     warn(outcome.notices)
     target, entry = outcome.value
     if as_json:
@@ -78,16 +118,34 @@ def update(target: str, clear: str | None, as_json: bool, **given: Any) -> None:
 @click.command()
 @click.argument("target", default="")
 @click.option("--field", help="Only the changes to this field.")
+@click.option("--query", "-q", default="", help="The changes with all these words, or the closest.")
+@_since_option
 @click.option("--limit", "-n", type=click.IntRange(1, 2**31), help="Only the newest so many.")
+@click.option("--offset", type=click.IntRange(0, 2**31), default=0, help="Skip the newest so many.")
 @json_option
 @shared_options
-def history(target: str, field: str | None, limit: int | None, as_json: bool) -> None:
+def history(
+    target: str,
+    field: str | None,
+    query: str,
+    since: str,
+    limit: int | None,
+    offset: int,
+    as_json: bool,
+) -> None:
     """List the changes, with a sparkline of closeness."""
-    outcome = options.relations(only_looks=True).history(target, field, limit)
+    relations = options.relations(only_looks=True)
+    outcome = relations.history(target, field, limit, query=query, since=since, offset=offset)
     warn(outcome.notices)
-    events = outcome.value
+    events, nearest = outcome.value, None
+    if query.strip() and not events and not offset:
+        second = relations.closest_changes(target, field, query, since)
+        warn([notice for notice in second.notices if notice not in outcome.notices])
+        nearest = second.value[:limit]
     if as_json:
-        say_json({"changes": events})
+        say_json({"changes": events} | ({} if nearest is None else {"closest": nearest}))
+    elif nearest:
+        draw("No change holds all of those words. The closest:", "", views.changes(nearest))
     elif not events:
         say("No changes.")
     else:

@@ -9,8 +9,9 @@ import click
 from .. import __version__
 from ..errors import RelationsError
 from .board_commands import status, sync
-from .data_commands import export, forget, history, import_, show, undo, update
+from .data_commands import export, forget, history, import_, merge, show, undo, update
 from .demo import demo
+from .edit_command import edit
 from .install_command import install
 from .options import shared_options
 from .sim_command import sim
@@ -37,6 +38,8 @@ class _Group(click.Group):
         sync,
         show,
         update,
+        merge,
+        edit,
         history,
         undo,
         forget,

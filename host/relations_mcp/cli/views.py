@@ -11,8 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..content.delta import Event
-from ..content.entry import STAMP, entry_of
-from ..content.paging import Household
+from ..content.entry import STAMP, Household, entry_of
 from ..content.text import clip
 from ..content.version import Entries
 from .terminal import inert
@@ -38,7 +37,9 @@ def targets(store: Entries, most_items: int | None) -> Iterator[RenderableType]:
         fields.add_column(overflow="fold")
         for name, value in entry.items():
             if name != STAMP and (name != "closeness" or closeness is None):
-                fields.add_row(_text(f"  {name}"), _field(value, most_items))
+                fields.add_row(
+                    _text(f"  {name}"), _field(value, None if name == "pinned" else most_items)
+                )
         yield from (head, fields, "") if fields.row_count else (head, "")
 
 
@@ -57,6 +58,14 @@ def who_feels_what(stores: Household) -> Table:
                 parts.append(_text(clip(_plain(entry["feeling"]), 40)))
             cells.append(Text(" ").join(parts) if parts else Text("-", "dim"))
         table.add_row(_text(subject, "bold"), *cells)
+    return table
+
+
+def closest(items: list[dict[str, Any]]) -> Table:
+    table = _table("whose", "target", "field", "item", "learned")
+    for item in items:
+        cells = [item[key] for key in ("character", "target_id", "field", "text")]
+        table.add_row(*map(_text, cells), _text(_minute(item.get("learned_at", "")), "dim"))
     return table
 
 
@@ -150,6 +159,8 @@ def _change(event: Event) -> Text:
         lines.append(_text(f"lost in a conflict: {_plain(event['lost_in_conflict'])}", "yellow"))
     if not lines:
         lines.append(_text(event.get("target_was", "(empty)"), "dim"))
+    for key in sorted(event.keys() & {"merged_from", "merged_into"}):
+        lines.append(_text(f"({key.replace('_', ' ')} {event[key]})", "dim"))
     if "undoes" in event:
         lines.append(Text(f"(undoes {event['undoes']})", "dim"))
     return Text("\n").join(lines)

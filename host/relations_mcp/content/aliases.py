@@ -1,7 +1,7 @@
 """Which target an id means. Ids and aliases match exactly, as they do on the board."""
 
 from ..errors import RelationsError
-from .entry import as_list, entry_of
+from .entry import as_list, entry_of, without
 from .text import listing
 from .version import Entries
 
@@ -35,3 +35,18 @@ def resolve(store: Entries, target_id: str, owner_id: str) -> str:
     if targets:
         return targets[0]
     return owner_id if target_id == "owner" else target_id
+
+
+def check_new_aliases(store: Entries, target: str, aliases: list[str], owner_id: str) -> None:
+    """Refuses an alias for `target` that would mean two targets."""
+    others = without(store, target) if aliases else {}
+    for alias in aliases:
+        taken = meanings(others, alias, owner_id)
+        if alias == "self" != target:
+            raise RelationsError("Nothing was changed: 'self' always means you, and is no alias.")
+        if taken:
+            why = "is a target of its own" if alias in taken else f"already means {listing(taken)}"
+            raise RelationsError(
+                f"Nothing was changed: the alias {alias!r} {why}. If that is the same one as "
+                f"{target!r}, merge them, with merge_from or `relations merge`."
+            )

@@ -17,8 +17,6 @@ from .entry import Household, entry_of
 from .order import HEADLINE, Value, in_order
 from .text import fitting
 
-__all__ = ["Household", "Page", "Pages", "as_text", "compact"]
-
 compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 _FIRST_FIELDS = (*HEADLINE, "pinned")

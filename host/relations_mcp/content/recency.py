@@ -1,4 +1,4 @@
-"""When things were learned, worked out from the deltas of history.
+"""When things were learned, worked out from rows of history, which come newest first.
 
 A value that one change both takes out and puts in, as a merge or a reordering does, has only moved.
 So what was in the file before history began never gets a date.
@@ -8,15 +8,18 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from datetime import datetime
+from itertools import groupby
 from typing import Any
 
 from ..errors import RelationsError
+from .change import Row
 from .delta import Delta, identity
-from .entry import STAMP, Entry, entry_of, instant
+from .entry import STAMP, entry_of, instant
 from .order import HEADLINE
 from .text import clip, item_key
 from .version import Entries
 
+_FACTS = ("pinned", "important")
 _AGE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])(?:ec|econd|in|inute|our|ay|eek)?s?(?: ago)?")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
 
@@ -36,20 +39,32 @@ def moment(since: str, now: float) -> float | None:
         ) from None
 
 
-def brought_by(deltas: Iterable[Delta], entry: Entry) -> Entry:
-    """The part of the entry that these deltas put there."""
-    gained: Counter[tuple[str, Hashable]] = Counter()
-    for delta in deltas:
-        for name, value, step in _steps(delta):
-            gained[name, identity(value)] += step
-    news: Entry = {}
-    for name, value in entry.items():
-        if isinstance(value, list):
-            if items := [item for item in value if gained[name, identity(item)] > 0]:
-                news[name] = items
-        elif name != STAMP and gained[name, identity(value)] > 0:
-            news[name] = value
+def news_in(store: Entries, rows: Iterable[Row]) -> Entries:
+    """The part of the store that these rows put there."""
+    gained: Counter[tuple[str, str, Hashable]] = Counter()
+    for _, steps in _changes(rows):
+        for target, name, value, step in steps:
+            gained[target, name, identity(value)] += step
+    news: Entries = {}
+    for target in store:
+        for name, value in (entry_of(store, target) or {}).items():
+            if isinstance(value, list):
+                if items := [item for item in value if gained[target, name, identity(item)] > 0]:
+                    news.setdefault(target, {})[name] = items
+            elif name != STAMP and gained[target, name, identity(value)] > 0:
+                news.setdefault(target, {})[name] = value
     return news
+
+
+def first_learned(rows: Iterable[Row], target: str, field: str, item: Any) -> int | None:
+    """For an item of a list. Losing it and getting it back is not learning it anew."""
+    at, gain = [(0, 0), *_gains(rows, target, field, item)][-1]
+    return at if gain > 0 else None
+
+
+def last_set(rows: Iterable[Row], target: str, field: str, value: Any) -> int | None:
+    """For a value that is overwritten, and may well have been the same long ago."""
+    return next((at for at, gain in _gains(rows, target, field, value) if gain > 0), None)
 
 
 def feelings_since(store: Entries, since: float) -> Entries:
@@ -64,12 +79,32 @@ def feelings_since(store: Entries, since: float) -> Entries:
     return news
 
 
-def gain(deltas: Iterable[Delta], field: str, value: Any) -> int:
-    """Above 0 if these deltas brought the value, and below if they took it away."""
+def _gains(rows: Iterable[Row], target: str, field: str, value: Any) -> Iterator[tuple[int, int]]:
+    """The time of each change that brought the value (above 0) or took it away (below)."""
     # Pinning a known fact, or unpinning it, is not learning it.
-    fields = {"pinned", "important"} if field in ("pinned", "important") else {field}
-    steps = (step for delta in deltas for step in _steps(delta))
-    return sum(step for name, other, step in steps if name in fields and other == value)
+    fields = _FACTS if field in _FACTS else (field,)
+    for at, steps in _changes(rows):
+        if gain := sum(n for t, f, v, n in steps if t == target and f in fields and v == value):
+            yield at, gain
+
+
+def _changes(rows: Iterable[Row]) -> Iterator[tuple[int, list[tuple[str, str, Any, int]]]]:
+    """Each change's time and steps, under the ids that its targets have today."""
+    today: dict[str, str] = {}
+    undone = set()
+    for change, group in groupby(rows, lambda row: row.change):
+        together = list(group)
+        if change not in undone:
+            undone.add(together[0].undoes)
+            for row in together:
+                if into := row.delta.get("merged_into"):
+                    today[row.target] = today.get(into, into)
+        steps = [
+            (today.get(row.target, row.target), *step)
+            for row in together
+            for step in _steps(row.delta)
+        ]
+        yield together[0].at, steps
 
 
 def _steps(delta: Delta) -> Iterator[tuple[str, Any, int]]:

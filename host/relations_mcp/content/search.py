@@ -1,6 +1,8 @@
 """Finds what a query asks for: the values that hold all of its words, or else the nearest."""
 
 import heapq
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from .aliases import aliases_of
@@ -15,7 +17,10 @@ CLOSEST = 10
 _NEIGHBOUR = 0.25  # items learned together tend to be about the same thing
 _NAMED_TARGET = 1.7
 # "What does she like?" has no word in common with a like, but it has with the list's name.
-_LIST_NAMES = {"likes": " likes 好き", "dislikes": " dislikes hates 嫌い 苦手"}
+_WORDS_FOR_LISTS = {
+    "likes": ("like", "likes", "love", "loves", "favorite", "favourite", "好き"),
+    "dislikes": ("dislike", "dislikes", "hate", "hates", "嫌い", "苦手"),
+}
 _EVENT_VALUES = ("old", "new", "removed", "added", "lost_in_conflict")
 
 
@@ -24,6 +29,7 @@ class Item(NamedTuple):
     target: str
     field: str
     value: Any
+    is_in_list: bool
 
 
 def matching(store: Entries, query: str) -> Entries:
@@ -47,34 +53,39 @@ def matching(store: Entries, query: str) -> Entries:
 def closest(stores: Household, query: str) -> list[Item]:
     """Best first. Among equals, the first store's come first, and then the newer."""
     question = words_of(query)
-    fields = [
-        (character, target, name, value if isinstance(value, list) else [value])
-        for character, store in stores.items()
-        for target in store
-        for name, value in (entry_of(store, target) or {}).items()
-        if name != STAMP
-    ]
+    labels = {
+        field: "".join(f" {word}" for word in words if mentions(question, word))
+        for field, words in _WORDS_FOR_LISTS.items()
+    }
     named = {
         (character, target)
         for character, store in stores.items()
         for target in store
         if any(mentions(question, name) for name in [target, *aliases_of(store, target)])
     }
-    texts = [
-        _text_in(v) + _LIST_NAMES.get(name, "") for _, _, name, values in fields for v in values
-    ]
+    fields = list(_items_by_field(stores))
+    texts = [_text_in(i.value) + labels.get(i.field, "") for items in fields for i in items]
     all_scores = iter(scores(texts, query))
     ranked = []
-    for character, target, name, values in fields:
-        own = [0.0, 0.0, *(next(all_scores) for _ in values), 0.0, 0.0]
-        is_named = (character, target) in named
-        for place in reversed(range(len(values))):
-            far, near, score, next_near, next_far = own[place : place + 5]
-            if score or (is_named and _text_in(values[place])):
+    for items in fields:
+        padded = [0.0, 0.0, *islice(all_scores, len(items)), 0.0, 0.0]
+        for place, item in reversed(list(enumerate(items))):
+            is_named = (item.character, item.target) in named
+            far, near, score, next_near, next_far = padded[place : place + 5]
+            if score or (is_named and _text_in(item.value)):
                 score += _NEIGHBOUR * (max(near, next_near) + max(far, next_far) / 2)
-                item = character, target, name, values[place]
                 ranked.append((score * _NAMED_TARGET if is_named else score, item))
-    return [Item(*item) for _, item in heapq.nlargest(CLOSEST, ranked, key=lambda pair: pair[0])]
+    return [item for _, item in heapq.nlargest(CLOSEST, ranked, key=lambda pair: pair[0])]
+
+
+def _items_by_field(stores: Household) -> Iterator[list[Item]]:
+    for character, store in stores.items():
+        for target in store:
+            for name, value in (entry_of(store, target) or {}).items():
+                if isinstance(value, list):
+                    yield [Item(character, target, name, item, True) for item in value]
+                elif name != STAMP:
+                    yield [Item(character, target, name, value, False)]
 
 
 def matching_event(event: Event, query: str) -> Event | None:

@@ -1,13 +1,37 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from ..content.delta import Event
+from ..content.search import closest_events, matching_event
 from ..session import Session
 
 
+@dataclass(frozen=True)
+class Scope:
+    """Which changes to look through."""
+
+    target_id: str | None
+    field: str | None
+    since: float | None
+
+
 def history(
-    session: Session, target_id: str | None, field: str | None, limit: int | None
+    session: Session, scope: Scope, query: str, offset: int, limit: int | None
 ) -> list[Event]:
     """Newest first."""
-    target = session.resolve(target_id) if target_id else None
-    events = (event for row in session.history.rows(target) for event in row.events())
-    return list(islice((e for e in events if not field or e.get("field") == field), limit))
+    events = _events(session, scope)
+    if query.strip():
+        events = filter(None, (matching_event(event, query) for event in events))
+    return list(islice(events, offset, None if limit is None else offset + limit))
+
+
+def closest_changes(session: Session, scope: Scope, query: str) -> list[Event]:
+    return closest_events(list(_events(session, scope)), query)
+
+
+def _events(session: Session, scope: Scope) -> Iterator[Event]:
+    target = session.resolve(scope.target_id) if scope.target_id else None
+    for row in session.history.rows(target):
+        if scope.since is None or row.at >= scope.since:
+            yield from (e for e in row.events() if not scope.field or e.get("field") == scope.field)

@@ -1,13 +1,39 @@
 """The household's stores, narrowed as asked."""
 
-from ..content.aliases import resolve
+from dataclasses import dataclass
+from typing import Any
+
+from ..content.aliases import aliases_of, meanings
+from ..content.entry import Household, iso
+from ..content.hints import on_unknown_id
 from ..content.limits import check_text
-from ..content.paging import Household
 from ..content.parse import parse
-from ..content.search import matching
+from ..content.recency import feelings_since, first_learned, last_set, news_in
+from ..content.search import Item, closest, matching
 from ..disk.files import read_if_there
+from ..disk.history import History
+from ..disk.lookup import rows_mentioning, rows_since
 from ..errors import RelationsError
 from ..settings import Settings
+
+
+@dataclass(frozen=True)
+class Search:
+    target_id: str = ""
+    about_me: bool = False
+    query: str = ""
+    since: float | None = None
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.target_id or self.about_me or self.query.strip()) or self.since is not None
+
+
+@dataclass(frozen=True)
+class Found:
+    stores: Household
+    closest: list[dict[str, Any]] | None  # only if the query matched nothing in full
+    notices: list[str]
 
 
 def siblings(settings: Settings, notices: list[str]) -> Household:
@@ -23,17 +49,68 @@ def siblings(settings: Settings, notices: list[str]) -> Household:
     return stores
 
 
-def narrowed(
-    stores: Household, me: str, owner_id: str, target_id: str, about_me: bool, query: str
-) -> Household:
-    if about_me:
-        wanted = {name: me for name in stores if name != me and target_id in ("", name)}
-    elif target_id == "self":  # another character's `self` is someone else
-        wanted = {me: target_id}
-    else:
-        wanted = {name: resolve(store, target_id, owner_id) for name, store in stores.items()}
-    if about_me or target_id:
-        stores = {name: {t: stores[name][t]} for name, t in wanted.items() if t in stores[name]}
-    if query.strip():
-        stores = {name: found for name in stores if (found := matching(stores[name], query))}
-    return stores
+def find(
+    search: Search, stores: Household, me: str, owner_id: str, history: History | None
+) -> Found:
+    """Without a history, nothing of the character's own has a date."""
+    own, target_id, notices = stores[me], search.target_id, []
+    if target_id and not search.about_me and not meanings(own, target_id, owner_id):
+        notices = on_unknown_id(target_id, own)
+    if search.about_me or target_id:
+        wanted = _wanted_targets(search, stores, me, owner_id)
+        stores = {name: {t: stores[name][t] for t in wanted[name]} for name in wanted}
+    if (since := search.since) is not None:
+        rows = rows_since(history, since) if history else ()
+        stores = {
+            name: news_in(store, rows) if name == me else feelings_since(store, since)
+            for name, store in stores.items()
+        }
+    nearest = None
+    if search.query.strip():
+        matches = {name: matching(store, search.query) for name, store in stores.items()}
+        if not any(matches.values()):
+            items = closest(stores, search.query)
+            nearest = list(map(_described, items, _dates(items, me, history)))
+        stores = matches
+    if search.narrows:
+        stores = {name: store for name, store in stores.items() if store}
+    return Found(stores, nearest, notices)
+
+
+def _wanted_targets(
+    search: Search, stores: Household, me: str, owner_id: str
+) -> dict[str, list[str]]:
+    """By character. Another may know a person under any of the ids that this one has for them."""
+    own = meanings(stores[me], search.target_id, owner_id)
+    ids = [search.target_id, *own, *(alias for t in own for alias in aliases_of(stores[me], t))]
+    others = {name: store for name, store in stores.items() if name != me}
+    if search.about_me:
+        asked = [name for name in others if not search.target_id or name in ids]
+        return {name: meanings(others[name], me, owner_id) for name in asked}
+    wanted = {me: own}
+    if search.target_id != "self":  # another character's `self` is someone else
+        for name, store in others.items():
+            theirs = (meanings(store, known_as, owner_id) for known_as in ids if known_as != "self")
+            wanted[name] = [target for targets in theirs for target in targets]
+    return wanted
+
+
+def _described(item: Item, learned_at: int | None) -> dict[str, Any]:
+    where = {"character": item.character, "target_id": item.target, "field": item.field}
+    when = {} if learned_at is None else {"learned_at": iso(learned_at)}
+    return where | {"text": item.value} | when
+
+
+def _dates(items: list[Item], me: str, history: History | None) -> list[int | None]:
+    if not history:
+        return [None] * len(items)
+    listed = [item.value for item in items if item.character == me and item.is_in_list]
+    rows = list(rows_mentioning(history, listed, in_lists=True)) if listed else []
+
+    def date(item: Item) -> int | None:
+        if item.is_in_list:
+            return first_learned(rows, item.target, item.field, item.value)
+        of_value = rows_mentioning(history, [item.value], in_lists=False)
+        return last_set(of_value, item.target, item.field, item.value)
+
+    return [date(item) if item.character == me else None for item in items]

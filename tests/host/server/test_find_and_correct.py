@@ -71,7 +71,6 @@ def household(home):
         ),
         ({"query": "OWNER　ねこ"}, {"owner": {"likes": ["ネコ"]}}, {}),
         ({"query": "park ｄｏｇ"}, {"owner": {"notes": "Dog PARK"}}, {}),
-        ({"query": "いぬ ねこ"}, {}, {}),
         ({"target_id": "owner", "query": "雷"}, {}, {"mofu": {"owner": {"dislikes": ["雷"]}}}),
     ],
 )

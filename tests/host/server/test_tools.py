@@ -155,10 +155,22 @@ def test_tools_describe_themselves(home):
         assert tool.output_schema["properties"] == {"result": {"type": "string"}}
         for schema in tool.input_schema["properties"].values():
             assert schema["description"] and isinstance(schema["type"], str)
-    hints = {
-        n: (t.annotations.read_only_hint, t.annotations.destructive_hint) for n, t in tools.items()
-    }
-    assert (hints["get_relations"], hints["forget_relation"]) == ((True, False), (False, True))
+        # Every tool that writes can overwrite or remove, and so does more than add.
+        hints = tool.annotations.read_only_hint, tool.annotations.destructive_hint
+        assert hints == ((True, False) if tool.name.startswith("get_") else (False, True))
+
+
+def test_the_tool_list_is_short_and_teaches_the_habit(home):
+    home.env |= {"OWNER_ID": "sakura", "OWNER_NAME": "さくらさん"}
+    listed = [t.model_dump(by_alias=True, exclude_none=True) for t in tools_of(home).values()]
+    assert len(json.dumps(listed, ensure_ascii=False)) < 8_000
+
+    async def instructions(client):
+        return client.instructions
+
+    told = home.session(instructions)
+    assert len(told) < 2_048
+    assert all(habit in told for habit in ("small budget", "Pin", "several wordings", "tidy"))
 
 
 def test_resources(home):
@@ -219,3 +231,21 @@ def test_a_character_id_is_no_path(home):
     done = subprocess.run(command, env=home.process_env, input=b"", capture_output=True)
     assert done.returncode == 2 and b"CHARACTER_ID" in done.stderr
     assert not home.folder.exists()
+
+
+def test_a_model_that_fills_every_argument_loses_nothing(home):
+    def filled(tool, **given):
+        blanks = {"string": "", "integer": 0, "array": [], "boolean": False, "number": ""}
+        schemas = tools_of(home)[tool].input_schema["properties"]
+        return home.call(tool, **{name: blanks[s["type"]] for name, s in schemas.items()} | given)
+
+    home.update(likes=["雨"], pinned=["そば"], closeness=0.5)
+    for tool in ("get_relations", "get_relation_history"):
+        assert filled(tool) == home.call(tool)
+    for blank in ([], [""], ""):
+        assert "No list was" in filled(
+            "update_relation", target_id="owner", replace=True, likes=blank
+        )
+    kept = {"likes": ["雨"], "pinned": ["そば"], "closeness": 0.5, "feeling": "", "notes": ""}
+    assert unstamped(home.store) == {"owner": kept}
+    assert filled("undo_relation_change").startswith("undid change 2")

@@ -205,3 +205,12 @@ def test_a_large_entrys_reply_shows_what_was_added(home):
     head, note = text.splitlines()
     assert len(text) < 4_000 and "get_relations" in note
     assert json.loads(head.removeprefix("updated relation for 'owner': "))["likes"][-1] == "新しい"
+
+
+def test_the_budget_comes_from_the_call_or_else_the_environment(home):
+    home.write(sample_store(40_000))
+    home.env["RELATIONS_READ_BUDGET"] = "3000"
+    for arguments, budget in (({}, 3_000), ({"budget": 0}, 3_000), ({"budget": "6000"}, 6_000)):
+        assert budget - 250 < len(home.call("get_relations", **arguments)) <= budget
+    for budget in (999, 20_001):
+        assert "from 1,000 to 20,000" in home.refusal("get_relations", budget=budget)

@@ -1,0 +1,22 @@
+import json
+
+from .diary import FIRST_FACTS, live
+from .recall import recall_rows
+
+
+def test_after_a_year_every_wake_up_still_holds_what_matters(tmp_path):
+    counts, home = live(tmp_path, moments_per_wake_up=45)
+    assert counts["reads"] == counts["small"] == counts["usual"] == 50
+    assert counts["cut"] > 20 and home.store["owner"]["important"][:10] == FIRST_FACTS
+
+
+def test_the_recall_measure_counts_hits_and_misses(tmp_path):
+    store = {"owner": {"important": ["She was born in March", "She keeps bees"]}}
+    questions = [
+        ["bees", ["She keeps bees"]],
+        ["When was she born?", ["She was born in March"]],
+        ["When is her birthday?", ["She was born in March"]],
+    ]
+    path = tmp_path / "questions.json"
+    path.write_text(json.dumps([{"store": store, "questions": questions}]))
+    assert [figure for _, _, figure in recall_rows([path])] == ["0.667 (2 of 3)"]
