@@ -41,25 +41,33 @@ class Line:
         self._realism = realism
         self._random = random.Random(realism.seed)
         self._buffered = b""
-        self._noise = BOOT_NOISE if realism.boot_noise else b""
-        board.on_output = self._answer
-        board.on_rewrite = self._stall
+        self._busy_seconds = 0.0
+        self._boot()
+        board.on_output, board.on_busy, board.on_boot = self._answer, self._owe, self._boot
 
     def pump(self) -> None:
         """Carry what the host has sent to the board, and the answers back."""
-        self._buffered = self._receive()
+        self._buffered, self._busy_seconds = self._receive(), 0  # a program's write is over by now
         while self._buffered:
             data, self._buffered = self._buffered, b""
             self._board.feed(self._carry(data))
 
+    def _boot(self) -> None:
+        self._noise = BOOT_NOISE if self._realism.boot_noise else b""
+
     def _answer(self, data: bytes) -> None:
+        self._stall()
         # The noise waits for a listener: opening a port discards what came before.
         noise, self._noise = self._noise, b""
         self._transmit(self._carry(noise + data))
 
-    def _stall(self, size: int) -> None:
-        if self._realism.slow_flash:
-            time.sleep(timing.rewrite_seconds(size))
+    def _owe(self, seconds: float) -> None:
+        self._busy_seconds += seconds
+
+    def _stall(self) -> None:
+        seconds, self._busy_seconds = self._busy_seconds, 0
+        if seconds and self._realism.slow_flash:
+            time.sleep(seconds)
             self._buffered = (self._buffered + self._receive())[:RECEIVE_BUFFER]
 
     def _carry(self, data: bytes) -> bytes:

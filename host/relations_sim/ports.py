@@ -6,7 +6,7 @@ import socket
 import sys
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -25,11 +25,12 @@ class Simulator(ABC):
         self.board = board
         self._line = Line(board, self._receive, self._transmit, realism)
 
-    def serve(self, stop: threading.Event) -> None:
+    def serve(self, stop: threading.Event, each_turn: Callable[[], object] = lambda: None) -> None:
         try:
             while not stop.is_set():
                 self._wait()
                 self._line.pump()
+                each_turn()
         finally:
             self.board.power_off()
             self._close()
@@ -118,10 +119,15 @@ class TcpSimulator(Simulator):
 
 @contextmanager
 def running(
-    flash: Path, realism: Realism | None = None, *, tcp: bool = not HAS_PTY
+    flash: Path,
+    realism: Realism | None = None,
+    *,
+    tcp: bool = not HAS_PTY,
+    model: str | None = None,
 ) -> Iterator[Simulator]:
     """A simulator on a background thread. Give its `port` to RELATIONS_PORT."""
-    simulator = (TcpSimulator if tcp else PtySimulator)(SimulatedBoard(flash), realism or Realism())
+    board = SimulatedBoard(flash, model=model)
+    simulator = (TcpSimulator if tcp else PtySimulator)(board, realism or Realism())
     stop = threading.Event()
     thread = threading.Thread(target=simulator.serve, args=(stop,), daemon=True)
     thread.start()

@@ -1,0 +1,72 @@
+"""The least heap in which the board serves and its screen draws, on 64-bit MicroPython."""
+
+from itertools import pairwise
+
+from relations_mcp.board.client import Board
+from relations_mcp.board.link import Link
+from relations_mcp.board.trouble import BoardError
+from relations_mcp.content.patch import patch_between
+from relations_mcp.content.version import Version
+from tests.screen.real import ScreenBoard
+from tests.support.stores import item, sample_store
+
+LONGEST = "長" * 5461 + "."
+
+
+def hard_store(size, targets):
+    """`size` bytes of usual entries, two of the longest texts, and that many more targets."""
+    store = {f"{number}人目の友だち": {"closeness": number / 10000} for number in range(targets)}
+    store = {"talker": {"closeness": 0.9, "feeling": LONGEST, "likes": [LONGEST]}} | store
+    store |= sample_store(size)
+    store["owner"] |= {"closeness": 0.91, "pinned": [f"{n} {item(n) * 2}" for n in range(12)]}
+    return store
+
+
+def screen_works_in_heap(folder, size, kibibytes, targets=150):
+    """Import from .py; load three characters; rest, announce and browse around a 4 KiB patch."""
+    store = hard_store(size, targets)
+    versions = [Version.of(store)]
+    for target, change in (
+        ("talker", {"closeness": 0.95}),
+        ("owner", {"closeness": 0.97}),
+        (
+            "owner",
+            {"important": [*store["owner"]["important"], *map(item, range(10**6, 10**6 + 56))]},
+        ),
+    ):
+        store = store | {target: store[target] | change}
+        versions.append(Version.of(store))
+    with ScreenBoard(folder / "heap", f"{kibibytes}k") as port:
+        board, shown = Board(Link(port)), []
+        try:
+            for name, version in (
+                ("petit", versions[0]),
+                ("sora", Version.of({"a": {"closeness": 0.11, "feeling": LONGEST}})),
+                ("mugi", Version.of({"b": {"closeness": 0.12, "feeling": item(1) * 9}})),
+            ):
+                place = board if name == "petit" else board.for_character(name)
+                place.claim(name)
+                place.load(place.info().revision, version)
+                shown.append(port.draws({"petit": "0.91", "sora": "0.11", "mugi": "0.12"}[name]))
+                if not all(shown):
+                    return False
+            for (old, new), number in zip(
+                pairwise(versions), ("0.95", "0.97", "0.97"), strict=True
+            ):
+                board.patch(patch_between(old, new, old.revision), 0)
+                if not port.draws(number):
+                    return False
+                port.tap()
+                if not port.draws(number if number == "0.95" else "11"):
+                    return False
+            return board.read() == versions[-1].data and b"relations_screen:" not in port.heard
+        except (BoardError, BrokenPipeError):
+            return False
+
+
+def least_screen_heap(folder, size, targets=150):
+    """In KiB. Fragmentation makes single sizes fail or pass by luck, so it counts downwards."""
+    kibibytes = 80
+    while screen_works_in_heap(folder, size, kibibytes, targets):
+        kibibytes -= 1
+    return kibibytes + 1
