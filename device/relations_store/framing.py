@@ -45,10 +45,9 @@ def escape(data: bytes) -> bytes:
 
 
 def unescape(text: bytes) -> bytes:
-    parts = text.replace(b"~", _ITEM_INDENT).replace(b"|", b"\n").split(b"%")
-    data = parts.pop(0)
-    for part in parts:
-        data += bytes((int(part[:2], 16),)) + part[2:]
+    data, at = text.replace(b"~", _ITEM_INDENT).replace(b"|", b"\n"), 0
+    while at := data.find(b"%", at) + 1:
+        data = data[: at - 1] + bytes((int(data[at : at + 2], 16),)) + data[at + 2 :]
     return data
 
 

@@ -1,0 +1,60 @@
+"""`relations check-board`."""
+
+import os
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from ..board import usb
+from ..board.policy import BoardPolicy
+from ..board.port import open_port
+from ..board.trouble import BoardError
+from ..board.turns import turn_at
+from ..check import run
+from ..errors import RelationsError
+from ..relations import Relations
+from ..settings import Settings, characters_dir, characters_in, port_in
+from . import options
+from .options import shared_options, yes_option
+from .terminal import agrees, say
+
+
+@click.command("check-board")
+@yes_option
+@shared_options
+def check_board(yes: bool) -> None:
+    """Hold the board to the protocol, and print a report without any stored text."""
+    environ = {**os.environ, **click.get_current_context().meta.get(options.__name__, {})}
+    name = port_in(environ) or _only_board(environ)
+    question = f"Check the board on {name}? It writes to the flash, but changes no memory."
+    if not agrees(question, yes):
+        raise RelationsError("Nothing was checked.")
+    with (
+        TemporaryDirectory() as sim_flash,
+        turn_at(name),
+        closing(open_port(name, Path(sim_flash))) as port,
+    ):
+        report = run.check_board(port, lambda finding: say(str(finding)))
+    say("\n".join(["", *report.summary()]))
+    sys.exit(1 if report.failures else 0)
+
+
+def _only_board(environ: dict[str, str]) -> str:
+    """The one that is paired, or else the one that is plugged in."""
+    named = environ.get("CHARACTER_ID")
+    ports = set()
+    for character in [named] if named else characters_in(characters_dir(environ)):
+        settings = Settings.from_environment(environ | {"CHARACTER_ID": character})
+        if pairing := Relations(settings, "CLI", BoardPolicy(False)).pairing().value:
+            with suppress(BoardError):
+                ports.add(usb.locate(pairing))
+    ports = ports or {candidate.port for candidate in usb.candidates()}
+    if len(ports) == 1:
+        return ports.pop()
+    found = (
+        f"There are several boards: {', '.join(sorted(ports))}" if ports else "No board was found"
+    )
+    raise RelationsError(f"{found}. Name its port with --port.")
