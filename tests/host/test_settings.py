@@ -109,6 +109,16 @@ def test_where_case_is_ignored_both_spellings_are_one_character(home, simulator)
         assert not read.get("others_relations") and "notice" not in read
 
 
+def test_a_board_claimed_under_the_other_spelling_is_still_its_own(home, simulator):
+    capital = Home(home.folder, "Petit")
+    capital.env["RELATIONS_PORT"] = simulator.port
+    capital.update(likes=["雨"])
+    capital.copy.parents[1].rename(home.copy.parents[1])
+    if not capital.copy.exists():
+        capital.copy.parents[1].symlink_to("petit")
+    assert capital.update(likes=["雪"]) == "" and "in sync" in capital.cli("install", "-y").stdout
+
+
 def test_where_case_counts_they_are_two(home):
     home.write({})
     capital = Home(home.folder, "Petit")

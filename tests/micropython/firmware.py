@@ -1,7 +1,8 @@
 """An ESP32's firmware, as far as an installer and a bridge can tell: boot, main.py, both REPLs.
 
-Usage: firmware.py IMAGE stock|uiflow usb|uart. A hard reset ends the process with status 3.
+Usage: firmware.py IMAGE M5_SOURCE [uiflow] [uart] [headless]. A hard reset ends it with status 3.
 Stock firmware has the REPL of MicroPython 1.28, and UIFlow2 that of the versions before it.
+UIFlow2's M5 is the simulator's stand-in, and each text that it draws is a line of IMAGE.drawn.
 """
 
 import io
@@ -15,8 +16,8 @@ import vfs
 
 import flash_image
 
-IS_UIFLOW = sys.argv[2] == "uiflow"
-IS_UART = sys.argv[3] == "uart"
+IS_UIFLOW = "uiflow" in sys.argv[3:]
+IS_UART = "uart" in sys.argv[3:]
 RING_SIZE = 259
 PASTE_WINDOW = 128
 RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n>"
@@ -133,6 +134,25 @@ class Esp32:
     NVS = NVS
 
 
+if IS_UIFLOW:
+    stand_in = {}
+    with open(sys.argv[2]) as file:
+        exec(file.read(), stand_in)
+    drawn = open(sys.argv[1] + ".drawn", "w")
+
+    class M5(stand_in["M5"]):
+        def __init__(self):
+            super().__init__("cores3")
+            draw = self.Lcd.drawString
+            self.Lcd.drawString = lambda text, x, y: (draw(text, x, y), drawn.write(text + "\n"))
+
+        def begin(self):
+            pass
+
+        def getDisplayCount(self):
+            return int("headless" not in sys.argv[3:])
+
+
 def execute(source, scope):
     """Returns the traceback, if there is one."""
     try:
@@ -148,7 +168,7 @@ def boot(scope, is_raw):
     sys.modules.clear()
     sys.modules.update(sys=BoardSys(), machine=Machine(), time=BoardTime(), select=BoardSelect())
     if IS_UIFLOW:
-        sys.modules["esp32"] = Esp32()
+        sys.modules.update(esp32=Esp32(), M5=M5())
         send(b"       _  __ _\r\n _   _(_)/ _| | _____      __\r\n")
         if NVS("uiflow").values.get("boot_option", 1) == 1:
             execute("while True: be_busy(1000)", globals())  # the menu

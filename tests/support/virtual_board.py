@@ -7,21 +7,22 @@ import sys
 import threading
 import time
 
-from .micropython import ENVIRONMENT, SCRIPTS, blank_image, interpreter
+from .micropython import ENVIRONMENT, ROOT, SCRIPTS, blank_image, interpreter
 
 HARD_RESET = 3
 
 
 class VirtualBoard:
     def __init__(self, folder, firmware):
-        """`firmware` is stock or uiflow, with "-uart" for a board behind a serial chip."""
-        firmware, _, line = firmware.partition("-")
+        """`firmware` is stock or uiflow, perhaps with "-uart" (a serial chip) or "-headless"."""
+        firmware, *traits = firmware.split("-")
         self.firmware = firmware
         self.root = "/flash" if firmware == "uiflow" else ""
         self.libraries = "/flash/libs" if firmware == "uiflow" else "/lib"
         self.renames_on_reset = False
         self._command = [interpreter(), SCRIPTS / "firmware.py", folder / "flash.img"]
-        self._command += [firmware, line or "usb"]
+        self._command += [ROOT / "host/relations_sim/m5.py", firmware, *traits]
+        self._drawn = folder / "flash.img.drawn"
         blank_image(folder / "flash.img", 632 * 1024)
         self._nvs = folder / "flash.img.nvs"
         self._nvs.write_text("{}")
@@ -36,6 +37,15 @@ class VirtualBoard:
     @property
     def boot_option(self):
         return json.loads(self._nvs.read_text()).get("boot_option", 1)
+
+    def draws(self, text):
+        """Waits until the screen has drawn `text`, at any time since the last reset."""
+        give_up_at = time.monotonic() + 30
+        while text.encode() not in self._drawn.read_bytes():
+            if time.monotonic() > give_up_at:
+                return False
+            time.sleep(0.02)
+        return True
 
     def mpremote(self, *words):
         self._await_boot()

@@ -154,6 +154,12 @@ def _cannot_open(name: str, error: Exception) -> BoardError:
             f"No permission to open {name}. On Linux, join the dialout group "
             "(`sudo usermod -aG dialout $USER`) and log in again.",
         )
+    if "option 'control'" in str(error):
+        return BoardError(
+            "no-port",
+            f"The serial server at {name} doesn't confirm the port's control lines. Add "
+            "?ign_set_control to the end of that address.",
+        )
     if _scheme(name) in ("socket", "rfc2217"):
         return BoardError(
             "no-port",

@@ -3,33 +3,45 @@
 import json
 import os
 import sysconfig
+from functools import partial
 from pathlib import Path
 
 import click
 
+from ..install.household import Others
 from ..settings import Settings, owner_in, shell_line
 from . import options
-from .options import shared_options, yes_option
+from .options import accepts_stranger, shared_options, yes_option
 from .terminal import agrees, progress_bar, say
 
 
 @click.command()
 @click.option("--no-main", is_flag=True, help="Install only the library, and leave main.py alone.")
-@click.option("--reclaim", is_flag=True, help="Take another character's board, saving its data.")
-@click.option("--uninstall", is_flag=True, help="Put back what installing changed, and unpair.")
+@click.option("--no-screen", is_flag=True, help="Leave the board's screen dark.")
+@click.option("--share", is_flag=True, help="Add this character to a board that has another.")
+@click.option("--reclaim", is_flag=True, help="Take the board from the others, saving their data.")
+@click.option("--uninstall", is_flag=True, help="Unpair. For the last character, remove the code.")
 @yes_option
 @shared_options
-def install(no_main: bool, reclaim: bool, uninstall: bool, yes: bool) -> None:
+def install(
+    no_main: bool, no_screen: bool, share: bool, reclaim: bool, uninstall: bool, yes: bool
+) -> None:
     """Put the store on a board, pair it and fill it. Run it again to upgrade."""
-    from ..install.installer import Installer, Owner  # mpremote is slow to import
+    from ..install.installer import Choices, Installer, Owner  # mpremote is slow to import
 
-    if uninstall and (no_main or reclaim):
-        raise click.UsageError("--uninstall goes with neither --no-main nor --reclaim.")
-    settings = options.settings()
-    installer = Installer(settings, Owner(say, lambda text: agrees(text, yes), progress_bar))
+    if uninstall and (no_main or no_screen or share or reclaim):
+        raise click.UsageError(
+            "--uninstall goes with none of --no-main, --no-screen, --share and --reclaim."
+        )
+    if share and reclaim:
+        raise click.UsageError("--share keeps the board's characters, and --reclaim removes them.")
+    settings = options.settings(asks_board=not (share or reclaim), only_looks=True)
+    owner = Owner(say, partial(agrees, yes=yes), partial(accepts_stranger, yes=yes), progress_bar)
+    installer = Installer(settings, owner)
+    others: Others = "share" if share else "reclaim" if reclaim else "leave alone"
     if uninstall:
         installer.uninstall()
-    elif installer.install(with_main=not no_main, reclaims=reclaim):
+    elif installer.install(Choices(not no_main, not no_screen, others)):
         say(_claude_setup(settings))
 
 

@@ -4,18 +4,26 @@ import logging
 import os
 import sys
 from collections.abc import Callable
+from contextlib import closing, suppress
 from typing import Any, TypeVar
 
 import click
 
-from ..board.link import frame_log
+from ..board.client import Board
+from ..board.link import Link, frame_log
 from ..board.policy import BoardPolicy
+from ..board.port import SIM, SerialPort
+from ..board.trouble import BoardError
+from ..board.turns import turn_at
 from ..errors import RelationsError
+from ..install.household import characters_on
 from ..relations import Relations
-from ..settings import Settings, characters_dir, characters_in
+from ..settings import Settings, characters_dir, characters_in, port_in
 from .terminal import agrees, inert, progress_bar, warn
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+_ASK_SECONDS = 1.5  # enough to recognise either REPL
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
@@ -43,15 +51,20 @@ def shared_options(command: Command) -> Command:
     return command
 
 
-def settings() -> Settings:
+def settings(*, asks_board: bool = True, only_looks: bool = False) -> Settings:
+    """With no character named it takes this computer's only one, or else the named board's."""
     environ = {**os.environ, **click.get_current_context().meta.get(__name__, {})}
     if not environ.get("CHARACTER_ID"):
-        environ["CHARACTER_ID"] = _pick_character(characters_in(characters_dir(environ)))
+        names, port = characters_in(characters_dir(environ)), port_in(environ)
+        if len(names) != 1 and asks_board and port and port != SIM:
+            names = _characters_at(port, may_restart=not only_looks) or names
+        environ["CHARACTER_ID"] = _pick_character(names)
     return Settings.from_environment(environ)
 
 
 def relations(*, only_looks: bool = False) -> Relations:
-    return Relations(settings(), "CLI", BoardPolicy(not only_looks, show_progress=progress_bar))
+    policy = BoardPolicy(not only_looks, show_progress=progress_bar)
+    return Relations(settings(only_looks=only_looks), "CLI", policy)
 
 
 def accepts_stranger(question: str, yes: bool = False) -> bool:
@@ -77,6 +90,20 @@ def _show_frames(context: click.Context, parameter: click.Parameter, is_on: bool
         frame_log.addHandler(handler)
         frame_log.setLevel(logging.DEBUG)
         context.call_on_close(lambda: frame_log.removeHandler(handler))
+
+
+def _characters_at(port: str, may_restart: bool) -> list[str]:
+    """Empty if the board can't say. The command itself then reports why."""
+    with suppress(BoardError), turn_at(port), closing(SerialPort(port)) as opened:
+        try:
+            return characters_on(Board(Link(opened, _ASK_SECONDS)))
+        except BoardError as error:
+            if not may_restart or error.kind not in ("repl", "raw-repl"):
+                raise
+        link = Link(opened)
+        link.restart_from_repl()
+        return characters_on(Board(link))
+    return []
 
 
 def _pick_character(names: list[str]) -> str:

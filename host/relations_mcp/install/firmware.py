@@ -4,22 +4,34 @@ Every step can be cut short and run again. What was there before is recorded bef
 """
 
 import json
+import re
 from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
 
 from .repl import Repl
 
-SERVE = "import relations_store\n\nrelations_store.serve()\n"
-MAIN = f"# Written by `relations install`.\n{SERVE}".encode()
+STORE, SCREEN = "relations_store", "relations_screen"
 
-_PACKAGE = "relations_store"
 _RUN_MAIN = 0
 _NVS = "import esp32; nvs = esp32.NVS('uiflow')"
+_IDENTITY = re.compile(r"relations\.([0-9a-f]{16}\.)?id")
 
 
-def package_files() -> dict[str, bytes]:
-    paths = sorted(files(_PACKAGE).iterdir(), key=lambda path: path.name)
+def serving_lines(package: str) -> str:
+    return f"import {package}\n\n{package}.serve()\n"
+
+
+def our_main(package: str) -> bytes:
+    """It is known by these exact bytes, on boards that earlier releases installed too."""
+    return f"# Written by `relations install`.\n{serving_lines(package)}".encode()
+
+
+_OUR_MAINS = our_main(STORE), our_main(SCREEN)
+
+
+def package_files(package: str) -> dict[str, bytes]:
+    paths = sorted(files(package).iterdir(), key=lambda path: path.name)
     return {path.name: path.read_bytes() for path in paths if path.name.endswith(".py")}
 
 
@@ -31,66 +43,92 @@ class Firmware:
         version = ".".join(map(str, repl.value("sys.implementation.version[:3]")))
         self.name = f"{'UIFlow2 on ' if self.is_uiflow else ''}MicroPython {version}"
         self._root = "/flash" if self.is_uiflow else ""
-        self._libraries = "/flash/libs" if self.is_uiflow else "/lib"
-        self.package = f"{self._libraries}/{_PACKAGE}"
+        self.libraries = "/flash/libs" if self.is_uiflow else "/lib"
         self.main = f"{self._root}/main.py"
         self._record_path = f"{self._root}/relations.installed"
         self._record: dict[str, Any] = json.loads(repl.read(self._record_path) or b"{}")
 
-    def character(self) -> str:
-        identity = self._repl.read(f"{self._root}/relations.id") or b""
-        return identity.decode(errors="replace").rstrip("\r\n").partition(" ")[2]
+    def characters(self) -> list[str]:
+        """From their files, since the library may be missing or old."""
+        names = filter(_IDENTITY.fullmatch, self._repl.names_in(self._root or "/"))
+        lines = [self._repl.read(f"{self._root}/{name}") or b"" for name in sorted(names, key=len)]
+        found = [line.decode(errors="replace").rstrip("\r\n").partition(" ")[2] for line in lines]
+        return [character for character in found if character]
+
+    @property
+    def departed(self) -> list[str]:
+        """Characters who were uninstalled. Their data is still here, but they need no code."""
+        return list(self._record.get("departed", []))
+
+    def note_departed(self, characters: list[str]) -> None:
+        if characters != self.departed:
+            self._remember("departed", characters)
+
+    def has_display(self) -> bool:
+        self._repl.run(
+            "try:\n import M5\n M5.begin()\n displays = M5.getDisplayCount()\n"
+            "except (ImportError, AttributeError):\n displays = 0"
+        )
+        return bool(self._repl.value("displays"))
+
+    def has_package(self, package: str) -> bool:
+        return self._repl.exists(f"{self.libraries}/{package}")
 
     def has_owners_main(self) -> bool:
         """A main.py with code that isn't ours. UIFlow2 ships one that is only a comment."""
-        return bool(self._main_code()) and self._repl.read(self.main) != MAIN
+        return bool(self._main_code()) and self._repl.read(self.main) not in _OUR_MAINS
 
-    def main_uses_package(self) -> bool:
-        return any(_PACKAGE.encode() in word for word in self._main_code())
+    def packages_in_main(self) -> list[str]:
+        code = b" ".join(self._main_code())
+        return [package for package in (STORE, SCREEN) if package.encode() in code]
 
     def _main_code(self) -> list[bytes]:
         lines = (self._repl.read(self.main) or b"").splitlines()
         return [word for line in lines for word in line.partition(b"#")[0].split()]
 
-    def install_package(self, progress: Callable[[int], object]) -> None:
+    def install_package(self, package: str, progress: Callable[[int], object]) -> None:
         """The new code goes beside the old, and takes its place only when all of it is verified."""
-        repl, wanted = self._repl, package_files()
-        staged, retired = self.package + ".new", self.package + ".old"
+        repl, wanted, live = self._repl, package_files(package), f"{self.libraries}/{package}"
+        staged, retired = live + ".new", live + ".old"
         repl.remove(staged)
         repl.remove(retired)
-        if sorted(repl.names_in(self.package)) == list(wanted) and all(
-            repl.holds(f"{self.package}/{name}", data) for name, data in wanted.items()
+        if sorted(repl.names_in(live)) == list(wanted) and all(
+            repl.holds(f"{live}/{name}", data) for name, data in wanted.items()
         ):
             return
-        if not repl.exists(self._libraries):
+        if not repl.exists(self.libraries):
             self._remember("made_libraries", True)
-            repl.make_folder(self._libraries)
+            repl.make_folder(self.libraries)
         repl.make_folder(staged)
         done = 0
         for name, data in wanted.items():
             repl.write(f"{staged}/{name}", data)
             done += len(data)
             progress(done)
-        if repl.exists(self.package):
-            repl.rename(self.package, retired)
-        repl.rename(staged, self.package)
+        if repl.exists(live):
+            repl.rename(live, retired)
+        repl.rename(staged, live)
         repl.remove(retired)
 
-    def install_main(self) -> str | None:
-        """Returns where the earlier main.py went, if there was one."""
+    def remove_package(self, package: str) -> None:
+        for suffix in ("", ".new", ".old"):
+            self._repl.remove(f"{self.libraries}/{package}{suffix}")
+
+    def install_main(self, package: str) -> str | None:
+        """Returns where the earlier main.py went, if there was one that was not ours."""
         repl = self._repl
         earlier = repl.read(self.main)
-        if earlier == MAIN:
+        if earlier == our_main(package):
             return None
         backup = None
-        if earlier is not None:
+        if earlier is not None and earlier not in _OUR_MAINS:
             backup, number = self.main + ".bak", 1
             while repl.exists(backup) and not repl.holds(backup, earlier):
                 number += 1
                 backup = f"{self.main}.bak{number}"
             repl.replace(backup, earlier)
             self._remember("main_backup", backup)
-        repl.replace(self.main, MAIN)
+        repl.replace(self.main, our_main(package))
         return backup
 
     def boot_into_main(self) -> None:
@@ -110,20 +148,24 @@ class Firmware:
             self._set_boot_option(self._record["boot_option"])
         backup = self._record.get("main_backup")
         has_backup = backup and repl.exists(backup)
-        if repl.read(self.main) not in (MAIN, None):
-            if self.main_uses_package():
-                notices.append(f"main.py is yours and was left. Take {_PACKAGE} out of it.")
+        if repl.read(self.main) not in (*_OUR_MAINS, None):
+            if used := " and ".join(self.packages_in_main()):
+                notices.append(f"main.py is yours and was left. Take {used} out of it.")
             if has_backup:
                 notices.append(f"Your earlier main.py is still at {backup}.")
         elif has_backup:
             repl.rename(str(backup), self.main)
         else:
             repl.remove(self.main)
-        for suffix in ("", ".new", ".old"):
-            repl.remove(self.package + suffix)
-        if self._record.get("made_libraries") and not repl.names_in(self._libraries):
-            repl.remove(self._libraries)
-        repl.remove(self._record_path)
+        self.remove_package(SCREEN)
+        self.remove_package(STORE)
+        if self._record.get("made_libraries") and not repl.names_in(self.libraries):
+            repl.remove(self.libraries)
+        self._record = {}
+        if len(household := self.characters()) > 1:  # whoever comes back is the only one served
+            self.note_departed(household)
+        else:
+            repl.remove(self._record_path)
         return notices
 
     def _set_boot_option(self, option: int) -> None:

@@ -1,22 +1,22 @@
 """From a plugged-in board to a paired and filled one."""
 
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from ..board import usb
-from ..board.client import About, Board, check_character
+from ..board.client import About, Board
 from ..board.link import Link
 from ..board.policy import BoardPolicy, ShowProgress
 from ..board.trouble import BoardError
-from ..content.version import EMPTY, revision_of
-from ..disk.files import sync_folder
+from ..board.turns import turn_at
 from ..errors import RelationsError
 from ..pairing import Pairing
 from ..relations import Relations
 from ..settings import Settings
-from .firmware import SERVE, Firmware, package_files
+from .firmware import SCREEN, STORE, Firmware, package_files, serving_lines
+from .household import Household, Others, characters_on, refuse_anothers
 from .repl import raw_repl
 
 RESTART_SECONDS = 30
@@ -30,49 +30,67 @@ class Owner:
 
     tell: Callable[[str], object]
     agrees: Callable[[str], bool]
+    accepts_stranger: Callable[[str], bool]
     show_progress: ShowProgress
+
+
+@dataclass(frozen=True)
+class Choices:
+    with_main: bool = True
+    with_screen: bool = True
+    others: Others = "leave alone"
 
 
 class Installer:
     def __init__(self, settings: Settings, owner: Owner) -> None:
         self._settings = settings
         self._owner = owner
-        self._terms = BoardPolicy(may_claim_and_restart=True, show_progress=owner.show_progress)
-        self._relations = Relations(settings, "CLI", self._terms)
+        self._policy = BoardPolicy(
+            may_claim_and_restart=True,
+            show_progress=owner.show_progress,
+            accepts_stranger=owner.accepts_stranger,
+        )
+        self._relations = Relations(settings, "CLI", self._policy)
 
-    def install(self, *, with_main: bool, reclaims: bool) -> bool:
+    def install(self, choices: Choices) -> bool:
         """Returns whether the board serves now. If not, it is left unpaired."""
         character = self._settings.character
         pairing = self._choose_board(f"Install the store for {character!r} on")
-        about = self._probe(pairing.port)
+        may_be_anothers = choices.others != "leave alone"
+        about = self._probe(pairing.port, may_be_anothers)
         if not about or about.has_repl:
-            with raw_repl(pairing.port) as repl:
-                firmware = Firmware(repl)
-                if not reclaims:
-                    self._refuse_anothers(firmware, pairing.port)
-                will_serve = self._install_code(firmware, with_main, was_serving=bool(about))
-            if not will_serve:
-                self._explain_main(firmware, reclaims)
-                return False
-        pairing = pairing._replace(port=self._take_board(pairing, reclaims))
-        self._tell_all(self._relations.pair(pairing).notices)
-        outcome = Relations(replace(self._settings, port=pairing.port), "CLI", self._terms).sync()
-        self._tell_all(outcome.notices[:-1] if outcome.trouble else outcome.notices)
-        if outcome.trouble:
-            raise outcome.trouble
-        self._owner.tell(f"The board on {pairing.port} is paired with {character!r} and in sync.")
+            with self._firmware_at(pairing.port, may_be_anothers) as firmware:
+                if not self._install_code(firmware, choices, was_serving=bool(about)):
+                    return False
+        port, present = self._await_restart(pairing)
+        if choices.others == "reclaim" and any(map(self._settings.answers_to, present[1:])):
+            self._sync(port)  # it will become the first, whose file is then filled from the host
+        with closing(self._relations.connect(port)) as opened:
+            household = Household(
+                Board(Link(opened)),
+                self._settings,
+                self._relations.files,
+                self._owner.tell,
+                self._owner.show_progress,
+            )
+            household.admit(choices.others)
+        trouble = self._sync(port)  # first, so that a stranger's board is not paired if refused
+        self._tell_all(self._relations.pair(pairing._replace(port=port)).notices)
+        if trouble:
+            raise trouble
+        self._owner.tell(f"The board on {port} is paired with {character!r} and in sync.")
         return True
 
     def uninstall(self) -> None:
         try:
-            pairing = self._choose_board("Take the store's code off")
-            about = self._probe(pairing.port)
+            pairing = self._choose_board(
+                f"Uninstall the store for {self._settings.character!r} from"
+            )
+            about = self._probe(pairing.port, may_be_anothers=False)
             if not about or about.has_repl:
-                with raw_repl(pairing.port) as repl:
-                    firmware = Firmware(repl)
-                    self._refuse_anothers(firmware, pairing.port)
-                    self._tell_all(firmware.uninstall())
-            done = "Uninstalled and unpaired. The board's relations.json is still on it."
+                with self._firmware_at(pairing.port, may_be_anothers=False) as firmware:
+                    self._leave(firmware)
+            done = "Uninstalled and unpaired. The character's data is still on the board."
         except BoardError as error:
             is_gone = error.kind in ("no-port", "other-character")
             if not is_gone or not self._relations.pairing().value:
@@ -94,65 +112,91 @@ class Installer:
             raise RelationsError("Nothing was changed.")
         return pairing
 
-    def _probe(self, port: str) -> About | None:
+    def _probe(self, port: str, may_be_anothers: bool) -> About | None:
         """What serves on the port now. A port that can't be opened fails here, with its cure."""
         with closing(self._relations.connect(port)) as opened:
             try:
-                return Board(Link(opened, _PROBE_SECONDS)).about()
+                about = Board(Link(opened, _PROBE_SECONDS)).about()
+                characters = characters_on(Board(Link(opened)))
             except BoardError:
                 return None
+        if not may_be_anothers:  # before its program is interrupted
+            refuse_anothers(characters, self._settings, port)
+        return about
 
-    def _install_code(self, firmware: Firmware, with_main: bool, was_serving: bool) -> bool:
+    @contextmanager
+    def _firmware_at(self, port: str, may_be_anothers: bool) -> Iterator[Firmware]:
+        with turn_at(port), raw_repl(port) as repl:
+            firmware = Firmware(repl)
+            if not may_be_anothers:
+                refuse_anothers(firmware.characters(), self._settings, port)
+            yield firmware
+
+    def _install_code(self, firmware: Firmware, choices: Choices, was_serving: bool) -> bool:
         """Returns whether the board will serve the store after its restart."""
-        owner = self._owner
-        owner.tell(f"Found {firmware.name}. The library goes to {firmware.package}.")
-        has_own_main = firmware.has_owners_main()
-        will_serve = firmware.main_uses_package() or (has_own_main and was_serving)
+        owner, with_main = self._owner, choices.with_main
+        owner.tell(f"Found {firmware.name}. The library goes to {firmware.libraries}.")
+        serving = SCREEN if choices.with_screen and firmware.has_display() else STORE
+        has_own_main, in_main = firmware.has_owners_main(), firmware.packages_in_main()
+        will_serve = bool(in_main) or (has_own_main and was_serving)
         if has_own_main and will_serve:
-            owner.tell("Your main.py uses relations_store already, and stays as it is.")
+            owner.tell("Your main.py uses the store already, and stays as it is.")
+            if serving == SCREEN and SCREEN not in in_main:
+                owner.tell(f"For the screen, have it call {SCREEN}.serve().")
             with_main = False
         elif has_own_main and with_main:
             with_main = owner.agrees("Replace the board's own main.py? It will be backed up.")
-        with owner.show_progress("Copying", sum(map(len, package_files().values()))) as done:
-            firmware.install_package(done)
-        if with_main and (backup := firmware.install_main()) and has_own_main:
+        # A main.py that stays may need the screen, which must then match the store's version.
+        keeps_screen = serving == SCREEN or (not with_main and firmware.has_package(SCREEN))
+        for package in (STORE, SCREEN) if keeps_screen else (STORE,):
+            size = sum(map(len, package_files(package).values()))
+            with owner.show_progress(f"Copying {package}", size) as done:
+                firmware.install_package(package, done)
+        if with_main and (backup := firmware.install_main(serving)) and has_own_main:
             owner.tell(f"Your main.py is now {backup} on the board.")
+        if not keeps_screen:
+            firmware.remove_package(SCREEN)
+        elif with_main:
+            owner.tell("The screen shows what the board remembers. --no-screen leaves it dark.")
+        firmware.note_departed([n for n in firmware.departed if not self._settings.answers_to(n)])
         if firmware.is_uiflow and (with_main or (will_serve and not was_serving)):
             firmware.boot_into_main()
             owner.tell(
                 "UIFlow2 now runs main.py in place of its menu. To get the menu back, run "
-                "`relations install --uninstall`, or hold button A at boot, which also "
-                "deletes main.py."
+                f"`{self._settings.command('install', '--uninstall')}`."
             )
+        if not with_main and not will_serve:
+            self._explain_main(firmware, serving, choices)
         return with_main or will_serve
 
-    def _explain_main(self, firmware: Firmware, reclaims: bool) -> None:
-        again = self._settings.command("install", "--no-main", *["--reclaim"] * reclaims)
+    def _explain_main(self, firmware: Firmware, package: str, choices: Choices) -> None:
+        flags = [] if choices.with_screen else ["--no-screen"]
+        flags += [] if choices.others == "leave alone" else [f"--{choices.others}"]
+        again = self._settings.command("install", "--no-main", *flags)
         menu = " On UIFlow2 that also makes main.py run in place of the menu."
         self._owner.tell(
-            "The library is installed. Add these lines to main.py, or import it there and poll it "
-            f"from your own loop:\n\n{SERVE}\nThen run `{again}` to pair and fill the board."
-            + (menu if firmware.is_uiflow else "")
+            f"The library is installed. Add these lines to main.py, or import {STORE} there and "
+            f"poll it from your own loop:\n\n{serving_lines(package)}\n"
+            f"Then run `{again}` to pair and fill the board." + (menu if firmware.is_uiflow else "")
         )
 
-    def _refuse_anothers(self, firmware: Firmware, port: str) -> None:
-        if character := firmware.character():
-            check_character(character, self._settings.character, port)
+    def _leave(self, firmware: Firmware) -> None:
+        present = firmware.characters()
+        served = [n for n in present if n not in firmware.departed]
+        if staying := [n for n in served if not self._settings.answers_to(n)]:
+            firmware.note_departed([n for n in present if n not in staying])
+            self._owner.tell(f"The code stays on the board for {', '.join(map(repr, staying))}.")
+        else:
+            self._tell_all(firmware.uninstall())
 
-    def _take_board(self, pairing: Pairing, reclaims: bool) -> str:
-        """Waits for the board, and settles whose it is. Returns its port, perhaps a new one."""
+    def _await_restart(self, pairing: Pairing) -> tuple[str, list[str]]:
+        """Returns the board's port, perhaps a new one, and its characters."""
         give_up_at = time.monotonic() + RESTART_SECONDS
         while True:
             try:
                 port = usb.locate(pairing)
                 with closing(self._relations.connect(port)) as opened:
-                    board = Board(Link(opened))
-                    character = board.info().character
-                    if character and character != self._settings.character and reclaims:
-                        self._reclaim(board)
-                    elif character:
-                        check_character(character, self._settings.character, port)
-                    return port
+                    return port, characters_on(Board(Link(opened)))
             except BoardError as error:
                 is_restarting = error.kind in ("no-port", "no-permission", "busy", "silent")
                 if not is_restarting or time.monotonic() > give_up_at:
@@ -160,20 +204,12 @@ class Installer:
                     raise
             time.sleep(_LOOK_AGAIN_SECONDS)
 
-    def _reclaim(self, board: Board) -> None:
-        """Emptied before it is claimed, so that no step leaves one's memory in another's name."""
-        info = board.info()
-        with self._owner.show_progress("Saving what it holds", info.size) as progress:
-            data = board.read(progress)
-        if revision_of(data) != info.revision:
-            raise RelationsError("The board's store changed while it was read. Run this again.")
-        path = self._settings.reclaimed_dir(info.character) / f"relations-{info.revision}.json"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self._relations.files.write(path, data)
-        sync_folder(path.parent)
-        self._owner.tell(f"What the board held for {info.character!r} is saved at {path}.")
-        board.load(info.revision, EMPTY)
-        board.claim(self._settings.character)
+    def _sync(self, port: str) -> BoardError | None:
+        outcome = Relations(replace(self._settings, port=port), "CLI", self._policy).sync()
+        self._tell_all(outcome.notices[:-1] if outcome.trouble else outcome.notices)
+        if outcome.trouble and outcome.trouble.kind == "stranger":
+            raise RelationsError("The memories were not merged, and the pairing is as it was.")
+        return outcome.trouble
 
     def _tell_all(self, notices: list[str]) -> None:
         for notice in notices:

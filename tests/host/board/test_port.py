@@ -57,6 +57,11 @@ def test_dtr_and_rts_never_pass_through_reset(monkeypatch, platform, vid, openin
         (serial.SerialException(errno.EACCES, "denied"), "no-permission", "dialout"),
         (serial.SerialException("COM3: PermissionError(13, 'Access is denied.')"), "busy", "Close"),
         (serial.SerialException("COM3: FileNotFoundError(2, '')"), "no-port", "Plug it in"),
+        (
+            serial.SerialException("timeout while waiting for option 'control'"),
+            "no-port",
+            "ign_set",
+        ),
     ],
 )
 def test_each_failure_to_open_has_its_cure(monkeypatch, error, kind, cure):

@@ -8,6 +8,7 @@ import pytest
 import serial
 
 from relations_mcp.install import firmware, repl
+from relations_mcp.install.firmware import STORE, our_main, serving_lines
 from relations_mcp.pairing import Pairing
 from relations_store import framing
 from tests.support.home import Home, text_of
@@ -84,7 +85,7 @@ def test_upgrade_and_uninstall_keep_the_data_and_put_back_the_rest(home, virtual
     second = Home(home.folder / "second host")
     install(second, board, "--yes")
     assert second.copy.read_bytes() == home.copy.read_bytes()
-    assert board.listdir(package) == list(firmware.package_files())
+    assert board.listdir(package) == list(firmware.package_files(STORE))
 
     home.cli("install", "--uninstall", "--yes")
     assert board.listdir() == sorted([*before, "relations.id", "relations.json"])
@@ -99,7 +100,7 @@ def test_an_owners_main_is_not_replaced_without_consent(home, virtual_board):
         assert "relations_store.serve()" in shown and home.relations.pairing().value is None
         assert virtual_board.mpremote("fs", "cat", "main.py").decode() == OWN_MAIN
     serving = "import app\n"
-    virtual_board.put("app.py", firmware.SERVE)
+    virtual_board.put("app.py", serving_lines(STORE))
     virtual_board.put("main.py", serving)
     virtual_board.press_reset()
     assert "in sync" in install(home, virtual_board, "--yes").stdout
@@ -108,7 +109,7 @@ def test_an_owners_main_is_not_replaced_without_consent(home, virtual_board):
 
 @pytest.mark.parametrize("virtual_board", ["uiflow"], indirect=True)
 def test_a_main_of_only_the_printed_lines_is_the_owners_too(home, virtual_board):
-    own = "# mine\n" + firmware.SERVE
+    own = "# mine\n" + serving_lines(STORE)
     virtual_board.put("main.py", own)
     assert "in sync" in install(home, virtual_board, "--yes").stdout
     assert virtual_board.mpremote("fs", "cat", "main.py").decode() == own
@@ -118,26 +119,26 @@ def test_a_main_of_only_the_printed_lines_is_the_owners_too(home, virtual_board)
 def test_an_install_cut_short_at_each_switch_can_be_run_again(home, virtual_board, monkeypatch):
     # Two small files stand for the package, to keep these many runs short.
     files = {"__init__.py": b"old", "b.py": b"old"}
-    monkeypatch.setattr(firmware, "package_files", lambda: files)
+    monkeypatch.setattr(firmware, "package_files", lambda package: files)
     virtual_board.put("main.py", OWN_MAIN)
     with repl.raw_repl(virtual_board.port) as session:
         rename = session.rename
         for cut_at in range(20):
-            firmware.Firmware(session).install_package(lambda done: None)
+            firmware.Firmware(session).install_package(STORE, lambda done: None)
             files = dict.fromkeys(files, b"release %d" % cut_at)
             renames = iter(range(cut_at))
             session.rename = lambda *paths, left=renames: (next(left), rename(*paths))
             target = firmware.Firmware(session)
             try:
-                target.install_package(lambda done: None)
-                target.install_main()
+                target.install_package(STORE, lambda done: None)
+                target.install_main(STORE)
                 target.boot_into_main()
                 break
             except StopIteration:
                 session.rename = rename
-                live = {session.read(f"{target.package}/{name}") for name in files}
+                live = {session.read(f"{target.libraries}/{STORE}/{name}") for name in files}
                 assert len(live) == 1  # wholly old, wholly new, or between the two renames
-                assert session.read(target.main) in (OWN_MAIN.encode(), firmware.MAIN)
+                assert session.read(target.main) in (OWN_MAIN.encode(), our_main(STORE))
         assert 2 < cut_at < 19 and virtual_board.boot_option == 0
         session.rename = rename
         firmware.Firmware(session).uninstall()

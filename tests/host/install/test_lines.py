@@ -1,9 +1,6 @@
 """Getting in: past a busy program, a serial monitor, a serial server and an odd port name."""
 
-import os
 import re
-import threading
-from contextlib import suppress
 
 import pytest
 import serial
@@ -57,25 +54,16 @@ def test_a_chatty_program_that_never_stops_is_given_up_on(home, virtual_board, m
     assert said.index("Ctrl-C") < said.index("erase")
 
 
-def test_a_serial_monitor_that_takes_the_answers_is_named_before_erasing(home, monkeypatch):
+def test_a_serial_monitor_that_takes_the_answers_is_named(home, virtual_board, monkeypatch):
     monkeypatch.setattr(repl, "_ENTER_SECONDS", 0.5)
-    board, port = os.openpty()
+    read = serial.Serial.read
 
-    def read_all(descriptor, answer):
-        with suppress(OSError):
-            while os.read(descriptor, 4096):
-                os.write(descriptor, answer)
+    def read_after_the_monitor(self, size):
+        self.reset_input_buffer()  # it is always quicker
+        return read(self, 0)
 
-    threads = [
-        threading.Thread(target=read_all, args=ends, daemon=True)
-        for ends in ((board, b">>> "), (port, b""))
-    ]
-    name = os.ttyname(port)
-    with serial.Serial(name):  # makes it raw
-        for thread in threads:
-            thread.start()
-        said = home.cli("install", "--yes", "--port", name, status=1).stderr
-    os.close(port)
+    monkeypatch.setattr(serial.Serial, "read", read_after_the_monitor)
+    said = home.cli("install", "--yes", "--port", virtual_board.port, status=1).stderr
     assert said.index("serial monitor") < said.index("erase")
 
 

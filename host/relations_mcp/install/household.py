@@ -1,0 +1,91 @@
+"""Who is on a board, and how a character joins them or takes it from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from ..board.client import Board, check_character
+from ..board.policy import ShowProgress
+from ..content.version import EMPTY, revision_of
+from ..disk.files import Files, sync_folder
+from ..errors import RelationsError
+from ..settings import Settings
+
+# What becomes of other characters who are on the board.
+Others = Literal["leave alone", "share", "reclaim"]
+
+
+def characters_on(board: Board) -> list[str]:
+    """The first one first. A board that can't list them holds one at most."""
+    first = board.info().character  # this also refuses another protocol
+    return board.characters() or ([first] if first else [])
+
+
+def refuse_anothers(characters: list[str], settings: Settings, port: str) -> None:
+    if characters and not any(map(settings.answers_to, characters)):
+        check_character(characters[0], settings.character, port)
+
+
+@dataclass(frozen=True)
+class Household:
+    board: Board
+    settings: Settings
+    files: Files
+    tell: Callable[[str], object]
+    show_progress: ShowProgress
+
+    def admit(self, others: Others) -> None:
+        """Makes a place for the character. A blank board is left for the sync to claim."""
+        present = characters_on(self.board)
+        is_present = any(map(self.settings.answers_to, present))
+        if others == "reclaim" and len(present) > is_present:
+            self._reclaim(present)
+        elif others == "share" and present and not is_present:
+            self._join(present)
+        else:
+            refuse_anothers(present, self.settings, self.board.name)
+
+    def _join(self, present: list[str]) -> None:
+        character = self.settings.character
+        if self.board.characters() is None:
+            raise RelationsError(
+                f"The program that serves on {self.board.name} holds only one character, and "
+                f"could not be upgraded from here. {character!r} was not added."
+            )
+        self.board.for_character(character).claim(character)
+        self.tell(f"{character!r} now shares the board with {', '.join(map(repr, present))}.")
+
+    def _reclaim(self, present: list[str]) -> None:
+        """The first store is emptied before it is claimed, so no memory is ever in a wrong name."""
+        board, me = self.board, self.settings.character
+        first = board.info().character
+        stores = {name: board if name == first else board.for_character(name) for name in present}
+        if self.settings.answers_to(first):
+            del stores[first]
+        saved = {name: self._save(name, store) for name, store in stores.items()}
+        for name, store in stores.items():
+            if store is board:
+                board.load(revision_of(saved[name]), EMPTY)
+            elif store.info().revision == revision_of(saved[name]):
+                store.claim("")
+            else:
+                raise _changed()
+        if not self.settings.answers_to(first):
+            board.claim(me)
+
+    def _save(self, character: str, store: Board) -> bytes:
+        info = store.info()
+        with self.show_progress("Saving what it holds", info.size) as progress:
+            data = store.read(progress)
+        if revision_of(data) != info.revision:
+            raise _changed()
+        path = self.settings.reclaimed_dir(character) / f"relations-{info.revision}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.files.write(path, data)
+        sync_folder(path.parent)
+        self.tell(f"What the board held for {character!r} is saved at {path}.")
+        return data
+
+
+def _changed() -> RelationsError:
+    return RelationsError("A store on the board changed while it was being saved. Run this again.")

@@ -1,0 +1,45 @@
+"""From `install` to a drawn screen, on real MicroPython."""
+
+import pytest
+
+from relations_mcp.install.firmware import SCREEN, STORE, our_main
+
+uiflow = pytest.mark.parametrize("virtual_board", ["uiflow"], indirect=True)
+
+
+def install(home, board, *flags):
+    return home.cli("install", "--yes", "--port", board.port, *flags).stdout
+
+
+def main_and_libraries(board):
+    return board.mpremote("fs", "cat", "main.py"), board.listdir(board.libraries)
+
+
+@uiflow
+def test_the_screen_shows_the_memory_until_it_is_switched_off(home, virtual_board):
+    board = virtual_board
+    home.write({"mofu": {"closeness": 0.4, "feeling": "ライバル"}})
+    install(home, board)
+    assert board.draws("petit") and board.draws("ライバル")
+    assert home.update("mofu", feeling="なかよし") == "" and board.draws("なかよし")
+    install(home, board, "--no-screen", "--no-main")
+    assert main_and_libraries(board) == (our_main(SCREEN), [SCREEN, STORE])
+    install(home, board, "--no-screen")
+    assert main_and_libraries(board) == (our_main(STORE), [STORE])
+    install(home, board, "--uninstall")
+    assert main_and_libraries(board) == (b"# main.py\n", [])
+
+
+@pytest.mark.parametrize("virtual_board", ["stock", "uiflow-headless"], indirect=True)
+def test_no_display_no_screen(home, virtual_board):
+    assert "screen" not in install(home, virtual_board).replace(str(home.folder), "")
+    assert main_and_libraries(virtual_board) == (our_main(STORE), [STORE])
+
+
+@uiflow
+@pytest.mark.parametrize("package", [STORE, SCREEN])
+def test_an_owners_main_is_never_switched(home, virtual_board, package):
+    own = f"import {package}\n{package}.serve()\n"
+    virtual_board.put("main.py", own)
+    assert ("For the screen" in install(home, virtual_board)) == (package == STORE)
+    assert main_and_libraries(virtual_board) == (own.encode(), [SCREEN, STORE])
