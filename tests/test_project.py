@@ -17,6 +17,7 @@ LAYERS = [
     "relations_mcp.cli",
     "relations_mcp.server",
     "relations_mcp.install",
+    "relations_mcp.check",
     "relations_mcp.replies",
     "relations_mcp.relations",
     "relations_mcp.operations",
@@ -30,6 +31,7 @@ LAYERS = [
     "relations_mcp.errors",
     "relations_sim",
     "relations_timing",
+    "relations_screen",
     "relations_store",
 ]
 IMPURE = re.compile(

@@ -257,8 +257,13 @@ class Session:
             self.notices.append(f"{path} {cause} and was rebuilt from the ledger.")
             return self._save(self.current.store)
         ours, edited = self.current.store, parsed.version.store
-        changes = self._state.last_change, self.host_copy.last_change
-        past = edit.Past(partial(self.history.versions, ours), ledger.stamps.was_stamped, *changes)
+        past = edit.Past(
+            partial(self.history.versions, ours),
+            ledger.stamps.was_stamped,
+            self.history.is_trimmed(),
+            self._state.last_change,
+            self.host_copy.last_change,
+        )
         forgotten = self._keep_original(path, parsed, data or b"")
         intake = edit.take_in_saved(str(path), ours, edited, past, forgotten)
         self.tell(intake.notices)
@@ -347,7 +352,8 @@ class Session:
         if verdict in (Verdict.PULL, Verdict.LEAVE_ALONE):
             self._pull(visit)
             return
-        if (info.board_id, info.revision) == (board.board_id, EMPTY.revision) and board.base:
+        is_emptied = (info.board_id, info.revision) == (board.board_id, EMPTY.revision)
+        if is_emptied and verdict is Verdict.BEHIND:
             self.tell(pull.lingering([*self._content(board.base).store]))
         board = board.found_at(info.board_id, info.revision, current)
         self._change(board=board)
@@ -360,11 +366,8 @@ class Session:
         info = visit.info
         revision, earlier = self.ledger.unfinished_pull()
         data = bytearray(earlier if revision == info.revision else b"")
-        similar = (
-            self._content(self._state.board.base).data
-            if self._state.board.base
-            else self.current.data
-        )
+        base = self._content(self._state.board.base)
+        similar = (base if base.store else self.current).data
         try:
             visit.pull(data, similar if data else earlier + similar)
         except BoardError:

@@ -27,6 +27,7 @@ from tests.support.wire import Clock, Wire
 
 TARGETS = st.sampled_from(["owner", "self", "mofu"])
 FAULTS = st.none() | st.just("lost acknowledgement") | st.sampled_from(around(SAVE + SEND))
+DAY = 24 * 3600
 PICKS = st.integers(0, 99)
 
 
@@ -54,6 +55,10 @@ class FaultMix(RuleBasedStateMachine):
         self.buffer = self.backup = None
         self.is_spare = False
         self.board_has_news = False
+        self.pace = 40  # seconds from call to call
+        self.stranger = SimulatedBoard(self.folder / "stranger")
+        self.stranger.store.claim(b"petit")
+        self.stranger.store.update("owner", likes=["a stranger's"])
         self.is_settled = False
         self.add("owner")
 
@@ -62,7 +67,7 @@ class FaultMix(RuleBasedStateMachine):
             self.converge()
 
     def call(self, action):
-        self.now += 40
+        self.now += self.pace
         self.is_settled = False
         return action()
 
@@ -100,9 +105,9 @@ class FaultMix(RuleBasedStateMachine):
             if self.under(fault, lambda: self.home.update(pair[0], remove=[pair[1]])):
                 self.removed.add(pair)
 
-    @rule(fault=FAULTS)
-    def overwrite(self, fault):
-        notes = next(self.names)
+    @rule(fault=FAULTS, length=st.sampled_from([1, 500]))  # a patch, or a splice
+    def overwrite(self, fault, length):
+        notes = next(self.names) * length
         is_acknowledged = self.under(fault, lambda: self.home.update("diary", notes=notes))
         self.possible_notes = {notes} | (set() if is_acknowledged else self.possible_notes)
 
@@ -119,6 +124,23 @@ class FaultMix(RuleBasedStateMachine):
         self.forgotten.add(target_id)
         self.ever_forgotten.add(target_id)
         self.backup = None  # forgetting can't reach it
+
+    @rule(seconds=st.sampled_from([-3 * DAY, -3600, -40, 3600, 3 * DAY]))
+    def the_clock_jumps(self, seconds):
+        self.now += seconds
+
+    @rule()
+    def calls_come_in_a_burst_or_stop_to(self):
+        self.pace = 40 - self.pace
+
+    @rule(target_id=TARGETS)
+    def a_strangers_board_is_plugged_in_for_a_call(self, target_id):
+        theirs = self.stranger.file.read_bytes()
+        ours, self.wire.board = self.wire.board, self.stranger
+        self.add(target_id)
+        self.wire.board = ours
+        assert self.stranger.file.read_bytes() == theirs
+        assert b"stranger" not in self.home.copy.read_bytes()
 
     @rule()
     def unplug_or_plug_in(self):
@@ -221,7 +243,10 @@ class FaultMix(RuleBasedStateMachine):
     @rule()
     def converge(self):
         self.wire.is_plugged_in, self.wire.board.capacity = True, DEFAULT_CAPACITY
-        assert not self.call(self.home.relations.read).trouble
+        if trouble := self.call(self.home.relations.read).trouble:
+            # A spare that a program wrote on can't be told from a stranger's board.
+            assert trouble.kind in ("stranger", "silent")
+            self.call(self.home.sync)
         assert self.wire.board.file.read_bytes() == self.home.copy.read_bytes()
         assert self.kept <= self.on_host() and not (self.removed - self.may_return) & self.on_host()
         notes = self.home.store.get("diary", {}).get("notes")

@@ -90,3 +90,15 @@ class Wire:
         """The next write lands, and the host hears nothing from then on."""
         commits = self.board.store.commits
         self.to_host = lambda data: data if self.board.store.commits == commits else b""
+
+    def during(self, part, happen):
+        """Calls `happen` once, just before the first frame that holds `part` arrives."""
+        done = []
+
+        def carry(data):
+            if part in data and not done:
+                done.append(happen())
+            return data
+
+        self.to_board = carry
+        return done

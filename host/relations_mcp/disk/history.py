@@ -48,6 +48,10 @@ class History:
     def erase_after(self, change: int) -> None:
         self._db.execute("DELETE FROM history WHERE change > ?", (change,))
 
+    def is_trimmed(self) -> bool:
+        oldest = self._db.execute("SELECT change FROM history ORDER BY rowid LIMIT 1").fetchone()
+        return oldest not in (None, (1,))
+
     def rows(self, target: str | None = None, change: int | None = None) -> Iterator[Row]:
         """Newest first. With a target, also those of the ids that have been folded into it."""
         if change is not None:

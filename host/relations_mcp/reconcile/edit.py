@@ -23,6 +23,7 @@ class Past:
     # Each change to a target, newest first, with the entry as it was before.
     versions: Callable[[str], Iterator[tuple[Row, Entry | None]]]
     was_stamped: Callable[[str, float], bool]  # whether the target ever had that `updated_at` here
+    is_trimmed: bool  # its oldest changes are gone
     last_change: int
     last_change_in_copy: int  # later ones never reached the copy, and so no editor
 
@@ -85,19 +86,24 @@ def _ancestry(ours: Entries, edited: Entries, past: Past) -> Ancestry:
     if not missing:
         return Ancestry(ancestors)
     seen = max((_stamped_by(t, entry, past) for t, entry in entries.items()), default=0)
-    newest = max((instant(entry) or -math.inf for entry in entries.values()), default=-math.inf)
+    newest = max(map(_time, entries.values()), default=-math.inf)
     drops, spared, unseen = [], [], []
     for target in missing:
         creation, first = _origin(target, entry_of(ours, target), past)
+        predates_history = not creation and not past.is_trimmed
         if creation > past.last_change_in_copy:
             unseen.append(target)
-        elif seen >= max(creation, 1) or (not creation and (instant(first) or -math.inf) <= newest):
+        elif seen >= max(creation, 1) or (predates_history and _time(first) <= newest):
             drops.append(target)
         else:
             spared.append(target)
     if drops_most(drops + spared, of=ours.keys() - set(unseen)):
         return Ancestry(ancestors, refused=drops + spared)
     return Ancestry(ancestors, drops, spared)
+
+
+def _time(entry: Entry | None) -> float:
+    return instant(entry) or -math.inf
 
 
 def _stamped_by(target: str, entry: Entry, past: Past) -> int:
@@ -141,8 +147,7 @@ def _ancestor(target: str, entry: Entry | None, edited: Entry, past: Past) -> En
         return entry
     if stamp is None or in_copy is None:
         return None  # typed anew, so it adds and removes nothing
-    typed, latest = instant(edited), instant(in_copy)
-    if typed and typed > (latest or -math.inf) and not past.was_stamped(target, typed):
+    if _time(edited) > _time(in_copy) and not past.was_stamped(target, _time(edited)):
         return in_copy  # the editor moved the stamp itself, as the original server does
     return _shared(edited, entry or {})  # a buffer older than the history
 

@@ -1,6 +1,7 @@
 """Each state that a board can be in."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from relations_mcp import session
 from relations_mcp.board.policy import BoardPolicy
 from relations_sim import SimulatedBoard
+from relations_sim.ports import running
 from relations_store import commands
 from tests.support.home import SCRIPTS, Home, canonical, unstamped
 from tests.support.stores import sample_store
@@ -271,13 +273,91 @@ def test_other_calls_go_on_during_a_long_sync(home, wire):
 def test_a_program_writes_in_the_middle_of(home, wire, during):
     home.write(sample_store(4_000))
     home.read()
-    written = []
-
-    def carry(data):
-        if during in data and not written:
-            written.append(wire.board.store.update("owner", likes=["board"]))
-        return data
-
-    wire.to_board = carry
+    written = wire.during(during, lambda: wire.board.store.update("owner", likes=["board"]))
     home.update(likes=["host"], notes="" if during == b"=patch" else "長" * 2000)
     assert written and home.likes[-2:] == ["host", "board"] and agree(home, wire)
+
+
+def test_a_pull_keeps_a_target_that_was_made_while_the_board_was_away(home, wire):
+    for target in "abc":
+        home.update(target, notes=target)
+    wire.is_plugged_in = False
+    home.update("newcomer", notes="n")
+    wire.board.store.update("a", likes=["雨"])
+    wire.is_plugged_in = True
+    assert home.read() == "" and list(home.store) == [*"abc", "newcomer"] and agree(home, wire)
+
+
+@pytest.mark.parametrize(
+    ("write", "is_ordinary"),
+    [
+        ({"likes": ["雪"], "closeness": 0.6, "notes": "new"}, True),
+        ({"remove": ["雨"]}, False),
+        ({"feeling": "board"}, False),
+    ],
+)
+def test_a_programs_write_is_ordinary_unless_it_takes_something_away(
+    home, wire, write, is_ordinary
+):
+    home.update(likes=["雨"], feeling="host", closeness=0.5)
+    wire.board.store.update("owner", **write)
+    notice = home.read()
+    assert (notice == "", "import --replace" not in notice, not home.set_aside()) == (
+        is_ordinary,
+    ) * 3
+
+
+@pytest.fixture
+def strangers(home, wire, tmp_path):
+    """Our board is swapped for that of another home's `petit`. Returns what that one holds."""
+    home.update(likes=["ours"])
+    wire.board = SimulatedBoard(tmp_path / "their flash")
+    neighbour = Home(tmp_path / "their data")
+    neighbour.plug(wire)
+    neighbour.update(likes=["theirs"])
+    return neighbour.copy.read_bytes()
+
+
+@pytest.mark.parametrize("is_claimed", [True, False])
+def test_a_strangers_board_is_left_alone_by_all_but_sync(home, wire, strangers, is_claimed):
+    if not is_claimed:
+        (wire.board.flash / "relations.id").unlink()
+    before = {path: path.read_bytes() for path in wire.board.flash.iterdir()}
+    assert "may be someone else's" in home.update(likes=["more"])
+    assert home.relations.import_file(home.copy, None, replaces=False, dry_run=False).trouble
+    assert "left alone" in home.sync(lambda question: False)
+    assert {path: path.read_bytes() for path in wire.board.flash.iterdir()} == before
+    assert home.likes == ["ours", "more"]
+    assert home.relations.status().problems[0].kind == ("stranger" if is_claimed else "unclaimed")
+    home.sync()
+    assert home.likes == ["ours", "more", "theirs"] and agree(home, wire)
+
+
+@pytest.mark.parametrize(
+    ("answer", "likes"),
+    [(b"n\n", ["ours"]), (b"y\n", ["ours", "theirs"]), (None, ["ours", "theirs"])],
+)
+def test_sync_says_so_and_on_a_terminal_asks_first(home, wire, strangers, answer, likes):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer or b"")
+    with running(wire.board.flash) as simulator:
+        command = [SCRIPTS / "relations", "sync", "--port", simulator.port]
+        stdin = terminal if answer else subprocess.DEVNULL
+        done = subprocess.run(
+            command, env=home.process_env, stdin=stdin, capture_output=True, timeout=60
+        )
+    os.close(keyboard)
+    os.close(terminal)
+    assert b"may be someone else's" in done.stderr and home.likes == likes
+
+
+@pytest.mark.parametrize("others", [[], ["a"], ["a", "b", "c"]])
+def test_a_forget_on_a_second_computer_is_pointed_out(home, wire, tmp_path, others):
+    for target in ["gone", *others]:
+        home.update(target, notes=f"text of {target}")
+    second = Home(tmp_path / "second")
+    second.plug(wire)
+    second.relations.forget("gone")
+    assert "`relations forget gone --character petit`" in home.read()
+    home.relations.forget("gone")
+    assert not any(b"text of gone" in data for data, _ in home.snapshot().values())

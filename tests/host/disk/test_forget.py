@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.crashes import SAVE, SEND, Crash, around, at_step
-from tests.support.home import canonical
+from tests.support.home import Home, canonical
 from tests.support.stores import item
 
 SECRET = "ひみつの住所"
@@ -130,3 +130,63 @@ def test_a_target_that_lives_on_only_in_history(home):
     home.relations.undo(None)
     assert home.call("forget_relation", target_id="ex-friend") == "forgot 'ex-friend'"
     assert holders(home.folder) == []
+
+
+@pytest.mark.parametrize("ledger_saw_it", [True, False])
+def test_what_was_written_with_the_clock_ahead_stays_forgotten(
+    home, later, tmp_path, ledger_saw_it
+):
+    writer = home if ledger_saw_it else Home(tmp_path / "elsewhere")
+    home.update("ex-friend", notes="n")
+    later(3 * 24 * 3600)
+    writer.update("ex-friend", notes=SECRET)
+    (tmp_path / "old.json").write_bytes(writer.copy.read_bytes())
+    later(-3 * 24 * 3600)
+    home.relations.forget("ex-friend")
+    for _ in range(1 + ledger_saw_it):  # the second time, the clock has caught up
+        assert "forgotten" in home.cli("import", tmp_path / "old.json").stderr and home.store == {}
+        later(4 * 24 * 3600)
+
+
+def test_a_forget_with_the_clock_ahead_blocks_nothing_new(home, later):
+    later(3 * 24 * 3600)
+    home.update("a", likes=["old"])
+    home.relations.forget("a")
+    later(-3 * 24 * 3600)
+    home.update("a", likes=["new"])
+    home.write(canonical(home.store).replace(b"new", b"edited"))
+    assert home.read() == "" and home.store["a"]["likes"] == ["edited"]
+
+
+@pytest.mark.parametrize("forgotten_as", ["ex-friend", "boy"])
+def test_forgetting_erases_the_past_of_an_id_that_was_folded_in(home, wire, tmp_path, forgotten_as):
+    home.update("ex-friend", notes=SECRET, closeness=0.1)
+    (tmp_path / "old.json").write_bytes(home.copy.read_bytes())
+    home.update("boy", closeness=0.2)
+    home.update("boy", merge_from="ex-friend")
+    assert home.relations.forget(forgotten_as).value == ("boy", True)
+    home.relations.import_file(tmp_path / "old.json", None, replaces=False, dry_run=False)
+    assert home.store == {} and holders(home.folder, wire.board.flash) == []
+
+
+def test_a_fold_that_was_undone_parts_the_two_again(home):
+    home.update("boy", likes=["虫"])
+    home.update("ex-friend", notes=SECRET)
+    for _ in range(2):
+        home.update("boy", merge_from="ex-friend")
+        home.relations.undo(None)
+    assert {event["target_id"] for event in home.history("boy")} == {"boy"}
+    home.update("boy", likes=["雨"])
+    home.relations.forget("ex-friend")
+    assert holders(home.folder) == [] and home.store["boy"]["likes"] == ["虫", "雨"]
+    home.relations.undo(home.history("boy")[0]["change_id"])
+    assert home.store["boy"]["likes"] == ["虫"]
+
+
+def test_an_old_id_that_is_someone_elses_by_now_keeps_its_own_past(home):
+    home.update("taro", notes=SECRET)
+    home.update("boy", merge_from="taro")
+    home.update("boy", remove=["taro"])
+    home.update("taro", notes="another")
+    home.relations.forget("boy")
+    assert holders(home.folder) == [] and [e["new"] for e in home.history("taro")] == ["another"]

@@ -91,3 +91,40 @@ def test_undo_leaves_a_target_that_has_grown_since(home):
     home.update(likes=[item(1)])
     home.relations.undo(1)
     assert home.likes == [item(1)]
+
+
+@pytest.mark.parametrize("taken_in_earlier", [False, True])
+def test_undo_passes_over_a_change_from_the_board(home, wire, taken_in_earlier):
+    home.update(likes=["right"])
+    home.update(likes=["mistake"])
+    wire.board.store.update("owner", likes=["board"])
+    if taken_in_earlier:
+        home.read()
+    assert home.relations.undo(None).value[0] == 2 and home.likes == ["right", "board"]
+    assert home.relations.undo(3).value[0] == 3 and home.likes == ["right"]
+
+
+def test_undo_passes_over_an_edit_that_this_very_call_took_in(home):
+    home.update(likes=["right"])
+    home.update(likes=["mistake"])
+    home.write({"owner": home.store["owner"] | {"notes": "typed"}})
+    home.call("undo_relation_change")
+    assert unstamped(home.store) == {"owner": {"likes": ["right"], "notes": "typed"}}
+
+
+def test_undoing_a_change_from_before_a_fold_changes_the_person(home):
+    home.update("taro", likes=["虫", "雨"])
+    home.update("taro", remove=["虫"], likes=["mistake"])
+    home.update("boy", merge_from="taro")
+    home.relations.undo(2)
+    assert unstamped(home.store) == {"boy": {"likes": ["虫", "雨"], "aliases": ["taro"]}}
+
+
+def test_a_program_writes_to_an_id_that_was_folded_while_the_board_was_away(home, wire):
+    home.update("taro", likes=["虫"])
+    wire.is_plugged_in = False
+    home.update("boy", merge_from="taro")
+    wire.board.store.update("taro", likes=["雨"])
+    wire.is_plugged_in = True
+    assert home.read() == ""
+    assert unstamped(home.store) == {"boy": {"likes": ["虫", "雨"], "aliases": ["taro"]}}
