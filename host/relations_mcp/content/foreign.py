@@ -9,7 +9,7 @@ from .parse import Parsed, UnreadableError, checked, decode, parse
 from .version import Entries
 
 _REPLY_KEYS = {"my_relations", "others_relations", "notice", "closest"}
-_ONE_PAGE = "only one page of a longer reply; `relations export` saves all of a store"
+_ONE_PAGE = "only a part of a longer reply; `relations export` saves all of a store"
 _KINDS = {"entities": "entity", "relations": "relation"}
 _FIRST_RECORD = re.compile(r'\s*\{.*"type"\s*:\s*"(entity|relation)"')
 

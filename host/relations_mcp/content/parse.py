@@ -18,6 +18,8 @@ _COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 _STRING_OR_EXTRA = re.compile(rf"({_STRING})|{_COMMENT}|,(?=(?:\s++|{_COMMENT})*+[\]}}])")
 
 _STRING_OR_COMMENT = re.compile(f"{_STRING}|{_COMMENT}")
+# A substitution holds all its pieces at once, so it is given a stretch at a time.
+_STRETCH = re.compile(f'(?:[^"/]++|{_STRING}|{_COMMENT}|/){{1,10000}}+')
 _DEPTH_STEPS = bytes.maketrans(b"[{,]}", b"\1\1\0\xff\xff")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b"[{,]}"))
 
@@ -72,12 +74,17 @@ def _check_layout(text: str) -> None:
     millions of objects. In our layout each bracket and comma comes with a line of its own."""
     if sum(map(text.count, "[{,")) * 4 * (MAX_DEPTH + 1) < MAX_STORE:
         return
-    bare = _STRING_OR_COMMENT.sub("0", text).encode().translate(None, b" \t\r\n")
-    for mark, plain in ((b",]", b"]"), (b",}", b"}"), (b"[]", b"0"), (b"{}", b"0")):
-        bare = bare.replace(mark, plain)
-    steps = array("b", bare.translate(_DEPTH_STEPS, _NOT_STRUCTURE))
-    if len(bare) + len(steps) + 2 * sum(accumulate(steps)) > MAX_STORE:
-        raise UnreadableError(TOO_DEEP if max(accumulate(steps)) > MAX_DEPTH else TOO_LARGE)
+    size = depth = 0
+    for stretch in _STRETCH.finditer(text):
+        bare = _STRING_OR_COMMENT.sub("0", stretch[0]).encode().translate(None, b" \t\r\n")
+        for mark, plain in ((b",]", b"]"), (b",}", b"}"), (b"[]", b"0"), (b"{}", b"0")):
+            bare = bare.replace(mark, plain)
+        steps = array("b", bare.translate(_DEPTH_STEPS, _NOT_STRUCTURE))
+        size += len(bare) + len(steps) + 2 * (sum(accumulate(steps, initial=depth)) - depth)
+        if size > MAX_STORE:
+            is_too_deep = max(accumulate(steps, initial=depth)) > MAX_DEPTH
+            raise UnreadableError(TOO_DEEP if is_too_deep else TOO_LARGE)
+        depth += sum(steps)
 
 
 def _decode(data: bytes, encoding: str | None) -> str:

@@ -15,26 +15,28 @@ from .files import Files, read_if_there
 _CONFLICT_MARK = r"(?: \(.*(?:\d{4}-\d\d-\d\d|conflict).*\)|[._](?:sync-)?conflict-.*)"
 
 
-def likely_stores(settings: Settings, store: Entries) -> list[str]:
+def likely_stores(settings: Settings, store: Entries, *, until_imported: bool = False) -> list[str]:
     """What to say if this character's memory seems to be somewhere else."""
     notices = []
-    older = settings.characters_dir / settings.character / "relations.json"
-    if not store and older.resolve() != settings.copy_path.resolve() and _targets_in(older):
-        notices.append(
-            f"This memory is empty, but {older} has one, where older homes kept it. To bring it "
-            f"in, run `{settings.command('import', older)}`."
-        )
-    copies = {} if store else settings.sibling_copies()
-    names = [name for name in copies if id_key(name) == id_key(settings.character)]
+    me, folder = settings.character, settings.characters_dir
+    older = folder / me / "relations.json"
+    if (not store or until_imported) and older.resolve() != settings.copy_path.resolve():
+        targets = _targets_in(older)
+        if (targets is None and not store) or (targets and not targets <= store.keys()):
+            notices.append(
+                f"{older} holds a memory, where older homes kept it, and this one lacks it. To "
+                f"bring it in, run `{settings.command('import', older)}`, and then move it away."
+            )
     names = [
-        n
-        for n in names or (copies if settings.character == "default" else ())
-        if _has_memory(settings, n)
+        name
+        for name, copy in ({} if store else settings.sibling_copies()).items()
+        if (me == "default" or id_key(name) == id_key(me))
+        and any(_targets_in(path) != set() for path in (copy, folder / name / "relations.json"))
     ]
     if names:
         notices.append(
-            f"The memory of {settings.character!r} is empty, but {settings.characters_dir} has one "
-            f"for {listing(names)}. If that is this character, set CHARACTER_ID to its name."
+            f"The memory of {me!r} is empty, but {folder} has one for {listing(names)}. If that is "
+            "this character, set CHARACTER_ID to its name."
         )
     return notices
 
@@ -51,13 +53,9 @@ def conflict_copies(settings: Settings, files: Files) -> list[str]:
     ]
 
 
-def _has_memory(settings: Settings, character: str) -> bool:
-    folder = settings.characters_dir / character
-    return _targets_in(folder / "data" / "relations.json") or _targets_in(folder / "relations.json")
-
-
-def _targets_in(path: Path) -> bool:
+def _targets_in(path: Path) -> set[str] | None:
+    """None if it can't be read: importing it will say why."""
     try:
-        return bool(parse(read_if_there(path) or b"{}").version.store)
+        return set(parse(read_if_there(path) or b"{}").version.store)
     except (UnreadableError, OSError):
-        return True  # importing it will say what is wrong
+        return None

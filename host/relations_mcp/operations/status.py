@@ -72,7 +72,8 @@ class _Examination:
     def of_everything(self, connect: Callable[[str], Port]) -> Status:
         settings, status = self._settings, self._status
         self._ledger()
-        self._report("likely-store", *strays.likely_stores(settings, self._copy()))
+        likely_stores = strays.likely_stores(settings, self._copy(), until_imported=True)
+        self._report("likely-store", *likely_stores)
         self._report("conflict-copy", *strays.conflict_copies(settings, self._files))
         try:
             pairing = self._state.pairing

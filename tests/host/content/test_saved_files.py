@@ -38,6 +38,7 @@ UNREADABLE = {
     "a long string": (canonical({"a": {"notes": "x" * 16385}}), "16 KiB"),
     "deep": (b'{"a":' + b"[" * 16 + b"]" * 16 + b"}", "16 levels"),
     "bottomless": (b'{"a":' + b"[" * 100_000, "16 levels"),
+    "large once it is indented": (b'{"a":[' + b"[[]]," * 400_000 + b"0]}", "8 MiB"),
     "large": (b" " * 2**23 + b"{}", "8 MiB"),
 }
 
@@ -132,9 +133,10 @@ def test_unknown_keys_survive_updates_and_the_board(home, wire):
     )
 
 
-def test_a_huge_file_is_refused_in_bounded_memory(tmp_path):
+@pytest.mark.parametrize("start", [b"", b'{"a":[' + b"[[]]," * 500_000], ids=["bytes", "lists"])
+def test_a_huge_file_is_refused_in_bounded_memory(tmp_path, start):
     with (tmp_path / "huge").open("wb") as file:
-        file.truncate(2**32)
+        file.write(start) or file.truncate(2**32)
     tracemalloc.start()
     with pytest.raises(UnreadableError, match="8 MiB"):
         parse(read_bounded(tmp_path / "huge"))
