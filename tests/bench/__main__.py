@@ -1,9 +1,12 @@
-"""Prints the table of docs/performance.md: `uv run python -m tests.bench`."""
+"""Prints the tables of docs/performance.md: `uv run python -m tests.bench [QUESTIONS...]`.
 
-import ast
+Files of questions, as tests/bench/recall.py describes them, add the hit rates of search.
+"""
+
 import os
 import platform
 import subprocess
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -11,7 +14,7 @@ from statistics import mean
 
 from tests.support.micropython import ROOT, interpreter
 
-from . import flash_costs, timings
+from . import diary, differences, flash_costs, limits, query_cost, recall, screen_heap, timings
 
 SIZES = (4_000, 40_000, 400_000)
 UPDATES = 40
@@ -19,49 +22,50 @@ WEAR_UPDATES = 1_000
 ENDURANCE = 100_000  # erases of one block, as SPI flash is commonly rated
 
 
-def ratio(ours, theirs):
-    return f"{ours / theirs:.2f} × {theirs * 1000:.3g} ms".replace("e+03 ms", " s")
-
-
-def counts(folder, size):
+def everyday(folder, size):
     with flash_costs.rig(folder, size) as rig:
-        load = rig.load().wire_bytes / rig.size
-        read, wrote = rig.read()
-        writes = len(read.erased) + read.programmed + wrote
+        rig.load()
+        read, _ = rig.read()
         costs = [cost for cost, _ in rig.updates(UPDATES)]
-        rewrites = sum(command in ("patch", "load") for command in rig.backlog(50).commands)
-        pull = rig.pull().wire_bytes / rig.size
-    trips, wire = max(c.round_trips for c in costs), max(c.wire_bytes for c in costs)
-    erases, seconds = [len(c.erased) for c in costs], [c.modelled_seconds for c in costs]
+    yield "Bytes on the line for a read", "94", read.wire_bytes
+    yield "Bytes on the line for a small update", "338", max(c.wire_bytes for c in costs)
+    yield "Blocks erased by an update", "", f"{mean(len(c.erased) for c in costs):.1f}"
+    yield "Time of an update, modelled", "", f"{mean(c.modelled_seconds for c in costs):.2f} s"
+    yield "Least heap", "64 KiB", f"{flash_costs.least_heap(folder, size)} KiB"
     yield (
-        "Read, board unchanged",
-        "1 round trip, ≤ 120 bytes, no write",
-        f"{read.round_trips}, {read.wire_bytes} B, {writes} writes",
+        "Least heap with the screen",
+        "80 KiB",
+        f"{screen_heap.least_screen_heap(folder, size)} KiB",
     )
-    yield "One small update", "≤ 2 round trips, ≤ 400 bytes", f"{trips}, {wire} B"
-    yield "Erases per update, mean", "", f"{mean(erases):.1f}"
-    yield (
-        "Modelled board time per update, mean and worst",
-        "≤ 0.75 s at 40 KB",
-        f"{mean(seconds):.2f} s, {max(seconds):.2f} s",
-    )
-    yield "50 changes made while away", "≤ 3 rewrites", str(rewrites)
-    yield "Full load and pull, wire / file", "≤ 1.2 ×", f"{load:.2f} ×, {pull:.2f} ×"
-    yield "Least heap", "≤ 56 KiB", f"{flash_costs.least_heap(folder, size)} KiB"
 
 
-def times(folder, size):
+def board_cpu(folder, size):
     outside, whole = timings.board_cpu(folder, size)
-    yield "Board CPU outside the target / bare loop", "≤ 1.5 ×", ratio(*outside)
-    yield "Board CPU for a whole update of the owner / bare loop", "", ratio(*whole)
+    yield (
+        "CPU outside the changed target, against a bare copy",
+        "1.5 ×",
+        f"{outside[0] / outside[1]:.1f} ×",
+    )
+    yield "CPU for all of an update, against a bare copy", "", f"{whole[0] / whole[1]:.1f} ×"
+
+
+def host(folder, size):
     spawn = timings.spawn_to_first_result(folder / "spawn", size)
-    yield "Spawn to first result / empty server", "≤ 1.15 ×", ratio(*spawn)
-    calls = dict(zip(("Update", "Read"), timings.calls(folder, size).values(), strict=True))
+    yield "Start to first result, against an empty server", "1.15 ×", timings.shown(*spawn)
+    targets = {
+        "An update": "2 × at 40 KB, 1.5 × at 400 KB",
+        "A read": "1.5 × at 40 KB, 1 × at 400 KB",
+    }
+    calls = dict(zip(targets, timings.calls(folder, size).values(), strict=True))
     for name, (alone, baseline, _) in calls.items():
-        target = "≤ 1.5 × at 40 KB, ≤ 1.0 × at 400 KB"
-        yield f"{name}, no board / baseline", target, ratio(alone, baseline)
+        yield (
+            f"{name} with no board, against the baseline",
+            targets[name],
+            timings.shown(alone, baseline),
+        )
     for name, (alone, _, with_board) in calls.items():
-        yield f"{name}, simulator / no board", "≤ 2 × at 40 KB", ratio(with_board, alone)
+        figure = timings.shown(with_board, alone)
+        yield f"{name} with the simulator, against no board", "2 × at 40 KB", figure
 
 
 def flash_life(folder, size):
@@ -75,42 +79,43 @@ def flash_life(folder, size):
             erased = rig.cost(lambda n=number: rig.home.update(closeness=n / 10**4)).erased
             wear.update(erased)
             extras[len(erased) - flash_costs.littlefs_blocks(rig.size)] += 1
-    worst = f"blocks + {max(extras)}, {extras[max(extras)]} times"
-    yield f"Most erases in {WEAR_UPDATES:,} updates", "≤ the file's blocks + 2", worst
+    yield "Most erases beyond the file's own blocks", "2", max(extras)
     years = ENDURANCE / (max(wear.values()) / WEAR_UPDATES * 100) / 365
-    yield "Modelled flash life, 100 updates a day", "", f"{years:.0f} years on {flash // 1024} KiB"
+    yield (
+        "Flash life at 100 updates a day, modelled",
+        "",
+        f"{years:.0f} years on {flash // 1024} KiB",
+    )
 
 
-def board_lines():
-    """All lines, and those that run: no blank, comment, docstring or type-checking line."""
-    total = running = 0
-    for path in (ROOT / "device" / "relations_store").glob("*.py"):
-        lines = path.read_text("utf-8").splitlines()
-        idle = set()
-        for node in ast.walk(ast.parse("\n".join(lines))):
-            is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-            is_typing = isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
-            if is_docstring or is_typing:
-                idle.update(range(node.lineno - 1, node.end_lineno))
-        total += len(lines)
-        running += sum(
-            n not in idle and line.strip()[:1] not in ("", "#") for n, line in enumerate(lines)
-        )
-    return f"{running} lines of code, {total} in all"
+def board_lines(folder):
+    for package, most in (("relations_store", "1,050"), ("relations_screen", "400")):
+        sources = (ROOT / "device" / package).glob("*.py")
+        yield f"Lines in `{package}`", most, sum(p.read_bytes().count(b"\n") for p in sources)
+
+
+def table(title, *measures, sizes=()):
+    """Each measure yields a name, a limit and a figure. With sizes, there is a column for each."""
+    rows = {}
+    for arguments in [[size] for size in sizes] or [[]]:
+        for measure in measures:
+            with tempfile.TemporaryDirectory() as folder:
+                for name, limit, figure in measure(Path(folder), *arguments):
+                    rows.setdefault((name, limit), []).append(str(figure))
+    columns = [f"{size // 1000} KB" for size in sizes] or ["Result"]
+    print(f"## {title}\n\n| What | Target |", " | ".join(columns), "|")
+    print("|---" * (2 + len(columns)) + "|")
+    for head, figures in rows.items():
+        print("|", " | ".join([*head, *figures]), "|")
+    print(flush=True)
 
 
 def main():
-    rows = {}
-    for size in SIZES:
-        for measure in (counts, flash_life, times):
-            with tempfile.TemporaryDirectory() as folder:
-                for name, target, figure in measure(Path(folder), size):
-                    rows.setdefault((name, target), []).append(figure)
-    print("| Measure | Target |", " | ".join(f"{size // 1000} KB" for size in SIZES), "|")
-    print("|---" * (2 + len(SIZES)) + "|")
-    for head, figures in rows.items():
-        print("|", " | ".join([*head, *figures]), "|")
-    print(f"\nBoard code: {board_lines()}. The target is about 600.")
+    table("The board, day to day", everyday, flash_life, board_cpu, sizes=SIZES)
+    table("Keeping the board in step", differences.rows, sizes=differences.SIZES)
+    table("The host", host, query_cost.query_rows, sizes=SIZES)
+    table("Remembering", diary.diary_rows, lambda folder: recall.recall_rows(sys.argv[1:]))
+    table("At the limits", limits.rows, board_lines)
     code = "import sys; print('%d.%d.%d' % sys.implementation.version[:3])"
     micropython = subprocess.check_output([interpreter(), "-c", code], text=True).strip()
     print(
@@ -119,4 +124,5 @@ def main():
     )
 
 
-main()
+if __name__ == "__main__":
+    main()

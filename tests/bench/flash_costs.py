@@ -78,21 +78,6 @@ class Rig:
                 cost = self.cost(lambda n=number: self.home.update(likes=[item(10**6 + n)]))
             yield cost, len(cost.erased) - littlefs_blocks(self.size)
 
-    def backlog(self, count):
-        port = self.home.env.pop("RELATIONS_PORT")
-        targets = list(self.home.store)
-        for number in range(count):
-            target = targets[number % len(targets)]
-            self.home.update(target, important=[item(2 * 10**6 + number)], closeness=number / 100)
-        self.home.env["RELATIONS_PORT"] = port
-        return self.cost(self.home.read)
-
-    def pull(self):
-        other = Rig(Home(self.home.folder.with_name("second host")), self.board)
-        cost = other.cost(other.home.read)
-        assert other.home.copy.read_bytes() == self.home.copy.read_bytes()
-        return cost
-
 
 @contextmanager
 def rig(folder, size, flash=FLASH):

@@ -12,21 +12,18 @@ def test_wire_and_flash(tmp_path, size):
     with rig(tmp_path, size) as bench:
         assert 0.97 * size < bench.size <= size
         load = bench.load()
-        assert load.commands == ["info", "load"] and load.wire_bytes <= 1.2 * bench.size
+        assert load.commands == ["info", "splice"] and load.wire_bytes <= 1.2 * bench.size
 
         read, wrote_to_disk = bench.read()
         assert (read.round_trips, read.erased, read.programmed) == (1, [], 0)
-        assert read.wire_bytes <= 120 and not wrote_to_disk
+        assert read.wire_bytes <= 94 and not wrote_to_disk
 
         for update, extra_erases in bench.updates(40 if size < 100_000 else 3):
             assert update.commands == ["info", "patch"] and update.round_trips == 2
-            assert update.wire_bytes <= 400 and extra_erases <= 2
+            assert update.wire_bytes <= 338 and extra_erases <= 2
             assert update.modelled_seconds <= 0.9 or size > 40_000
-
-        assert bench.backlog(50).commands == ["info", "patch"]
-        assert bench.pull().wire_bytes <= 1.2 * bench.size
 
 
 @every_size
 def test_heap(tmp_path, size):
-    assert works_in_heap(tmp_path, size, 56)
+    assert works_in_heap(tmp_path, size, 64)

@@ -22,6 +22,11 @@ CALLS = 101
 SPAWNS = 31
 
 
+def shown(ours, theirs):
+    time = f"{ours:.2f} s" if ours > 0.5 else f"{ours * 1000:.1f} ms"
+    return f"{time} ({ours / theirs:.2f} ×)"
+
+
 def bridge(folder, size, **env):
     home = Home(folder)
     home.write(sample_store(size))

@@ -5,6 +5,7 @@ import math
 from ..content.ranges import locate
 from .client import Board, Info
 from .link import Progress
+from .trouble import RefusedError
 
 _BLOCKS = 16
 _SMALLEST_BLOCK = 48
@@ -55,4 +56,4 @@ class Fetch:
                 self._data += data
                 self._progress(len(self._data))
             if len(self._data) != end:
-                raise self._board.garbled("slice")
+                raise RefusedError(self._board.name, "stale", "its store keeps changing")

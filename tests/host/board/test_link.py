@@ -44,7 +44,7 @@ CASES.remove(("stale frame", "to_board"))  # only the host's end is opened with 
 
 
 @pytest.mark.parametrize(("kind", "direction"), CASES)
-def test_patches_loads_and_pulls_on_a_bad_line(home, wire, kind, direction):
+def test_every_command_on_a_bad_line(home, wire, kind, direction):
     pick = random.Random(kind)
     fault = faults(pick)[kind]
     setattr(wire, direction, lambda data: fault(data) if pick.random() < 0.2 else data)
@@ -58,8 +58,37 @@ def test_patches_loads_and_pulls_on_a_bad_line(home, wire, kind, direction):
     assert wire.board.file.read_bytes() == home.copy.read_bytes() == second.copy.read_bytes()
     assert wire.board.store.commits == 13
 
+    wire.board.store.update("mofu", likes=["雪"])
+    home.env["OWNER_ID"] = "aki"
+    assert home.sync() == "" and home.store["mofu"]["likes"][-1] == "雪"
+    board = Board(Link(home.traffic))
+    board.for_character("sora").claim("sora")
+    board.load("-", Version.of(home.store))
+    assert board.characters() == ["petit", "sora"] and board.read() == home.copy.read_bytes()
+    assert {"splice", "sums", "owner", "discard", "for"} < set(home.traffic.commands)
+    assert "slice" in second.traffic.commands and home.relations.status().mismatches == 0
 
-@pytest.mark.parametrize("notes", ["短", "中" * 200, "長" * 1500], ids=["frame", "frames", "load"])
+
+def test_a_reboot_at_each_frame_of_a_pull(home, wire):
+    home.write(sample_store(9_000))
+    home.read()
+    for frame_number in range(1, 7):
+        wire.board.store.update("owner", likes=[f"雪 {frame_number}"])
+        home.traffic.reset()
+
+        def carry(data, wanted=frame_number):
+            if len(home.traffic.sent) == wanted:
+                wire.board.reboot()
+            return data
+
+        wire.to_board = carry
+        assert home.read() == "" and home.likes[-1] == f"雪 {frame_number}"
+        assert wire.board.file.read_bytes() == home.copy.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "notes", ["短", "中" * 200, "長" * 1500], ids=["frame", "frames", "splice"]
+)
 @pytest.mark.parametrize("after_commit", [False, True])
 def test_a_reboot_at_each_frame_of_a_message(home, wire, notes, after_commit):
     rewrites = []

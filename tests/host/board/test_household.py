@@ -1,0 +1,106 @@
+"""Several characters on one board, and who `owner` is there."""
+
+import json
+
+import anyio
+import pytest
+import serial
+from mcp import Client, StdioServerParameters
+
+from relations_mcp.board import turns
+from relations_mcp.board.client import Board
+from relations_mcp.board.link import Link
+from relations_store import Store
+from tests.support.format_1 import format_1
+from tests.support.home import SCRIPTS, Home, text_of, unstamped
+
+NAMES = ["petit", "sora", "もふ"]
+
+
+@pytest.fixture
+def household(home, simulator):
+    homes = [Home(home.folder, name) for name in NAMES]
+    for each in homes:
+        each.env["RELATIONS_PORT"] = simulator.port
+    homes[0].read()
+    port = homes[0].relations.connect(simulator.port)
+    for name in NAMES[1:]:
+        Board(Link(port)).for_character(name).claim(name)
+    port.close()
+    return homes
+
+
+def test_three_servers_take_turns_at_the_port(household, simulator):
+    async def wake(home):
+        server = StdioServerParameters(command=str(SCRIPTS / "relations-mcp"), env=home.env)
+        async with Client(server) as client:
+            for number in range(50):
+                like = f"{home.env['CHARACTER_ID']} {number}"
+                result = await client.call_tool(
+                    "update_relation", {"target_id": "owner", "likes": [like]}
+                )
+                assert "\n" not in text_of(result)
+
+    async def run():
+        async with anyio.create_task_group() as group:
+            for home in household:
+                group.start_soon(wake, home)
+
+    anyio.run(run)
+    assert simulator.board.file.read_bytes() == household[0].copy.read_bytes()
+    for name, home in zip(NAMES, household, strict=True):
+        on_board = Store(str(simulator.board.flash), name).get("owner", "likes")
+        assert on_board == home.likes == [f"{name} {number}" for number in range(50)]
+
+
+def test_another_programs_hold_costs_no_wait(household, simulator, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: pytest.fail("it waited"))
+    with serial.Serial(simulator.port, exclusive=True):
+        assert "another program holds it" in household[1].update(likes=["雨"])
+
+
+def test_a_turn_that_never_comes_is_a_notice(household, simulator, monkeypatch):
+    monkeypatch.setattr(turns, "WAIT_SECONDS", 0.05)
+    with turns.turn_at(simulator.port):
+        reply = household[1].call("update_relation", target_id="owner", likes=["雨"])
+    assert "Another call is still using" in reply and household[1].likes == ["雨"]
+
+
+def test_a_new_computer_gets_a_further_characters_memory(household, simulator, tmp_path):
+    household[2].update(notes="長" * 1500)
+    second = Home(tmp_path / "second", "もふ")
+    second.env["RELATIONS_PORT"] = simulator.port
+    assert second.get()["my_relations"] == household[2].store
+    report = json.loads(second.cli("status", "--json").stdout)
+    assert report["board_characters"] == NAMES and report["in_sync"]
+    assert "petit, sora, もふ" in second.cli("status").stdout
+
+
+def test_a_board_that_is_not_theirs_gives_a_mistyped_character_no_folder(household, tmp_path):
+    typo = Home(tmp_path / "second", "sorra")
+    typo.env = household[0].env | typo.env
+    for command, status in (("show", 0), ("history", 0), ("sync", 1)):
+        assert "belongs to 'petit'" in typo.cli(command, status=status).stderr
+    assert not typo.folder.exists()
+
+
+def test_owner_is_the_same_person_on_the_board(home, wire):
+    home.env["OWNER_ID"] = "sakura"
+    home.update(likes=["雨"])
+    assert wire.board.store.get("owner", "likes") == ["雨"]
+    wire.board.store.update("owner", likes=["雪"])
+    home.read()
+    home.traffic.reset()
+    assert home.update(likes=["霧"]) == "" and home.traffic.commands == ["info", "patch"]
+    assert unstamped(home.store) == {"sakura": {"likes": ["雨", "雪", "霧"]}}
+
+
+def test_a_board_that_was_never_told_makes_no_second_owner(home, wire):
+    home.env["OWNER_ID"] = "sakura"
+    with format_1():
+        home.update(likes=["雨"])
+        wire.board.store.update("owner", likes=["雪"])
+        assert home.read() == ""
+    assert unstamped(home.store) == {"sakura": {"likes": ["雨", "雪"]}}
+    home.sync()  # as after an upgrade
+    assert wire.board.store.get("owner", "likes") == ["雨", "雪"]
