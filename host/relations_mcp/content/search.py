@@ -41,6 +41,8 @@ def matching(store: Entries, query: str) -> Entries:
         if not missing:
             found[target] = store[target]
             continue
+        if not _holds(store[target], missing):  # one pass rules out most entries for a question
+            continue
         for name, value in (entry_of(store, target) or {}).items():
             if isinstance(value, list):
                 if items := [item for item in value if _holds(item, missing)]:

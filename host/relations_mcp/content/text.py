@@ -8,7 +8,8 @@ from unicodedata import normalize
 # They choose a glyph, such as the coloured or the plain ☕, and can't be seen.
 _VARIATION_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _WAVE_DASH = "\u301c"  # a Mac types this one; Windows types U+FF5E, which NFKC makes "~"
-_KATAKANA_TO_HIRAGANA = {code: code - 0x60 for code in [*range(0x30A1, 0x30F7), 0x30FD, 0x30FE]}
+_KATAKANA = re.compile("[\u30a1-\u30f6\u30fd\u30fe]+")
+_TO_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30FF)}
 
 
 def item_key(text: str) -> str:
@@ -24,7 +25,7 @@ def id_key(text: str) -> str:
 
 
 def search_key(text: str) -> str:
-    return id_key(text).translate(_KATAKANA_TO_HIRAGANA)
+    return _KATAKANA.sub(lambda run: run[0].translate(_TO_HIRAGANA), id_key(text))
 
 
 def clip(text: str, size: int) -> str:

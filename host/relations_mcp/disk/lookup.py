@@ -14,7 +14,9 @@ def rows_since(history: History, moment: float) -> Iterator[Row]:
 
 def rows_mentioning(history: History, values: list[object], *, in_lists: bool) -> Iterator[Row]:
     """Newest first: those that may hold one of the values."""
-    texts = [json.dumps(value, ensure_ascii=False) for value in values]
-    mentions = " OR ".join(["instr(delta, ?)"] * len(texts))
-    has_list = "instr(delta, '[') AND" if in_lists else ""  # spares searching most rows ten times
-    return map(_row, history._select(f"{has_list} ({mentions})", *texts))
+    # LIKE skips fastest to a rare first character, so the opening quote is left off. A wildcard in
+    # the text only lets more rows through.
+    patterns = [f"%{json.dumps(value, ensure_ascii=False)[1:100]}%" for value in values]
+    mentions = " OR ".join(["delta LIKE ?"] * len(patterns))
+    has_list = "delta LIKE '%[%' AND" if in_lists else ""
+    return map(_row, history._select(f"{has_list} ({mentions})", *patterns))
