@@ -1,18 +1,24 @@
 """What a query costs beside a plain read: `uv run python -m tests.bench.query_cost`.
 
-Medians of interleaved calls to a server on stdio, with no board. Each item was learned in a change
-of its own, so that the dates in `closest` come from a history of that length.
+Medians of interleaved calls to a server on stdio, with no board. The dates in `closest` come from
+history, so it is measured twice: with the 700 or so changes that taught the items, and with 10,000.
 """
 
 import tempfile
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+from relations_mcp.content.delta import deltas_between
+from relations_mcp.disk.history import MAX_CHANGES
+from relations_mcp.disk.ledger import Ledger
 from tests.support.home import Home, text_of
 from tests.support.stores import LISTS, sample_store
 
 CALLS = 101
+LEARNING_CHANGES = 800
 READS = {
     "plain": {},
     "Query that matches in full": {"query": "コーヒー 週末"},
@@ -20,19 +26,35 @@ READS = {
 }
 
 
-def learn_item_by_item(home, store):
-    relations = {target: entry | {name: [] for name in LISTS} for target, entry in store.items()}
-    home.write(relations)
-    for target, entry in store.items():
-        for name in LISTS:
-            for item in entry[name]:
-                home.update(target, **{name: [item]})
+def learn(home, store):
+    home.write({target: entry | {name: [] for name in LISTS} for target, entry in store.items()})
+    lists = [(target, name, entry[name]) for target, entry in store.items() for name in LISTS]
+    step = 1 + sum(len(items) for _, _, items in lists) // LEARNING_CHANGES
+    for target, name, items in lists:
+        for start in range(0, len(items), step):
+            home.update(target, **{name: items[start : start + step]})
+
+
+def fill_history(home):
+    """With changes of feeling, recorded directly: as many calls would take minutes."""
+    feelings = [{"owner": {"feeling": text}} for text in (home.store["owner"]["feeling"], "眠い")]
+    with closing(Ledger(home.files)) as ledger:
+        changes = range(ledger.state.last_change + 1, MAX_CHANGES + 1)
+        for change in changes:
+            new, old = feelings if (MAX_CHANGES - change) % 2 == 0 else reversed(feelings)
+            ledger.history.record(change, deltas_between(old, new, {}), "Claude", None)
+        ledger.commit(replace(ledger.state, last_change=MAX_CHANGES))
 
 
 def query_rows(folder, size):
     home = Home(folder / "queries")
-    learn_item_by_item(home, sample_store(size))
+    learn(home, sample_store(size))
+    yield from compared(home, "")
+    fill_history(home)
+    yield from compared(home, ", history full")
 
+
+def compared(home, condition):
     async def run(client):
         times = {name: [] for name in READS}
         for _ in range(CALLS):
@@ -47,7 +69,7 @@ def query_rows(folder, size):
     plain = seconds.pop("plain")
     for name, taken in seconds.items():
         figure = f"{taken / plain:.2f} × {plain * 1000:.3g} ms"
-        yield f"{name} / plain read", "≤ 5 × at 40 KB, linear", figure
+        yield f"{name}{condition} / plain read", "≤ 5 × at 40 KB, linear", figure
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import click
 from .. import __version__
 from ..errors import RelationsError
 from .board_commands import status, sync
+from .check_command import check_board
 from .data_commands import export, forget, history, import_, merge, show, undo, update
 from .demo import demo
 from .edit_command import edit
@@ -36,6 +37,7 @@ class _Group(click.Group):
         install,
         status,
         sync,
+        check_board,
         show,
         update,
         merge,

@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 
 from .text import search_key
 
-MAX_TERMS = 400  # about a hundred words; each term costs one pass over the texts
+MAX_TERMS = 400  # about 80 words; each term costs one pass over the texts
 
 _IDEOGRAPHS = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"

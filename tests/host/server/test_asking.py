@@ -212,3 +212,12 @@ def test_history_pages_back_to_the_first_change(home):
     two = history(home, limit=2, offset=3)
     assert [change["field"] for change in two["changes"]] == fields[3:5]
     assert "offset=5" in two["notice"] and "notice" not in history(home, limit=2, offset=448)
+
+
+@pytest.mark.parametrize(
+    "text", ['tea 100% "green"_', "tea\\\n\x00", "tea " + "長" * 300, "茶 tea"]
+)
+def test_any_text_gets_its_date(home, text):
+    home.update(likes=[text], notes=text)
+    assert all("learned_at" in item for item in home.get(query="which tea?")["closest"])
+    assert nearest(home, "which tea?") == [text, text]
