@@ -162,21 +162,18 @@ def test_a_half_read_file_keeps_no_forgotten_text(home, wire):
     assert agree(second, wire) and holders(second.folder, wire.board.flash) == []
 
 
-def test_the_boards_file_changes_during_a_pull(home, wire):
-    """Half of one version and half of another would parse, and lose or double an item."""
+@pytest.mark.parametrize("board_checks", [True, False])
+def test_the_boards_file_changes_during_a_pull(home, wire, monkeypatch, board_checks):
+    """The start of one version and the end of the next would parse, and be neither."""
     home.write(sample_store(9_000))
     home.read()
+    if not board_checks:
+        monkeypatch.setattr(type(wire.board.store), "expect", lambda *arguments: None)
     second = Home(home.folder / "second")
     second.plug(wire)
-    first = home.store["self"]["important"][0]
-    done = wire.during(b" 5+", lambda: wire.board.store.update("self", remove=[first]))
-    assert second.read() == "" and done and agree(second, wire) and second.likes == home.likes
-    assert first not in second.store["self"]["important"] and second.set_aside() == []
-
-
-def test_the_host_checks_a_pull_even_if_the_board_does_not(home, wire, monkeypatch):
-    monkeypatch.setattr(type(wire.board.store), "expect", lambda *arguments: None)
-    test_the_boards_file_changes_during_a_pull(home, wire)
+    done = wire.during(b" 10+", lambda: wire.board.store.update("self", closeness=0.7))
+    assert second.read() == "" and done and agree(second, wire) and second.set_aside() == []
+    assert second.store["self"]["closeness"] == 0.7 and second.likes == home.likes
 
 
 def test_a_format_1_board_is_not_sent_what_a_call_cannot_finish(home, wire):

@@ -55,6 +55,14 @@ def test_an_edit_in_the_middle_of_a_save(home, later, step):
     assert home.likes == ["a", "b", "typed"]
 
 
+def test_an_edit_in_the_middle_of_a_save_drops_no_target_that_the_save_creates(home):
+    home.update(likes=["a"])
+    with at_step("after committing the change", lambda: type_in(home, "typed")):
+        notice = home.update("newcomer", notes="n")
+    assert list(home.store) == ["owner", "newcomer"] and home.likes == ["a", "typed"]
+    assert "later changes were kept" in notice and "'newcomer'" not in notice
+
+
 def test_a_refused_rename_is_a_notice_and_stays_owed(home, later, monkeypatch):
     def refuse(*paths):
         raise PermissionError(13, "in use")
