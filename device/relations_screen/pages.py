@@ -27,11 +27,11 @@ class Pages:
 
     def waiting(self, seat: "Seat") -> None:
         self._clear(seat)
-        radius, y = self._height // 6, self._height // 2 - 6
+        radius, y = self._height // 6, self._height // 2 - 8
         self._face(self._width // 2, y - radius * 5 // 4, radius)
         y = self._text(self._name(seat[0][seat[1]]), y, self._large, _INK, align=_CENTRE)
-        y = self._text("Relations store", y + radius // 8, self._body, self._tint, align=_CENTRE)
-        self._text("Waiting for a first memory", y + radius // 8, self._small, _SOFT, 2, _CENTRE)
+        y = self._text("Memory store", y + radius // 8, self._body, self._tint, align=_CENTRE)
+        self._text("Waiting for Claude", y + radius // 8, self._small, _SOFT, 2, _CENTRE)
 
     def overview(self, seat: "Seat", rows: "list[tuple[str, int | None, str]]") -> None:
         y, is_tall = self._header(seat, seat[0][seat[1]]), self._height >= 240

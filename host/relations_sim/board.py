@@ -51,8 +51,8 @@ class SimulatedBoard:
                     if line.startswith(REQUEST):
                         self.on_busy(timing.cpu_seconds(frames=1))
                     server.answer(line)
-                    if self.screen and server.changed:
-                        self.screen.announce(*server.changed)
+                    if self.screen:
+                        self.screen.hear(server.changed)
 
     def reboot(self) -> None:
         """Start afresh, whether it was on or off. Only the flash is kept."""
@@ -91,7 +91,7 @@ class _FolderStore(Store):
         with self._board.lock:
             super().update(target, remove, **values)
             if self._board.screen:
-                self._board.screen.announce(self.character(), [target])
+                self._board.screen.hear((self.character(), [target]))
 
     def free(self) -> int:
         used = 0

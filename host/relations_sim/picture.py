@@ -1,8 +1,8 @@
 """Draws stand-in screens as SVG, each in a case that says it is simulated."""
 
 from collections.abc import Sequence
+from html import escape
 from typing import Any
-from xml.sax.saxutils import escape
 
 from .m5 import M5, shapes_on
 

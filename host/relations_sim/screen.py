@@ -67,9 +67,10 @@ class SimulatedScreen:
                 screen.turn(0 if step else elapsed_ms) for step in range(_STEPS_AT_ONCE)
             )
 
-    def announce(self, character: str, targets: list[str]) -> None:
+    def hear(self, changed: tuple[str, list[str]] | None) -> None:
         if self._screen:
-            self._screen.hear((character, targets))
+            self._screen.hear(changed)
+        if changed:
             self.work()
 
     def switch_on(self) -> None:

@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relations_screen.pages import Pages
+from relations_screen.screen import Screen
 from relations_screen.text import drawable, wrap
 from relations_sim import SimulatedBoard
 from relations_sim.m5 import M5, MODELS, hold_down, shapes_on, text_on
+from relations_store import Store
 from tests.screen.pictures import put
 from tests.support.wire import Wire
 
@@ -40,7 +42,7 @@ def press(board, hold=False):
 @pytest.mark.parametrize("model", MODELS)
 def test_an_empty_board_says_what_it_is(tmp_path, model):
     board = SimulatedBoard(tmp_path, model=model)
-    words = "M5 Petit Relations store Waiting for a first memory"
+    words = "M5 Petit Memory store Waiting for Claude"
     assert " ".join(lines(board)) == words == " ".join(press(board))
 
 
@@ -120,6 +122,33 @@ def test_it_draws_only_when_something_changed_and_after_the_reply(home, board, m
     assert events.index(b"drew") == len(events) - 1 and events[-2].startswith(b"#<")
 
 
+def test_a_step_is_one_look_at_the_store_and_a_frame_may_come_between_any_two(
+    tmp_path, monkeypatch
+):
+    put(SimulatedBoard(tmp_path), STORE)
+    m5, looks = M5("cores3"), []
+
+    def counted(call):
+        return lambda *arguments: (looks.append(call), call(*arguments))[1]
+
+    for owner, name in ((Store, "get"), (Store, "newest"), (m5.Lcd, "fillScreen")):
+        monkeypatch.setattr(owner, name, counted(getattr(owner, name)))
+    screen = Screen(m5, str(tmp_path))
+    for changed, shown in (
+        (("petit", ["owner"]), ["petit", "owner", "0.50", "warm"]),
+        (("petit", []), AT_REST),
+    ):
+        for steps in range(12):
+            screen.hear(changed)
+            for step in range(40):
+                if step == steps:
+                    screen.hear(None)
+                looks.clear()
+                screen.turn(0)
+                assert len(looks) <= 1
+            assert text_on(m5).splitlines() == shown
+
+
 def test_the_closest_of_many_is_found_and_its_move_is_known(tmp_path):
     board = SimulatedBoard(tmp_path, model="cores3")
     put(board, {f"t{n}": {"closeness": n // 3 / 100} for n in range(151)})
@@ -151,7 +180,7 @@ def test_odd_values(tmp_path, entry, shown):
 
 def test_a_file_in_another_layout_waits_for_the_sync(tmp_path):
     (tmp_path / "relations.json").write_text('{"owner": {"closeness": 1}}')
-    assert "Relations store" in SimulatedBoard(tmp_path, model="cores3").screen.text
+    assert "Memory store" in SimulatedBoard(tmp_path, model="cores3").screen.text
 
 
 @pytest.mark.parametrize("has_new_fonts", [False, True])

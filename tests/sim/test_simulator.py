@@ -2,6 +2,7 @@ import socket
 import subprocess
 import sys
 import time
+from hashlib import sha256
 
 import pytest
 import serial
@@ -9,7 +10,8 @@ import serial
 import relations_timing as timing
 from relations_sim import Line, Realism, SimulatedBoard, line
 from relations_sim.ports import running
-from tests.support.home import SCRIPTS
+from relations_store import framing
+from tests.support.home import SCRIPTS, canonical
 
 
 @pytest.mark.parametrize("kind", ["pty", "tcp"])
@@ -29,6 +31,46 @@ def test_relations_sim(home, tmp_path, kind):
             process.terminate()
     assert (tmp_path / "flash" / "relations.json").read_bytes() == home.copy.read_bytes()
     assert process.returncode == 0 and not link.is_symlink()
+
+
+def test_relations_sim_keeps_a_picture_of_the_screen(home, tmp_path):
+    picture = tmp_path / "screen.svg"
+    flags = ["--flash", tmp_path / "flash", "--screen", picture, "--model", "AtomS3"]
+
+    def comes_up(text):
+        give_up_at = time.monotonic() + 60
+        while text not in (svg := picture.read_text("utf-8")) and time.monotonic() < give_up_at:
+            assert svg.endswith("</svg>\n")
+            time.sleep(0.01)
+        return text in svg
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([SCRIPTS / "relations", "sim", *flags], **pipes) as process:
+        try:
+            home.env["RELATIONS_PORT"] = process.stdout.readline().strip()
+            assert comes_up("Memory store") and comes_up('width="128"')
+            with picture.open(encoding="utf-8") as held:
+                home.update(closeness=0.8, likes=["<雨>"])
+                assert comes_up("0.80") and "Memory store" in held.read()
+            print(file=process.stdin, flush=True)
+            assert comes_up("&lt;雨&gt;")
+        finally:
+            process.terminate()
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "cause"),
+    [
+        (["--model", "atoms3"], 2, "Add --screen"),
+        (["--screen", "a.svg", "--model", "tab5"], 2, "atoms3"),
+        (["--screen", "relations.json"], 2, "name an .svg"),
+        (["--screen", "missing/a.svg"], 1, "Can't write"),
+    ],
+)
+def test_a_screen_that_cannot_be_kept_is_refused(home, tmp_path, monkeypatch, flags, status, cause):
+    monkeypatch.chdir(tmp_path)
+    assert cause in home.cli("sim", "--flash", "flash", *flags, status=status).output
 
 
 def test_link_overwrites_no_file(home, tmp_path):
@@ -98,6 +140,45 @@ def test_a_slow_line_and_flash_take_their_modelled_time_and_overflow(tmp_path, m
     assert output == b"ok\r\n" + b"{}\r\n" * (259 // len(read))
     wire = (len(write) + 259 + len(output)) / 960
     assert sum(naps) == pytest.approx(wire + timing.rewrite_seconds(len('{\n  "a": {}\n}')))
+
+
+SORA = b"for %s " % sha256(b"sora").hexdigest()[:16].encode()
+
+
+def test_a_further_character_has_the_same_small_and_slow_flash(tmp_path, monkeypatch):
+    naps = []
+    monkeypatch.setattr(time, "sleep", naps.append)
+    write = b"#:" + SORA + b'patch - - at "a"\n'
+    assert carried(tmp_path, Realism(slow_flash=True), write) == b"ok\r\n"
+    assert sum(naps) == pytest.approx(timing.rewrite_seconds(len('{\n  "a": {}\n}')))
+    board, answers = SimulatedBoard(tmp_path, capacity=20), []
+    board.on_output = answers.append
+    board.feed(write)
+    assert b"".join(answers).startswith(b"full ")
+
+
+def test_a_splice_takes_its_time_in_the_frames_that_write(tmp_path, monkeypatch):
+    naps = []
+    monkeypatch.setattr(time, "sleep", naps.append)
+    old, new = (canonical({"a": {"notes": "." * 40_000 + end}}) for end in ("", "!"))
+    (tmp_path / "relations.json").write_bytes(old)
+    before, after = (sha256(data).hexdigest()[:16] for data in (old, new))
+    parts = [
+        (b"+", f"splice {before} {after} {len(new)}".encode()),
+        (b"+", b"0,%d:" % (len(old) - 7) + new[-8:]),
+        (b"=", b""),
+    ]
+    seconds = []
+    board, waiting = SimulatedBoard(tmp_path), []
+    line = Line(board, lambda: waiting.pop() if waiting else b"", len, Realism(slow_flash=True))
+    for index, part in enumerate(parts):
+        waiting.append(framing.encode(framing.REQUEST, b"000001", index, *part))
+        line.pump()
+        seconds.append(sum(naps) - sum(seconds))
+    assert board.file.read_bytes() == new
+    others = timing.cpu_seconds(frames=3, scanned=len(old))
+    assert sum(seconds) == pytest.approx(timing.rewrite_seconds(len(new)) + others)
+    assert seconds[1] > 0.8 * sum(seconds)
 
 
 def test_noise_and_seeded_damage(tmp_path):

@@ -1,0 +1,118 @@
+"""The screen on real MicroPython: it draws the same, stays small, and never stops the store."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from relations_mcp.board.client import Board
+from relations_mcp.board.link import Link
+from relations_mcp.content.version import Version
+from relations_sim import SimulatedBoard
+from tests.bench.screen_heap import screen_works_in_heap
+from tests.screen.pictures import JAPANESE, put
+from tests.screen.real import SCRIPTS, ScreenBoard
+from tests.support.micropython import ENVIRONMENT, ROOT, interpreter
+from tests.support.stores import sample_store
+
+
+def test_it_draws_what_the_simulator_draws(tmp_path):
+    odd = {"odd": {"closeness": "0.07", "feeling": "café〜❤️𠮷 " * 30, "likes": "雨"}, "none": None}
+    put(SimulatedBoard(tmp_path), odd | JAPANESE)
+    words = [SCRIPTS / "draw.py", ROOT / "host/relations_sim", tmp_path]
+    words += ["cores3", "stickc-plus", "atoms3"]
+    real, simulated = (
+        [json.loads(line) for line in subprocess.check_output(command, env=env).splitlines()]
+        for command, env in (
+            ([interpreter(), *words], ENVIRONMENT),
+            ([sys.executable, *words], None),
+        )
+    )
+    assert real == simulated and len({json.dumps(page) for page in real}) > 15
+
+
+@pytest.mark.parametrize(("size", "targets"), [(2_000, 0), (40_000, 150), (300_000, 0)])
+def test_80_kib_of_heap_are_enough(tmp_path, size, targets):
+    assert screen_works_in_heap(tmp_path, size, 80, targets)
+
+
+def test_the_heap_does_not_grow_with_the_letters_shown(home, tmp_path):
+    with home.plug(ScreenBoard(tmp_path / "flash", "80k")) as board:
+        for start in range(0x4E00, 0x4E00 + 1500, 100):
+            home.update(feeling="".join(map(chr, range(start, start + 100))))
+            assert board.draws(chr(start))
+
+
+BREAK = "import M5\ndef fail(*a): raise {}\nM5.{} = fail"
+FAULTS = {
+    "no M5": "sys.path.pop(0); sys.path.pop(0)",
+    "no display": "import M5; M5.getDisplayCount = int; M5.fillScreen = sys.exit",
+    "a module is missing": "sys.path.insert(0, sys.argv[1] + '.lib')",
+    "no size": BREAK.format("AttributeError", "width"),
+    "no input": BREAK.format("AttributeError", "update"),
+    "no clearing": BREAK.format("AttributeError", "fillScreen"),
+    "no heap to draw": BREAK.format("MemoryError", "drawString"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_the_store_serves_on(home, tmp_path, fault):
+    copy = shutil.copytree(
+        ROOT / "device/relations_screen", tmp_path / "flash.lib/relations_screen"
+    )
+    (copy / "text.py").unlink()
+    with home.plug(ScreenBoard(tmp_path / "flash", fault=FAULTS[fault])) as board:
+        assert fault == "no display" or not board.draws("")
+        assert [home.update(likes=[text]) for text in "雨雪"] == ["", ""]
+        assert Board(Link(board)).read() == home.copy.read_bytes()
+        assert b"drew" not in board.heard
+
+
+@pytest.mark.parametrize("kibibytes", [71, 74, 77])
+def test_in_too_small_a_heap_the_store_comes_first(home, tmp_path, kibibytes):
+    home.write(sample_store(10_000))
+    with home.plug(ScreenBoard(tmp_path / "flash", f"{kibibytes}k")) as board:
+        assert [home.read(), home.update(likes=[f"{n} " + "雨" * 20 for n in range(50)])] == [
+            "",
+            "",
+        ]
+        assert Board(Link(board)).read() == home.copy.read_bytes()
+
+
+def test_after_a_failure_the_next_change_is_drawn(home, tmp_path):
+    fault = "import M5\ndef fail():\n del M5.fontHeight\n raise MemoryError\nM5.fontHeight = fail"
+    with home.plug(ScreenBoard(tmp_path / "flash", fault=fault)) as board:
+        assert not board.draws("M5 Petit")
+        while b"\n" not in board.heard:
+            board.read()
+        board.heard = b""
+        home.update(closeness=0.25)
+        assert board.draws("0.25")
+
+
+@pytest.mark.parametrize("fault", ["", BREAK.format("KeyboardInterrupt", "drawString")])
+def test_ctrl_c_gets_through(tmp_path, fault):
+    with ScreenBoard(tmp_path / "flash", fault=fault) as board:
+        if not fault:
+            assert board.draws("M5 Petit")
+            board.process.send_signal(signal.SIGINT)
+        assert board.process.wait(30) and b"KeyboardInterrupt" in board.process.stdout.read()
+
+
+def test_it_does_nothing_while_frames_are_waiting(tmp_path):
+    """A load is recorded, and then played to the board all at once, after a change."""
+    with ScreenBoard(tmp_path / "first") as first:
+        frames, write = [], first.write
+        first.write = lambda data: (frames.append(data), write(data))
+        board = Board(Link(first))
+        board.claim("petit")
+        board.load(board.info().revision, Version.of(sample_store(3_000)))
+    with ScreenBoard(tmp_path / "second") as second:
+        assert second.draws("Waiting") and len(b"".join(frames)) < 4096  # one write to a pipe
+        second.write(b"".join(frames))
+        while b"drew petit" not in second.heard:
+            second.read()
+        assert second.heard.split(b"drew petit")[0].count(b"#<") >= len(frames) > 10
