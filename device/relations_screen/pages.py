@@ -42,7 +42,7 @@ class Pages:
                 self._score(self._name(target), top, self._body, closeness, None, 84)
                 self._text(feeling, y + 30, self._body, _SOFT, band=27)
                 y += 65
-            elif not self._is_roomy and y + 38 + 8 * is_tall <= self._height:
+            elif not self._is_roomy and y + 34 + 8 * is_tall <= self._height:
                 y = self._score(self._name(target), y + 8 * is_tall, self._body, closeness, None)
                 y = self._text(feeling, y + 2, self._body, _SOFT, 2 if is_tall else 1) + 4
 
@@ -92,10 +92,10 @@ class Pages:
         """A label and a closeness. The bar goes between them if given a width, or else below."""
         self._lcd.setFont(font)
         right, thick = self._lcd.textWidth("0.00") + 6, 10 if self._is_roomy else 4
-        band = self._text(label, y, font, _INK, right=right + bar + 4, band=27 if bar else 0) - y
-        self._text(_number(now), y, font, self._tint, 1, _RIGHT, band=band)
-        below = (self._margin, y + max(band, self._pitch()) + 1)
-        x, y = (self._width - self._margin - right - bar, y + 8) if bar else below
+        band = 27 if bar else self._pitch()
+        end = max(y + band, self._text(label, y, font, _INK, right=right + bar + 4, band=band))
+        self._text(_number(now), y, font, self._tint, 1, _RIGHT, band=end - y)
+        x, y = (self._width - self._margin - right - bar, y + 8) if bar else (self._margin, end + 1)
         now, was = now or 0, (now or 0) if None in (now, was) else was
         moved = _MINT if now > was else _ROSE
         for share, colour in ((100, _TRACK), (max(now, was), moved), (min(now, was), self._tint)):

@@ -11,6 +11,7 @@ from tests.screen.real import ScreenBoard
 from tests.support.stores import item, sample_store
 
 LONGEST = "長" * 5461 + "."
+STOPPED_CLOCK = "import M5; sys.modules['time'] = M5"  # so that a page waits for its tap
 
 
 def hard_store(size, targets):
@@ -36,7 +37,7 @@ def screen_works_in_heap(folder, size, kibibytes, targets=150):
     ):
         store = store | {target: store[target] | change}
         versions.append(Version.of(store))
-    with ScreenBoard(folder / "heap", f"{kibibytes}k") as port:
+    with ScreenBoard(folder / "heap", f"{kibibytes}k", STOPPED_CLOCK) as port:
         board, shown = Board(Link(port)), []
         try:
             for name, version in (

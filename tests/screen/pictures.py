@@ -19,6 +19,8 @@ ENGLISH = {
     "sakura": {
         "closeness": 0.7,
         "feeling": "I feel safe when she is near",
+        "pinned": ["Allergic to buckwheat"],
+        "likes": ["morning walks", "coffee"],
     },
     "mofu": {"closeness": 0.6, "feeling": "My rival, and my friend"},
     "grandma": {"closeness": 0.35, "feeling": "Tells the best stories"},
@@ -27,8 +29,8 @@ JAPANESE = {
     "さくら": {
         "closeness": 0.7,
         "feeling": "一緒にいると安心する",
-        "pinned": ["そばアレルギー", "誕生日は2月3日"],
-        "likes": ["朝の散歩", "コーヒー☕", "Minecraft"],
+        "pinned": ["そばアレルギー"],
+        "likes": ["コーヒー", "朝の散歩"],
     },
     "mofu": {"closeness": 0.6, "feeling": "ライバルで、友だち😊"},
     "おばあちゃん": {"closeness": 0.35, "feeling": "昔話がおもしろい"},
@@ -67,12 +69,13 @@ def tour(model, store, feeling):
 
 
 def pictures():
-    english = tour(
-        "cores3", ENGLISH, "She sang for me today! I hope to hear that song again tomorrow."
+    english, stick = (
+        tour(model, ENGLISH, "She sang for me today! I want to hear it again tomorrow.")
+        for model in ("cores3", "stickc-plus")
     )
-    cores3, stick, atom = (
+    cores3, atom = (
         tour(model, JAPANESE, "歌をうたってくれた。また聞きたいな。")
-        for model in ("cores3", "stickc-plus", "atoms3")
+        for model in ("cores3", "atoms3")
     )
     return {
         "screen.svg": picture([english[:2]]),

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from tests.support.micropython import ENVIRONMENT, FlashBoard, blank_image, interpreter
+from tests.support.micropython import ROOT, FlashBoard, blank_image, interpreter
 
 SCRIPTS = Path(__file__).with_name("micropython")
 
@@ -17,7 +17,8 @@ class ScreenBoard(FlashBoard):
         blank_image(image, 2 * 1024 * 1024)
         self.process = subprocess.Popen(
             [interpreter(), "-X", f"heapsize={heap}", SCRIPTS / "serve_screen.py", image, fault],
-            env={"MICROPYPATH": f"{SCRIPTS}:{ENVIRONMENT['MICROPYPATH']}"},
+            cwd=ROOT / "device",
+            env={"MICROPYPATH": f"/lib:{ROOT / 'tests' / 'micropython'}"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -48,7 +48,7 @@ def test_the_heap_does_not_grow_with_the_letters_shown(home, tmp_path):
 
 BREAK = "import M5\ndef fail(*a): raise {}\nM5.{} = fail"
 FAULTS = {
-    "no M5": "sys.path.pop(0); sys.path.pop(0)",
+    "no M5": "sys.path.pop(0)",
     "no display": "import M5; M5.getDisplayCount = int; M5.fillScreen = sys.exit",
     "a module is missing": "sys.path.insert(0, sys.argv[1] + '.lib')",
     "no size": BREAK.format("AttributeError", "width"),
@@ -86,11 +86,17 @@ def test_after_a_failure_the_next_change_is_drawn(home, tmp_path):
     fault = "import M5\ndef fail():\n del M5.fontHeight\n raise MemoryError\nM5.fontHeight = fail"
     with home.plug(ScreenBoard(tmp_path / "flash", fault=fault)) as board:
         assert not board.draws("M5 Petit")
-        while b"\n" not in board.heard:
-            board.read()
-        board.heard = b""
         home.update(closeness=0.25)
         assert board.draws("0.25")
+
+
+def test_the_news_gives_way_to_the_page_at_rest(home, tmp_path):
+    home.write({"mofu": {"closeness": 0.75}})
+    with home.plug(ScreenBoard(tmp_path / "flash")) as board:
+        home.read()
+        assert board.draws("0.75")
+        home.update(closeness=0.25)
+        assert board.draws("0.25") and board.draws("mofu")
 
 
 @pytest.mark.parametrize("fault", ["", BREAK.format("KeyboardInterrupt", "drawString")])

@@ -8,7 +8,7 @@ Lcd = Touch = BtnA = BtnB = BtnC = FONTS = EFontJA24 = sys.modules["M5"]
 
 
 def __getattr__(name):
-    answer = {"width": 320, "height": 240, "fontHeight": 24, "getDisplayCount": 1}.get(name)
+    answer = {"width": 320, "height": 240, "fontHeight": 24, "getDisplayCount": 1}.get(name, 0)
     return lambda *arguments: is_touched if name == "getCount" else answer
 
 
