@@ -40,6 +40,8 @@ class Files:
         return words if len(words) == 2 else [b"-", b""]
 
     def claim(self, character: bytes, board: bytes = b"") -> None:
+        if character != self.identity()[1]:
+            flash.remove(self.stem + "owner")  # it was the last character's
         if self.key and not character:
             self.discard()
             for kind in ("json", "owner", "id"):  # it stays listed until its text is gone

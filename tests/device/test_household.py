@@ -51,6 +51,14 @@ def test_a_store_under_another_names_key_is_nobodys(board):
     assert board.link.request(b"characters") == b""
 
 
+def test_the_owner_stays_with_its_character(tmp_path):
+    board = SimulatedBoard(tmp_path)
+    board.feed(b'#:claim "petit"\n#:owner "sakura"\n#:claim "petit"\n')
+    assert board.store.owner() == b'"sakura"'
+    board.feed(b'#:claim "mugi"\n')
+    assert board.store.owner() == b'"owner"'
+
+
 def test_the_owner_is_written_only_when_it_changes(port):
     answers = [talk(port, b'=owner "%s"' % name)[0] for name in (b"owner", b"a", b"a", b"owner")]
     assert answers == [b"=", b"*=", b"=", b"*="]

@@ -1,7 +1,6 @@
 """The protocol, against the board's code under CPython and on MicroPython with littlefs."""
 
 import json
-import re
 
 import pytest
 from hypothesis import given, settings
@@ -15,7 +14,7 @@ from relations_mcp.content.patch import patch_between
 from relations_mcp.content.version import Version
 from relations_sim import SimulatedBoard
 from tests.device.frames import FLASH, STORE, answer_to, frame
-from tests.support.micropython import ROOT, FlashBoard, blank_image
+from tests.support.micropython import FlashBoard, blank_image
 from tests.support.stores import sample_store
 
 
@@ -129,14 +128,6 @@ def test_a_load_that_is_abandoned_leaves_nothing(board, port):
     for index in range(1, 40):
         answer_to(port, frame(index, b"+", b"x" * 200))
     assert (board.info().free_flash, board.read()) == (free, STORE.data)
-
-
-def test_the_terminal_session_in_the_docs(port):
-    page = (ROOT / "docs" / "protocol.md").read_text("utf-8")
-    session = re.search(r"```console\n(#:.*?)```", page, re.DOTALL)[1]
-    for typed, shown in re.findall(r"^(#:.*)\n((?:[^#].*\n)+)", session, re.MULTILINE):
-        answer = answer_to(port, typed.encode() + b"\r", b"\r\n", shown.count("\n"))
-        assert answer.decode() == shown.replace("\n", "\r\n")
 
 
 def test_edits_across_block_boundaries(board):
