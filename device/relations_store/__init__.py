@@ -19,7 +19,7 @@ _threshold = getattr(gc, "threshold", lambda *size: -1)  # CPython has none
 _usual, _ = _threshold(), _threshold(4096)
 for _name in ("layout", "commands", "server", "console"):
     __import__(__name__ + "." + _name)
-_threshold(_usual)
+_threshold(2048 if getattr(gc, "mem_free", int)() < 24000 else _usual)  # a tight heap keeps at it
 
 from .console import Console, serve  # noqa: E402
 from .store import Store, characters  # noqa: E402
