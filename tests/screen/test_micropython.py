@@ -10,13 +10,14 @@ import pytest
 
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
+from relations_mcp.content.patch import patch_between
 from relations_mcp.content.version import Version
 from relations_sim import SimulatedBoard
 from tests.bench.screen_heap import screen_works_in_heap
 from tests.screen.pictures import JAPANESE, put
 from tests.screen.real import SCRIPTS, ScreenBoard
 from tests.support.micropython import ENVIRONMENT, ROOT, interpreter
-from tests.support.stores import sample_store
+from tests.support.stores import item, sample_store
 
 
 def test_it_draws_what_the_simulator_draws(tmp_path):
@@ -71,15 +72,24 @@ def test_the_store_serves_on(home, tmp_path, fault):
         assert b"drew" not in board.heard
 
 
-@pytest.mark.parametrize("kibibytes", [71, 74, 77])
-def test_in_too_small_a_heap_the_store_comes_first(home, tmp_path, kibibytes):
-    home.write(sample_store(10_000))
-    with home.plug(ScreenBoard(tmp_path / "flash", f"{kibibytes}k")) as board:
-        assert [home.read(), home.update(likes=[f"{n} " + "雨" * 20 for n in range(50)])] == [
-            "",
-            "",
-        ]
-        assert Board(Link(board)).read() == home.copy.read_bytes()
+CROWDED = """import M5, gc
+kept = []
+def width():
+ while gc.mem_free() > 8000: kept.append(bytes(1000)); gc.collect()
+ return 320
+M5.width = width"""
+
+
+@pytest.mark.parametrize(("kibibytes", "fault"), [(71, ""), (74, ""), (77, ""), (100, CROWDED)])
+def test_in_too_small_a_heap_the_store_comes_first(tmp_path, kibibytes, fault):
+    store = sample_store(10_000)
+    longest = {"new": {"likes": [item(number) for number in range(56)]}}
+    old, new = Version.of(store), Version.of(store | longest)
+    with ScreenBoard(tmp_path / "flash", f"{kibibytes}k", fault) as port:
+        board = Board(Link(port))
+        board.load(board.info().revision, old)
+        board.patch(patch_between(old, new, old.revision), 0)
+        assert board.read() == new.data
 
 
 def test_after_a_failure_the_next_change_is_drawn(home, tmp_path):
