@@ -171,9 +171,9 @@ def test_the_boards_file_changes_during_a_pull(home, wire, monkeypatch, board_ch
         monkeypatch.setattr(type(wire.board.store), "expect", lambda *arguments: None)
     second = Home(home.folder / "second")
     second.plug(wire)
-    done = wire.during(b" 10+", lambda: wire.board.store.update("self", closeness=0.7))
+    done = wire.during(b" 10+", lambda: wire.board.store.update("self", likes=["雪"]))
     assert second.read() == "" and done and agree(second, wire) and second.set_aside() == []
-    assert second.store["self"]["closeness"] == 0.7 and second.likes == home.likes
+    assert second.store["self"]["likes"][-1] == "雪" and second.likes == home.likes
 
 
 def test_a_format_1_board_is_not_sent_what_a_call_cannot_finish(home, wire):
