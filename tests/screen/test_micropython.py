@@ -72,10 +72,11 @@ def test_the_store_serves_on(home, tmp_path, fault):
         assert b"drew" not in board.heard
 
 
+# Something else takes the heap after the screen is loaded.
 CROWDED = """import M5, gc
-kept = []
 def width():
- while gc.mem_free() > 8000: kept.append(bytes(1000)); gc.collect()
+ gc.collect()
+ M5.kept = bytearray(gc.mem_free() - 13500)
  return 320
 M5.width = width"""
 
@@ -90,6 +91,7 @@ def test_in_too_small_a_heap_the_store_comes_first(tmp_path, kibibytes, fault):
         board.load(board.info().revision, old)
         board.patch(patch_between(old, new, old.revision), 0)
         assert board.read() == new.data
+        assert not fault or b"the store needs this heap" in port.heard
 
 
 def test_after_a_failure_the_next_change_is_drawn(home, tmp_path):
