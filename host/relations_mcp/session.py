@@ -348,10 +348,11 @@ class Session:
         )
         if verdict is Verdict.LEAVE_ALONE:
             visit.ask_about_stranger(self.settings.character, self.settings.command("sync"))
-        info = visit.claim_if_unclaimed(self.settings.character)
+        if not info.character:
+            visit.claim(self.settings.character)
+            return self._reconcile(visit)  # a program may have written meanwhile
         if verdict in (Verdict.PULL, Verdict.LEAVE_ALONE):
-            self._pull(visit)
-            return
+            return self._pull(visit)
         is_emptied = (info.board_id, info.revision) == (board.board_id, EMPTY.revision)
         if is_emptied and verdict is Verdict.BEHIND:
             self.tell(pull.lingering([*self._content(board.base).store]))

@@ -1,7 +1,6 @@
 import json
 import subprocess
 
-import mpy_cross
 import pytest
 
 from relations_mcp import __version__
@@ -20,5 +19,6 @@ def test_package_json_lists_the_tree():
 
 @pytest.mark.parametrize("name", SOURCES)
 def test_compiles_for_uiflow2(name, tmp_path):
+    mpy_cross = pytest.importorskip("mpy_cross")  # it has no wheel for Windows on ARM
     assert b"v1.25" in mpy_cross.run("--version", stdout=subprocess.PIPE).communicate()[0]
     assert mpy_cross.run("-o", str(tmp_path / "out.mpy"), str(DEVICE / name)).wait() == 0

@@ -71,6 +71,8 @@ class BoardSelect:
     POLLIN = select.POLLIN
 
     class poll:
+        ready = ()
+
         def register(self, stream, events):
             self.ready = [(stream, events)]
 

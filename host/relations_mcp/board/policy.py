@@ -17,7 +17,8 @@ class BoardPolicy:
     may_claim_and_restart: bool  # a board that has no character, or that is at a REPL
     seconds: float = CALL_SECONDS
     show_progress: ShowProgress = lambda label, size: nullcontext(lambda done: None)
-    # Is given a question, and says whether to merge a board that may be someone else's.
+    # Is given a question, and says whether to merge a board that may be someone else's. Only
+    # `Relations.sync` asks.
     accepts_stranger: Callable[[str], bool] = lambda question: False
 
     @property

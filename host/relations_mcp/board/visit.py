@@ -40,7 +40,7 @@ class Visit:
     ) -> None:
         self.mismatches = 0
         self._policy = policy
-        self._is_welcome = self._has_written = False
+        self._is_welcome = self._has_claimed = self._has_written = False
         self._letting_others_in = letting_others_in
         with ExitStack() as self._turn:
             self._turn.enter_context(turn_at(port, seconds_left()))
@@ -68,6 +68,8 @@ class Visit:
 
     def ask_about_stranger(self, character: str, sync_command: str) -> None:
         """Returns only if the owner wants it merged."""
+        if self._has_claimed:
+            return  # it was blank or ours a moment ago
         if not self._is_welcome and not self._policy.has_deadline:
             with self._unhurried():
                 question = f"{stranger(self._board.name, character)} Merge the two memories?"
@@ -75,11 +77,11 @@ class Visit:
         if not self._is_welcome:
             raise stranger_error(self._board.name, character, sync_command)
 
-    def claim_if_unclaimed(self, character: str) -> Info:
-        if not self.info.character:
-            self._board.claim(character)
-            self.info = self._board.info()
-        return self.info
+    def claim(self, character: str) -> None:
+        if self._has_claimed:
+            raise self._board.garbled("claim")
+        self._board.claim(character)
+        self._has_claimed = True
 
     def tell_owner(self, owner_id: str, was_told: str) -> str:
         """`was_told` is what this returned last time. The board's library may have been upgraded

@@ -5,12 +5,10 @@ from dataclasses import asdict
 
 import click
 
-from ..board.policy import BoardPolicy
-from ..relations import Relations
 from . import options
 from .options import json_option, shared_options
 from .status_view import status_table
-from .terminal import draw, progress_bar, say, say_json, warn
+from .terminal import draw, say, say_json, warn
 
 
 @click.command()
@@ -31,10 +29,7 @@ def status(as_json: bool) -> None:
 @shared_options
 def sync(as_json: bool) -> None:
     """Bring the board and the host into step, however long it takes."""
-    policy = BoardPolicy(
-        True, show_progress=progress_bar, accepts_stranger=options.accepts_stranger
-    )
-    outcome = Relations(options.settings(), "CLI", policy).sync()
+    outcome = options.relations().sync()
     warn(outcome.notices)
     if as_json:
         say_json({"port": outcome.port or None, "ok": not outcome.trouble})

@@ -1,6 +1,5 @@
 """`relations check-board`."""
 
-import os
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
@@ -27,7 +26,7 @@ from .terminal import agrees, say
 @shared_options
 def check_board(yes: bool) -> None:
     """Hold the board to the protocol, and print a report without any stored text."""
-    environ = {**os.environ, **click.get_current_context().meta.get(options.__name__, {})}
+    environ = options.environment()
     name = port_in(environ) or _only_board(environ)
     question = f"Check the board on {name}? It writes to the flash, but changes no memory."
     if not agrees(question, yes):

@@ -51,9 +51,14 @@ def shared_options(command: Command) -> Command:
     return command
 
 
+def environment() -> dict[str, str]:
+    """The shell's, with the options in place of the variables that they stand for."""
+    return {**os.environ, **click.get_current_context().meta.get(__name__, {})}
+
+
 def settings(*, asks_board: bool = True, only_looks: bool = False) -> Settings:
     """With no character named it takes this computer's only one, or else the named board's."""
-    environ = {**os.environ, **click.get_current_context().meta.get(__name__, {})}
+    environ = environment()
     if not environ.get("CHARACTER_ID"):
         names, port = characters_in(characters_dir(environ)), port_in(environ)
         if len(names) != 1 and asks_board and port and port != SIM:
@@ -63,7 +68,9 @@ def settings(*, asks_board: bool = True, only_looks: bool = False) -> Settings:
 
 
 def relations(*, only_looks: bool = False) -> Relations:
-    policy = BoardPolicy(not only_looks, show_progress=progress_bar)
+    policy = BoardPolicy(
+        not only_looks, show_progress=progress_bar, accepts_stranger=accepts_stranger
+    )
     return Relations(settings(only_looks=only_looks), "CLI", policy)
 
 

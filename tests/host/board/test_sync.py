@@ -361,3 +361,13 @@ def test_a_forget_on_a_second_computer_is_pointed_out(home, wire, tmp_path, othe
     assert "`relations forget gone --character petit`" in home.read()
     home.relations.forget("gone")
     assert not any(b"text of gone" in data for data, _ in home.snapshot().values())
+
+
+@pytest.mark.parametrize("knows_another", [False, True])
+def test_a_program_writes_just_as_its_board_is_claimed(home, wire, tmp_path, knows_another):
+    home.write({"owner": {"likes": ["host"]}})
+    if knows_another:
+        home.read()
+        wire.board = SimulatedBoard(tmp_path / "second")
+    written = wire.during(b"=claim", lambda: wire.board.store.update("owner", likes=["board"]))
+    assert home.read() == "" and written and home.likes == ["host", "board"] and agree(home, wire)
