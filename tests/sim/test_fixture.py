@@ -10,9 +10,6 @@ import threading
 import pytest
 import serial
 
-from relations_mcp.board.client import Board
-from relations_mcp.board.link import Link
-from relations_mcp.board.port import SerialPort
 from relations_sim import Realism
 from relations_sim.line import BOOT_NOISE
 from relations_sim.ports import running
@@ -79,15 +76,14 @@ def test_a_reboot_from_another_thread_waits_for_the_frame_in_hand(simulator):
     board, events = simulator.board, []
     rebooting = threading.Thread(target=lambda: (board.reboot(), events.append("rebooted")))
 
-    def interfere(frame):
-        if b"*$" in frame and not rebooting.ident:
-            rebooting.start()
-            rebooting.join(0.2)
-        elif b"=$" in frame:
-            events.append("answered")
+    def interfere(size):
+        rebooting.start()
+        rebooting.join(0.2)
+        events.append("written")
 
-    board.on_frame, port = interfere, SerialPort(simulator.port)
-    Board(Link(port)).claim("petit")
-    port.close()
+    board.on_rewrite = interfere
+    with serial.serial_for_url(simulator.port, timeout=30) as port:
+        port.write(b'#:patch - - at "a"\n')
+        assert port.readline() == b"ok\r\n"
     rebooting.join()
-    assert events[:2] == ["answered", "rebooted"]
+    assert events == ["written", "rebooted"]
