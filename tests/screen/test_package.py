@@ -5,7 +5,6 @@ import json
 import subprocess
 from xml.etree import ElementTree
 
-import mpy_cross
 import pytest
 
 import relations_store
@@ -57,6 +56,7 @@ def test_mip_installs_it(virtual_board):
 
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.name)
 def test_compiles_for_uiflow2(path, tmp_path):
+    mpy_cross = pytest.importorskip("mpy_cross")  # it has no wheel for Windows on ARM
     assert b"v1.25" in mpy_cross.run("--version", stdout=subprocess.PIPE).communicate()[0]
     assert mpy_cross.run("-o", str(tmp_path / "out.mpy"), str(path)).wait() == 0
 

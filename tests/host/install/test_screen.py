@@ -32,7 +32,7 @@ def test_the_screen_shows_the_memory_until_it_is_switched_off(home, virtual_boar
 
 @pytest.mark.parametrize("virtual_board", ["stock", "uiflow-headless"], indirect=True)
 def test_no_display_no_screen(home, virtual_board):
-    assert "screen" not in install(home, virtual_board).replace(str(home.folder), "")
+    assert " screen" not in install(home, virtual_board)
     assert main_and_libraries(virtual_board) == (our_main(STORE), [STORE])
 
 
