@@ -1,6 +1,7 @@
 """Finds what a query asks for: the values that hold all of its words, or else the nearest."""
 
 import heapq
+import statistics
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from .version import Entries
 
 CLOSEST = 10
 
-_NEIGHBOUR = 0.25  # items learned together tend to be about the same thing
+_MOST_FROM_NEIGHBOURS = 0.4
 _NAMED_TARGET = 1.7
 # "What does she like?" has no word in common with a like, but it has with the list's name.
 _WORDS_FOR_LISTS = {
@@ -67,7 +68,8 @@ def closest(stores: Household, query: str) -> list[Item]:
     }
     fields = list(_items_by_field(stores))
     texts = [_text_in(i.value) + labels.get(i.field, "") for items in fields for i in items]
-    all_scores = iter(scores(texts, query))
+    own_scores = scores(texts, query)
+    from_neighbours, all_scores = _likeness_of_neighbours(own_scores), iter(own_scores)
     ranked = []
     for items in fields:
         padded = [0.0, 0.0, *islice(all_scores, len(items)), 0.0, 0.0]
@@ -75,9 +77,19 @@ def closest(stores: Household, query: str) -> list[Item]:
             is_named = (item.character, item.target) in named
             far, near, score, next_near, next_far = padded[place : place + 5]
             if score or (is_named and _text_in(item.value)):
-                score += _NEIGHBOUR * (max(near, next_near) + max(far, next_far) / 2)
+                score += from_neighbours * (max(near, next_near) + max(far, next_far) / 2)
                 ranked.append((score * _NAMED_TARGET if is_named else score, item))
     return [item for _, item in heapq.nlargest(CLOSEST, ranked, key=lambda pair: pair[0])]
+
+
+def _likeness_of_neighbours(own_scores: list[float]) -> float:
+    """Items learned together tend to be about one thing, so an item gains from those beside it,
+    but only as far as the scores bear that out. In a sorted or imported list they don't."""
+    try:
+        likeness = statistics.correlation(own_scores[1:], own_scores[:-1])
+    except statistics.StatisticsError:  # too few, or all the same
+        return 0.0
+    return max(0.0, min(likeness, _MOST_FROM_NEIGHBOURS))
 
 
 def _items_by_field(stores: Household) -> Iterator[list[Item]]:

@@ -221,3 +221,11 @@ def test_any_text_gets_its_date(home, text):
     home.update(likes=[text], notes=text)
     assert all("learned_at" in item for item in home.get(query="which tea?")["closest"])
     assert nearest(home, "which tea?") == [text, text]
+
+
+def test_an_item_gains_from_what_was_learned_with_it(home):
+    trip = ["Flew to Kyoto", "Kyoto was cold", "Ate noodles there", "Left Kyoto by train"]
+    other = [f"Fact {number}" for number in range(10)]
+    home.write({"owner": {"important": [*other, *trip, *other, "Ate a pear", *other]}})
+    found = nearest(home, "What was it she ate in Kyoto?")
+    assert found.index("Ate noodles there") < found.index("Ate a pear")
