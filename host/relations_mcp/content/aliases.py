@@ -11,6 +11,11 @@ def aliases_of(store: Entries, target: str) -> list[str]:
     return [alias for alias in aliases if isinstance(alias, str)]
 
 
+def every_id(store: Entries) -> list[str]:
+    """The targets' ids and aliases."""
+    return [name for target in store for name in (target, *aliases_of(store, target))]
+
+
 def meanings(store: Entries, target_id: str, owner_id: str) -> list[str]:
     """The targets that the id can mean. Only a hand edit or an import makes that several."""
     for name in (target_id, owner_id) if target_id == "owner" else (target_id,):
@@ -40,7 +45,8 @@ def resolve(store: Entries, target_id: str, owner_id: str) -> str:
 def check_new_aliases(store: Entries, target: str, aliases: list[str], owner_id: str) -> None:
     """Refuses an alias for `target` that would mean two targets."""
     others = without(store, target) if aliases else {}
-    for alias in aliases:
+    in_use = {"self", "owner", *every_id(others)}
+    for alias in filter(in_use.__contains__, aliases):
         taken = meanings(others, alias, owner_id)
         if alias == "self" != target:
             raise RelationsError("Nothing was changed: 'self' always means you, and is no alias.")

@@ -2,7 +2,7 @@
 
 import re
 
-from .aliases import aliases_of, meanings
+from .aliases import every_id, meanings
 from .search import matching
 from .text import id_key, listing, lookalike_notice
 from .version import Entries
@@ -28,8 +28,7 @@ def probable_target(
 
 
 def lookalikes(target_id: str, store: Entries) -> list[str]:
-    known = (name for target in store for name in (target, *aliases_of(store, target)))
-    return lookalike_notice(target_id, known)
+    return lookalike_notice(target_id, every_id(store))
 
 
 def _bare(name: str) -> str:

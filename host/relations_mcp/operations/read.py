@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..content.aliases import aliases_of, meanings
+from ..content.aliases import aliases_of, every_id, meanings
 from ..content.entry import Household, iso
 from ..content.hints import on_unknown_id
 from ..content.limits import check_text
@@ -82,7 +82,7 @@ def _wanted_targets(
 ) -> dict[str, list[str]]:
     """By character. Another may know a person under any of the ids that this one has for them."""
     own = meanings(stores[me], search.target_id, owner_id)
-    ids = [search.target_id, *own, *(alias for t in own for alias in aliases_of(stores[me], t))]
+    ids = {search.target_id, *own, *(alias for t in own for alias in aliases_of(stores[me], t))}
     others = {name: store for name, store in stores.items() if name != me}
     if search.about_me:
         asked = [name for name in others if not search.target_id or name in ids]
@@ -90,8 +90,11 @@ def _wanted_targets(
     wanted = {me: own}
     if search.target_id != "self":  # another character's `self` is someone else
         for name, store in others.items():
-            theirs = (meanings(store, known_as, owner_id) for known_as in ids if known_as != "self")
-            wanted[name] = [target for targets in theirs for target in targets]
+            shared = (ids - {"self"}) & {"owner", *every_id(store)}
+            found = {
+                target for known_as in shared for target in meanings(store, known_as, owner_id)
+            }
+            wanted[name] = [target for target in store if target in found]
     return wanted
 
 

@@ -108,6 +108,13 @@ def test_no_target_crowds_out_the_others(field):
     assert shown["quiet"] == store["quiet"] and shown["wordy"][field]
 
 
+def test_the_owners_first_ten_facts_survive_many_wordy_targets():
+    facts = numbered("a fact that is about as long as a sentence in English is,", 50)
+    store = {f"person {number}": {"important": facts} for number in range(25)}
+    shown = first_page({"me": store | {"owner": {"important": facts}}}, 20_000)["my_relations"]
+    assert shown["owner"]["important"][:10] == facts[:10]
+
+
 def test_a_crowd_of_targets_does_not_keep_the_pins_out():
     store = {f"person {number}": {"closeness": 0.5} for number in range(300)}
     store["last"] = {"pinned": ["そばアレルギー", "誕生日は2月3日"]}
@@ -155,7 +162,7 @@ def test_a_command_and_a_kept_file_survive_a_small_budget():
     folder = "/home/someone/petit_data/characters/petit/data"
     kept = f"{folder}/relations.json.aside/unreadable-0123abcd.json"
     command = f"`relations import --replace {folder}/relations.json.aside/before-0.json`"
-    notices = [f"{folder}/{name} can't be read: {'why ' * 60}" for name in "abcdef"]
+    notices = [f"{folder}/{name} can't be read: {'why ' * 60}" for name in range(40)]
     notices += [f"{'So ' * 100}it is set aside at {kept}, {'and ' * 50}", f"Run {command}"]
     page = first_page({"me": sample_store(40_000)}, 1_000, notices)
     assert kept in page["notice"] and command in page["notice"] and page["my_relations"]
