@@ -43,6 +43,11 @@ UPDATES = st.fixed_dictionaries(
 FIELDS = st.sampled_from([*LISTS, "feeling", "closeness", "notes"])
 
 
+class PoweredPort(InProcessPort):
+    def close(self):
+        """The same board serves the next call, so it is not switched off."""
+
+
 def key(text):
     return unicodedata.normalize("NFKC", text).strip()
 
@@ -95,7 +100,7 @@ def test_any_calls(interpreter, later, data):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if interpreter == "cpython":
-            run_calls(Home(folder), InProcessPort(SimulatedBoard(folder / "flash")), data, later)
+            run_calls(Home(folder), PoweredPort(SimulatedBoard(folder / "flash")), data, later)
         else:
             with FlashBoard(blank_image(folder / "flash", 128 * 1024)) as port:
                 run_calls(Home(folder), port, data, later)
