@@ -37,7 +37,7 @@ from .disk.trouble import DISK_ERRORS, disk_error, set_aside_notice
 from .errors import RelationsError
 from .pairing import Pairing
 from .reconcile import edit, pull
-from .reconcile.board_state import Seen, Verdict, decide, file_on_board
+from .reconcile.board_state import BoardState, Seen, Verdict, decide, file_on_board
 from .reconcile.intake import Notice
 from .settings import Settings
 
@@ -293,6 +293,7 @@ class Session:
             return
         visit = Visit(self._port, self._connect, policy, self._seconds_left, self._unlocked)
         self._visit = self._closing.enter_context(closing(visit))
+        visit.allow_for_a_programs_write(len(self.current.data))
         self._starting_over(visit, lambda: self._reconcile(visit))
 
     def _finish(self) -> None:
@@ -389,9 +390,9 @@ class Session:
             return
         pulled = parsed.version
         forgotten = self._keep_original(pull.FILE, parsed, data)
-        ancestor = pull.ancestor_of(
-            pulled.store, board, info.board_id, lambda seen: self._content(seen).store
-        )
+        known = board if board.board_id == info.board_id else BoardState()
+        sent = self._content(known.sent).store if known.sent else None
+        ancestor = pull.ancestor_of(pulled.store, self._content(known.base).store, sent)
         intake = pull.take_in_pull(ours, pulled.store, ancestor, forgotten, self.owner_id)
         file = Seen(info.revision, ledger.keep(blanked(pulled, forgotten)))
         ledger.note_held(info.revision)

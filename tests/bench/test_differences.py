@@ -42,6 +42,13 @@ def test_a_program_that_polls_slowly_or_writes_every_three_seconds(tmp_path):
         assert it.program_adds_every_three_seconds() == [""] * 12
 
 
+def test_a_board_that_is_busy_with_a_programs_long_write_is_not_silent(tmp_path):
+    with scene(tmp_path, 200_000) as it:
+        it.home.sync()
+        it.board.program_adds()
+        assert it.home.read() == "" and it.board.file() == it.home.copy.read_bytes()
+
+
 def test_a_store_that_takes_longer_than_a_call_to_rewrite(tmp_path):
     with scene(tmp_path, 800_000) as it:
         it.home.sync()

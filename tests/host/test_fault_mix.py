@@ -55,6 +55,7 @@ class FaultMix(RuleBasedStateMachine):
         self.buffer = self.backup = None
         self.is_spare = False
         self.board_has_news = False
+        self.is_unacknowledged = False
         self.pace = 40  # seconds from call to call
         self.stranger = SimulatedBoard(self.folder / "stranger")
         self.stranger.store.claim(b"petit")
@@ -73,6 +74,7 @@ class FaultMix(RuleBasedStateMachine):
 
     def under(self, fault, action):
         """Whether the call was acknowledged. A fault may be a step to crash at."""
+        self.is_unacknowledged |= bool(fault)
         if fault == "lost acknowledgement":
             self.wire.lose_acknowledgement()
         try:
@@ -131,6 +133,7 @@ class FaultMix(RuleBasedStateMachine):
 
     @rule()
     def calls_come_in_a_burst_or_stop_to(self):
+        self.is_unacknowledged = False
         self.pace = 40 - self.pace
 
     @rule(target_id=TARGETS)
@@ -216,6 +219,8 @@ class FaultMix(RuleBasedStateMachine):
             board.store.update(pair[0], remove=[pair[1]])
             self.kept.remove(pair)
             self.removed.add(pair)
+            if self.is_unacknowledged:  # the host can't tell that the board ever had it
+                self.may_return.add(pair)
         else:
             return
         self.board_has_news, self.is_settled = True, False
@@ -253,6 +258,7 @@ class FaultMix(RuleBasedStateMachine):
         assert notes in self.possible_notes
         self.possible_notes = {notes}
         self.board_has_news, self.is_settled, self.is_spare = False, True, False
+        self.is_unacknowledged = False
         self.forgotten.clear()
 
     @invariant()

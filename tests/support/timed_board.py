@@ -45,13 +45,14 @@ class TimedBoard:
     def file(self):
         return Board(Link(self._board)).read()
 
-    def program_adds(self):
+    def program_adds(self, since=None):
         """What `store.update` does: a patch without revisions."""
+        since = self.clock.seconds if since is None else since
         self.program_writes += 1
         text = f"ボタンが押された {self.program_writes}"
         self._board.write(f'#:patch - - at "owner" add "likes" "{text}"\n'.encode())
         assert self._board.read() == b"ok\r\n"
-        self._busy_until += self._writing_seconds()
+        self._busy_until = max(self._busy_until, since) + self._writing_seconds()
         return text
 
     def program_adds_every(self, seconds):
@@ -60,9 +61,8 @@ class TimedBoard:
     def write(self, frame):
         self.clock.seconds += timing.wire_seconds(len(frame))
         while self._next_write <= max(self.clock.seconds, self._busy_until):
-            self._busy_until = max(self._busy_until, self._next_write)
+            self.program_adds(since=self._next_write)
             self._next_write += self._writes_every
-            self.program_adds()
         at = max(self.clock.seconds, self._busy_until) + self.poll_seconds
         at += timing.cpu_seconds(frames=1)
         self._board.write(frame)

@@ -38,6 +38,7 @@ def countdown(seconds: float) -> Callable[[], float]:
 class Link:
     def __init__(self, port: Port, seconds: float = math.inf) -> None:
         self.port = port
+        self.patience = SILENCE_SECONDS  # for an answer, before the board counts as silent
         self._deadline = monotonic() + seconds
         self._request = random.SystemRandom().getrandbits(24)
         self._index = 0
@@ -108,7 +109,7 @@ class Link:
         index = self._index = self._index + 1
         request = b"%06x" % self._request
         frame = framing.encode(framing.REQUEST, request, index, mark, data)
-        patience = _BOOT_SECONDS if self._is_booting else SILENCE_SECONDS
+        patience = max(self.patience, _BOOT_SECONDS) if self._is_booting else self.patience
         give_up_at = monotonic() + patience + _SLOW_FLASH_FACTOR * write_seconds
         attempt = 0
         while (started := monotonic()) < give_up_at:

@@ -22,6 +22,7 @@ from .trouble import BoardError, RefusedError, flash_warning, stranger, stranger
 from .turns import turn_at
 
 _SMALL_PATCH = 2 * ROOM  # a splice's own frames cost about as much
+_MOST_PATIENCE = 8.0  # seconds; a board must be found silent before the call's time is up
 _TRY_ANOTHER_WAY = ("mismatch", "layout", "memory")
 
 
@@ -50,6 +51,11 @@ class Visit:
     def close(self) -> None:
         with self._turn:
             self._board.link.port.close()
+
+    def allow_for_a_programs_write(self, size: int) -> None:
+        """It keeps the board from answering, and for a large store that is no silence yet."""
+        link = self._first.link
+        link.patience = max(link.patience, min(1.25 * timing.rewrite_seconds(size), _MOST_PATIENCE))
 
     def look(self, character: str, answers_to: Callable[[str], bool]) -> Info:
         """Returns only if the store is this character's, or nobody's and ours to claim."""

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from .version import Version, quote, revision_of
 
-_LINE = re.compile(rb"\n?[^\n]+")
-_SHORTEST_COPY = 24  # naming a span takes about half of that
+# The text of a string, from one quote or escape to the next; or a number.
+_RUN = re.compile(rb'(?:\\.|[ \n":,\[\]{}])*+([^"\n\\]++)')
+_SHORTEST_COPY = 16  # naming a span takes about half of that
 _GAP = b"\t"  # JSON takes it for a space, and our layout has none
 
 
@@ -20,20 +21,22 @@ class Piece(NamedTuple):
 
 
 def pieces_between(old: bytes, new: bytes, at: int = 0) -> list[Piece]:
-    """The pieces that make up `new[at:]`. A copy starts at a line that both files have, and
-    grows from there in both directions."""
+    """The pieces that make up `new[at:]`. A copy starts at a run of text that both files have,
+    and grows from there in both directions."""
     places: dict[bytes, list[int]] = {}
-    for old_line in _LINE.finditer(old):
-        places.setdefault(old_line[0].rstrip(b","), []).append(old_line.start())
+    run_end = 0
+    while run := _RUN.match(old, run_end):
+        places.setdefault(run[1], []).append(run.start(1))
+        run_end = run.end()
     pieces = []
     done, last_copy_end = at, 0
-    while places and (line := _LINE.search(new, at)):
-        at = line.end()
-        if starts := places.get(line[0].rstrip(b",")):
+    while places and (run := _RUN.match(new, at)):
+        at = run.end()
+        if starts := places.get(run[1]):
             nearest = starts[min(bisect_left(starts, last_copy_end), len(starts) - 1)]
-            start, end = _match(old, nearest, new, line.start(), done)
+            start, end = _match(old, nearest, new, run.start(1), done)
             if end - start >= _SHORTEST_COPY:
-                copy = Piece(nearest + start - line.start(), end - start, True)
+                copy = Piece(nearest + start - run.start(1), end - start, True)
                 pieces += [Piece(done, start - done, False), copy]
                 at = done = end
                 last_copy_end = copy.start + copy.size

@@ -15,7 +15,7 @@ from ..content.version import EMPTY, Version, revision_of
 from .files import Files, read_if_there, rename
 from .ledger import Ledger
 from .state import State
-from .trouble import DiskError
+from .trouble import DiskError, mounted_alone
 
 EDITOR_SECONDS = 0.25
 _IS_A_MOUNT_POINT = (errno.EBUSY, errno.EXDEV)
@@ -72,6 +72,16 @@ class HostCopy:
             raise
         return True
 
+    def check_replaceable(self) -> None:
+        """Raises what a save would, by replacing the copy with itself."""
+        current = self._ledger.content(self._ledger.state.current)
+        self._files.write(self._files.temp, current.data)
+        try:
+            if _checksum(self._files.read_copy()) == self._checksum:
+                self._replace()
+        finally:
+            self.discard_stale_temp()
+
     def discard_stale_temp(self) -> None:
         """One from a save that crashed before its commit."""
         if self._checksum == self._ledger.state.current:
@@ -84,10 +94,7 @@ class HostCopy:
             self._checksum, self.last_change = state.current, state.last_change
         except OSError as error:
             if error.errno in _IS_A_MOUNT_POINT:  # the ledger is outside that mount, and won't last
-                raise DiskError(
-                    f"{copy} is mounted as a single file, so it can't be replaced, and no change "
-                    f"can be kept. Mount its folder, {copy.parent}, instead."
-                ) from error
+                raise DiskError(mounted_alone(copy)) from error
             self._warn(
                 f"{copy} can't be replaced just now ({error.strerror}). The ledger has every "
                 "change, and the next call tries again."

@@ -52,6 +52,13 @@ def disk_error(error: Exception, copy: Path, has_the_change: bool) -> DiskError:
     )
 
 
+def mounted_alone(copy: Path) -> str:
+    return (
+        f"{copy} is mounted as a single file, so it can't be replaced, and no change can be kept. "
+        f"Mount its folder, {copy.parent}, instead."
+    )
+
+
 def set_aside_notice(error: Exception, path: Path) -> str:
     return (
         f"The ledger was damaged ({error}) and is set aside at {path}. A new one starts from the "

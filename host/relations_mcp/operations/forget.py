@@ -3,18 +3,24 @@
 from ..content.aliases import aliases_of
 from ..content.entry import STAMP, entry_of, instant
 from ..content.text import lookalike_notice
-from ..content.version import quote
 from ..disk.history import ALL
 from ..disk.trouble import DISK_ERRORS, DiskError, cure_for, may_be_damage
+from ..errors import RelationsError
 from ..session import Session
 
 
 def forget(session: Session, target_id: str) -> tuple[str, bool]:
     """The target, and whether there was any trace of it."""
     target, ledger = session.resolve(target_id), session.ledger
+    if target not in session.current.store and ledger.unfinished_pull()[1]:
+        raise RelationsError(
+            f"Nothing was forgotten: the board's memory is not all here yet, and {target!r} may be "
+            "in the rest. Repeat this once it has been read."
+        )
     session.host_copy.discard_stale_temp()
     is_retry = ledger.state.is_forget_unfinished and ledger.stamps.has_tombstone(target)
     if _is_known(session, target):
+        session.host_copy.check_replaceable()  # what is erased can't be put back
         _erase(session, target)
     elif not is_retry:
         session.notices.extend(lookalike_notice(target, session.current.store))
@@ -37,7 +43,6 @@ def _is_known(session: Session, target: str) -> bool:
     return (
         target in session.current.store
         or any(session.history.rows_of_id(target))
-        or quote(target).encode() in session.ledger.unfinished_pull()[1]
         or session.aside.holds(target, session.settings.reclaimed_dir(session.settings.character))
     )
 

@@ -1,5 +1,6 @@
 """Looks at the files and the board, changing neither, and says what needs doing."""
 
+import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ from ..disk.files import Files
 from ..disk.ledger import Ledger
 from ..disk.schema import is_damage
 from ..disk.state import State
-from ..disk.trouble import DISK_ERRORS, cure_for
+from ..disk.trouble import DISK_ERRORS, cure_for, mounted_alone
 from ..errors import RelationsError
 from ..reconcile.board_state import Verdict, decide
 from ..settings import Settings
@@ -123,6 +124,8 @@ class _Examination:
         )
         try:
             data = self._files.read_copy()
+            if os.path.ismount(path):
+                self._report("host-copy", mounted_alone(path))
             if data is not None:
                 status.store_size, status.revision = len(data), revision_of(data)
                 return parse(data).version.store

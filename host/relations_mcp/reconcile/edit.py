@@ -67,9 +67,10 @@ def _take_in(
     intake = replace(intake, store={t: intake.store[t] for t in _order(edited, intake.store)})
     if ancestry.spared:
         text = (
-            f"{name} lacks {listing([*ancestry.spared])}, which was kept: it is newer than all "
-            "else in that file, so the editor may never have seen it. To delete a target, use "
-            "`relations edit`, or erase it with forget_relation or `relations forget`."
+            f"{name} lacks {listing([*ancestry.spared])}, which was kept: its last change is "
+            "newer than all else in that file, so the editor may never have seen that. To "
+            "delete a target, use `relations edit`, or erase it with forget_relation or "
+            "`relations forget`."
         )
         intake = intake.saying(Notice(text))
     return intake.saying(*left_out(name, forgotten))
@@ -89,11 +90,13 @@ def _ancestry(ours: Entries, edited: Entries, past: Past) -> Ancestry:
     newest = max(map(_time, entries.values()), default=-math.inf)
     drops, spared, unseen = [], [], []
     for target in missing:
-        creation, first = _origin(target, entry_of(ours, target), past)
-        predates_history = not creation and not past.is_trimmed
+        creation, latest = _changes_of(target, past)
+        predates_history = not latest and not past.is_trimmed
         if creation > past.last_change_in_copy:
             unseen.append(target)
-        elif seen >= max(creation, 1) or (predates_history and _time(first) <= newest):
+        elif seen >= max(latest, 1) or (
+            predates_history and _time(entry_of(ours, target)) <= newest
+        ):
             drops.append(target)
         else:
             spared.append(target)
@@ -114,13 +117,16 @@ def _stamped_by(target: str, entry: Entry, past: Past) -> int:
     return min((row.change for row in rows if stamp and row.stamp("new") == stamp), default=0)
 
 
-def _origin(target: str, entry: Entry | None, past: Past) -> tuple[int, Entry | None]:
-    """The change that created the target. If history doesn't reach it: 0, and its oldest entry."""
+def _changes_of(target: str, past: Past) -> tuple[int, int]:
+    """The change that created the target, and the last one that an editor has to have seen before
+    it may delete it. Either is 0 if history doesn't reach it."""
+    latest = 0
     for row, before in past.versions(target):
+        if not latest and (before is None or row.source != "hand edit"):
+            latest = row.change
         if before is None:
-            return row.change, None
-        entry = before
-    return 0, entry
+            return row.change, latest
+    return 0, latest
 
 
 def _ancestor(target: str, entry: Entry | None, edited: Entry, past: Past) -> Entry | None:

@@ -1,36 +1,48 @@
 """Works out what a file on the board means, when the host has never seen it."""
 
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 
-from ..content.aliases import meanings
-from ..content.delta import deltas_between
-from ..content.entry import STAMP, entry_of
+from ..content.aliases import aliases_of
+from ..content.delta import deltas_between, identity
+from ..content.entry import STAMP, Entry, as_list, entry_of
 from ..content.merge import drops_most, merge_entry
 from ..content.text import listing
-from ..content.version import BLANK, Entries, same
-from .board_state import BoardState, Seen
+from ..content.version import Entries, same
 from .intake import Ancestry, Intake, Notice, take_in
 
 FILE = "The board's relations.json"
 
 
-def ancestor_of(
-    pulled: Entries, state: BoardState, board_id: str, store_of: Callable[[Seen | None], Entries]
-) -> Entries:
-    """The base, unless the file shows that a write landed whose answer we missed."""
-    if board_id != state.board_id:
-        return {}
-    base, sent = store_of(state.base), store_of(state.sent)
-    # Where we never had the base's content, as on a spare, a stamp may have been there all along.
-    if state.base and (base or state.base.revision in BLANK):
-        for target in sent:
-            in_base, in_sent, on_board = (_stamp(store, target) for store in (base, sent, pulled))
-            if in_sent is not None and in_base != in_sent == on_board:
-                return sent
-    # A hand edit moves no stamp. An entry that is just as it was sent holds no news either way.
-    landed = {t: entry for t, entry in sent.items() if t in pulled and same(entry, pulled[t])}
-    return base | landed
+def ancestor_of(pulled: Entries, base: Entries, sent: Entries | None) -> Entries:
+    """The base, with those of the unacknowledged changes that the pulled file shows to have landed.
+
+    Each value has to show for itself. A stamp proves nothing of the rest: another computer that
+    started from the same base may have given the very same one.
+    """
+    if sent is None:
+        return base
+    ancestor = {
+        target: entry for target, entry in base.items() if target in sent or target in pulled
+    }
+    for target in sent.keys() & pulled.keys():
+        was, put, found = (entry_of(store, target) or {} for store in (base, sent, pulled))
+        ancestor[target] = _landed(was, put, found)
+    return ancestor
+
+
+def _landed(was: Entry, put: Entry, found: Entry) -> Entry:
+    entry = {name: value for name, value in was.items() if name in put or name in found}
+    for name in [name for name in put if name in found]:
+        if same(put[name], found[name]):
+            entry[name] = put[name]
+        elif isinstance(put[name], list) and isinstance(found[name], list):
+            sides = as_list(was.get(name)), put[name], found[name]
+            items = {identity(item): item for side in sides for item in side}
+            votes = Counter(key for side in sides for key in set(map(identity, side)))
+            entry[name] = [item for key, item in items.items() if votes[key] > 1]
+    return entry
 
 
 def take_in_pull(
@@ -53,7 +65,8 @@ def take_in_pull(
             f"({listing([*intake.stamps, *ancestry.drops])}). The owner can roll them back with"
         )
         intake = intake.saying(Notice(text, aside=("before", ours)))
-    return intake.saying(*lingering([t for t in missing if not meanings(pulled, t, owner_id)]))
+    folded = {alias for target in pulled for alias in aliases_of(pulled, target)}
+    return intake.saying(*lingering([target for target in missing if target not in folded]))
 
 
 def unreadable_notice(error: Exception, kept_at: object) -> str:
@@ -66,8 +79,9 @@ def unreadable_notice(error: Exception, kept_at: object) -> str:
 def lingering(deleted: list[str]) -> list[Notice]:
     """Forgetting on another computer looks like any deletion, and can't reach this one's files."""
     text = (
-        f"The board no longer has {listing(deleted)}, but this computer's history and set-aside "
-        "files still hold the text. If it was forgotten on another computer, forget it here too:"
+        f"{listing(deleted)} had been deleted from the board, but this computer still has the "
+        "text: in its history and set-aside files, if not in the store. If it was forgotten on "
+        "another computer, forget it here too:"
     )
     return [Notice(text, ("forget", deleted[0]))] if deleted else []
 
@@ -79,14 +93,13 @@ def _stamp(store: Entries, target: str) -> object:
 def _under_their_own_ids(intake: Intake, settled: Collection[str], owner_id: str) -> Intake:
     """A program may write to `owner`, or to an alias, before its board has learnt who that is."""
     store, stamps = dict(intake.store), dict.fromkeys(intake.stamps)
+    holders = {alias: target for target in store for alias in aliases_of(store, target)}
+    holders.setdefault("owner", owner_id if owner_id in store else holders.get(owner_id, owner_id))
     for stray in [target for target in intake.stamps if target not in settled]:
-        others = {target: entry for target, entry in store.items() if target != stray}
-        meant = meanings(others, stray, owner_id) or [owner_id if stray == "owner" else stray]
-        if len(meant) == 1 and (target := meant[0]) != stray:
+        if (target := holders.get(stray, stray)) != stray:
             news = {k: v for k, v in (entry_of(store, stray) or {}).items() if k != STAMP}
-            others[target], _ = merge_entry(entry_of(others, target) or {}, news, {}, True)
-            store = others
-            del stamps[stray]
+            store[target], _ = merge_entry(entry_of(store, target) or {}, news, {}, True)
+            del store[stray], stamps[stray]
             stamps[target] = None
     return replace(intake, store=store, stamps=stamps)
 

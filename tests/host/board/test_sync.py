@@ -371,3 +371,23 @@ def test_a_program_writes_just_as_its_board_is_claimed(home, wire, tmp_path, kno
         wire.board = SimulatedBoard(tmp_path / "second")
     written = wire.during(b"=claim", lambda: wire.board.store.update("owner", likes=["board"]))
     assert home.read() == "" and written and home.likes == ["host", "board"] and agree(home, wire)
+
+
+def test_two_computers_that_give_the_same_stamp_lose_nothing(home, wire, later, tmp_path):
+    home.update(likes=["a"])
+    second = Home(tmp_path / "second")
+    second.plug(wire)
+    second.read()
+    wire.is_plugged_in = False
+    home.update("mofu", notes="n")
+    wire.is_plugged_in = True
+    wire.to_board = lambda data: data if b"=info" in data else b""
+    assert "silent" in home.update(important=["ナッツアレルギー"])
+    wire.mend()
+    second.update(likes=["b"])
+    assert second.store["owner"]["updated_at"] == home.store["owner"]["updated_at"]
+    home.sync()
+    assert unstamped(home.store) == {
+        "owner": {"likes": ["a", "b"], "important": ["ナッツアレルギー"]},
+        "mofu": {"notes": "n"},
+    }

@@ -15,6 +15,7 @@ from relations_mcp.board.port import InProcessPort
 from relations_mcp.board.splice import Splice
 from relations_mcp.content.splice import blanked
 from relations_mcp.content.version import Version
+from relations_mcp.errors import RelationsError
 from relations_sim import SimulatedBoard
 from relations_store import layout
 from tests.support.format_1 import format_1
@@ -149,17 +150,31 @@ def test_a_part_with_forgotten_text_goes_though_the_board_needs_no_change(home, 
     assert home.read() == "" and agree(home, wire) and holders(home.folder, wire.board.flash) == []
 
 
-def test_a_half_read_file_keeps_no_forgotten_text(home, wire):
-    home.write(
-        {"gone": {"notes": SECRET, "updated_at": "2026-01-01T00:00:00+09:00"}} | sample_store(LARGE)
-    )
+def test_a_forget_while_the_boards_file_is_half_read(home, wire):
+    gone = {"notes": SECRET, "updated_at": "2026-01-01T00:00:00+09:00"}
+    home.write({"gone": gone} | sample_store(2 * LARGE))
     home.sync()
     second = Home(home.folder.with_name("second"))
     second.plug(wire)
-    assert GOES_ON in second.read() and holders(second.folder)
+    with pytest.raises(RelationsError, match="not all here yet"):
+        second.relations.forget("gone")
+    assert GOES_ON in second.update("gone", likes=["雨"]) and holders(second.folder)
     assert second.relations.forget("gone").value == ("gone", True) and not holders(second.folder)
     calls_until_done(second, lambda count: second.read())
     assert agree(second, wire) and holders(second.folder, wire.board.flash) == []
+
+
+def test_a_merge_copies_both_notes_on_the_board(home, wire):
+    home.write(
+        {
+            name: {"notes": "".join(item(n + size) for n in range(150))}
+            for name, size in (("a", 0), ("b", 999))
+        }
+    )
+    home.read()
+    home.traffic.reset()
+    home.update("a", merge_from="b")
+    assert agree(home, wire) and home.traffic.wire_bytes < 600
 
 
 @pytest.mark.parametrize("board_checks", [True, False])

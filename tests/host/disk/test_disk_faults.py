@@ -70,6 +70,10 @@ def test_a_file_that_is_mounted_alone_refuses_updates_and_still_reads(home, wire
         patch.setattr(Path, "replace", busy)
         with pytest.raises(Exception, match="Mount its folder"):
             home.update(likes=["b"])
+        with pytest.raises(Exception, match="Mount its folder"):
+            home.relations.forget("owner")
+        patch.setattr(os.path, "ismount", lambda path: path == home.copy)
+        assert "Mount its folder" in home.relations.status().problems[0].message
         assert home.relations.read().value.store["owner"]["likes"] == ["a"]
         assert len(home.history()) == 1 and not home.files.temp.exists()
     assert home.read() == "" and home.likes == ["a"]

@@ -87,3 +87,15 @@ def test_a_buffer_older_than_the_history(home, later, monkeypatch, past, jump):
     assert "later changes were kept" in home.read()
     assert home.likes == ["a", *"01234", "typed"] and home.store["owner"]["feeling"] == "now"
     assert "newcomer" in home.store
+
+
+@pytest.mark.parametrize("change", [{"important": ["later"]}, {"merge_from": "twin"}])
+def test_a_deletion_takes_no_change_with_it_that_the_editor_never_saw(home, change):
+    for target in ("mofu", "twin", "self"):
+        home.update(target, likes=[target])
+    buffer = home.store
+    home.update("mofu", **change)
+    changed = home.store["mofu"]
+    del buffer["mofu"]
+    home.write(buffer)
+    assert "'mofu', which was kept" in home.read() and home.store["mofu"] == changed

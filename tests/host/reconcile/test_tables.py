@@ -97,6 +97,7 @@ ALL = {"a": "12", "b": "1", "c": "1", "d": "1"}
         pytest.param(NOW | {"a": entry("x")}, [], ALL | {"a": "12x"}, ["unapplied"], id="no stamp"),
         pytest.param(without(NOW, "c"), [], without(ALL, "c"), [], id="an older target cut"),
         pytest.param(without(NOW, "d"), [], ALL, ["plain"], id="the newest target cut"),
+        pytest.param(without(VERSIONS[1], "a"), [], ALL, ["plain"], id="cut, and changed since"),
         pytest.param(without(NOW, *"abc"), [], ALL, ["unapplied"], id="most targets cut"),
         pytest.param(NOW | {"e": entry("x", 0)}, ["e"], ALL, ["plain"], id="a forgotten entry"),
     ],
@@ -132,12 +133,20 @@ def test_a_pull(change, cut, result, notices):
 
 
 @pytest.mark.parametrize(
-    ("board_id", "on_board", "ancestor"),
-    [(OURS, VERSIONS[1], VERSIONS[1]), (OURS, VERSIONS[2], VERSIONS[2]), (OTHER, VERSIONS[2], {})],
+    ("on_board", "ancestor"),
+    [
+        pytest.param({"a": entry("12x", 0)}, {"a": entry("12", 0)}, id="it did not land"),
+        pytest.param(
+            {"a": entry("23x", 1), "b": entry("1x")},
+            {"a": entry("23", 1), "b": entry("1")},
+            id="it did",
+        ),
+        pytest.param({"a": entry("12x", 1)}, {"a": entry("12", 1)}, id="another host's same stamp"),
+    ],
 )
-def test_a_lost_acknowledgement_counts_only_on_evidence(board_id, on_board, ancestor):
-    stores = {BASE: VERSIONS[1], SENT: VERSIONS[2]}
-    assert ancestor_of(on_board | {"b": entry("1x", 0)}, KNOWN, board_id, stores.get) == ancestor
+def test_a_lost_acknowledgement_counts_only_on_evidence(on_board, ancestor):
+    sent = {"a": entry("23", 1), "b": entry("1")}
+    assert ancestor_of(on_board, {"a": entry("12", 0)}, sent) == ancestor
 
 
 def test_an_import_removes_nothing_and_dates_only_what_it_changes():
