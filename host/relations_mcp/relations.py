@@ -31,7 +31,7 @@ from .operations import importing
 from .operations.clear import clear
 from .operations.edit import edit
 from .operations.forget import forget
-from .operations.history import Scope, closest_changes, history
+from .operations.history import Changes, Scope, history
 from .operations.read import Found, Search, find, siblings
 from .operations.status import Status, examine
 from .operations.undo import undo
@@ -103,17 +103,10 @@ class Relations:
         query: str = "",
         since: str = "",
         offset: int = 0,
-    ) -> Outcome[list[Event]]:
+    ) -> Outcome[Changes]:
         check_text(target_id or "", "target_id")
         scope = Scope(target_id, field, moment(since, now()))
-        return self._call(lambda session: history(session, scope, query, offset, limit), if_new=[])
-
-    def closest_changes(
-        self, target_id: str | None, field: str | None, query: str, since: str
-    ) -> Outcome[list[Event]]:
-        """For a query that `history` finds nowhere in full."""
-        scope = Scope(target_id, field, moment(since, now()))
-        return self._call(lambda session: closest_changes(session, scope, query), if_new=[])
+        return self._call(lambda s: history(s, scope, query, offset, limit), if_new=Changes([]))
 
     def undo(self, change_id: int | None) -> Outcome[tuple[int, list[Event]]]:
         if nothing := self._nothing_yet():

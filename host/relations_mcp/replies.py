@@ -10,6 +10,7 @@ from .content.notices import MOST_NOTICES, joined
 from .content.paging import Pages, compact
 from .content.reading import closest_reply, read_reply
 from .content.text import clip
+from .operations.history import Changes
 from .operations.read import Found
 from .session import Outcome
 from .settings import Settings
@@ -67,22 +68,18 @@ def undone(outcome: Outcome[tuple[int, list[Event]]]) -> str:
     return _with_notices("\n".join([f"undid change {change}", *lines]), outcome)
 
 
-def history(outcome: Outcome[list[Event]], offset: int, limit: int) -> str:
+def history(outcome: Outcome[Changes], offset: int, limit: int) -> str:
     """Give it more than `limit` events if there are more."""
-    events, notices = outcome.value, joined(outcome.notices)
-    lines = _event_lines(events[:limit], READ_LIMIT - len(compact(notices)) - 300)
+    events, nearest, notices = outcome.value.events, outcome.value.closest, joined(outcome.notices)
+    lines = _event_lines((nearest or events)[:limit], READ_LIMIT - len(compact(notices)) - 300)
+    if nearest is not None:
+        return _listed(notices, "closest", lines, before='"changes": [],\n')
     if len(lines) < len(events):
         notices = (
             f"The newest come first. For older ones, repeat the call with offset="
             f"{offset + len(lines)}, or narrow it. {notices}"
         )
     return _listed(notices, "changes", lines)
-
-
-def closest_changes(events: list[Event], notices: list[str]) -> str:
-    said = joined(notices)
-    lines = _event_lines(events, READ_LIMIT - len(compact(said)) - 300)
-    return _listed(said, "closest", lines, before='"changes": [],\n')
 
 
 def _listed(notices: str, key: str, lines: list[str], before: str = "") -> str:

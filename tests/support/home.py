@@ -74,7 +74,7 @@ class Home:
         return "\n".join(outcome.notices)
 
     def history(self, target=None, field=None):
-        return self.relations.history(target, field, None).value
+        return self.relations.history(target, field, None).value.events
 
     @property
     def store(self):

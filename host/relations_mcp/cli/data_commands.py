@@ -137,11 +137,7 @@ def history(
     relations = options.relations(only_looks=True)
     outcome = relations.history(target, field, limit, query=query, since=since, offset=offset)
     warn(outcome.notices)
-    events, nearest = outcome.value, None
-    if query.strip() and not events and not offset:
-        second = relations.closest_changes(target, field, query, since)
-        warn([notice for notice in second.notices if notice not in outcome.notices])
-        nearest = second.value[:limit]
+    events, nearest = outcome.value.events, outcome.value.closest
     if as_json:
         say_json({"changes": events} | ({} if nearest is None else {"closest": nearest}))
     elif nearest:

@@ -16,18 +16,20 @@ class Scope:
     since: float | None
 
 
-def history(
-    session: Session, scope: Scope, query: str, offset: int, limit: int | None
-) -> list[Event]:
-    """Newest first."""
+@dataclass(frozen=True)
+class Changes:
+    events: list[Event]  # newest first
+    closest: list[Event] | None = None  # only if a query matched nothing in full
+
+
+def history(session: Session, scope: Scope, query: str, offset: int, limit: int | None) -> Changes:
     events = _events(session, scope)
     if query.strip():
         events = filter(None, (matching_event(event, query) for event in events))
-    return list(islice(events, offset, None if limit is None else offset + limit))
-
-
-def closest_changes(session: Session, scope: Scope, query: str) -> list[Event]:
-    return closest_events(list(_events(session, scope)), query)
+    found = list(islice(events, offset, None if limit is None else offset + limit))
+    if found or offset or not query.strip():
+        return Changes(found)
+    return Changes([], closest_events(list(_events(session, scope)), query)[:limit])
 
 
 def _events(session: Session, scope: Scope) -> Iterator[Event]:

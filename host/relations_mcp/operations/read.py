@@ -12,7 +12,6 @@ from ..content.recency import feelings_since, first_learned, last_set, news_in
 from ..content.search import Item, closest, matching
 from ..disk.files import read_if_there
 from ..disk.history import History
-from ..disk.lookup import rows_mentioning, rows_since
 from ..errors import RelationsError
 from ..settings import Settings
 
@@ -60,7 +59,7 @@ def find(
         wanted = _wanted_targets(search, stores, me, owner_id)
         stores = {name: {t: stores[name][t] for t in wanted[name]} for name in wanted}
     if (since := search.since) is not None:
-        rows = rows_since(history, since) if history else ()
+        rows = history.rows_since(since) if history else ()
         stores = {
             name: news_in(store, rows) if name == me else feelings_since(store, since)
             for name, store in stores.items()
@@ -108,12 +107,12 @@ def _dates(items: list[Item], me: str, history: History | None) -> list[int | No
     if not history:
         return [None] * len(items)
     listed = [item.value for item in items if item.character == me and item.is_in_list]
-    rows = list(rows_mentioning(history, listed, in_lists=True)) if listed else []
+    rows = list(history.rows_mentioning(listed, in_lists=True)) if listed else []
 
     def date(item: Item) -> int | None:
         if item.is_in_list:
             return first_learned(rows, item.target, item.field, item.value)
-        of_value = rows_mentioning(history, [item.value], in_lists=False)
+        of_value = history.rows_mentioning([item.value], in_lists=False)
         return last_set(of_value, item.target, item.field, item.value)
 
     return [date(item) if item.character == me else None for item in items]

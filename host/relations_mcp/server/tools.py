@@ -192,8 +192,4 @@ def _history(
 ) -> str:
     limit = min(limit or replies.HISTORY_EVENTS, replies.HISTORY_EVENTS)
     found = relations.history(target_id, field, limit + 1, query=query, since=since, offset=offset)
-    if found.value or offset or not query.strip():
-        return replies.history(found, offset, limit)
-    nearest = relations.closest_changes(target_id, field, query, since)
-    notices = list(dict.fromkeys(found.notices + nearest.notices))
-    return replies.closest_changes(nearest.value[:limit], notices)
+    return replies.history(found, offset, limit)
