@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from .board.client import Board, check_character, find_character
+from .board.client import Board, find_character, not_ours
 from .board.link import Link
 from .board.policy import BoardPolicy
 from .board.port import SIM, Port, open_port
@@ -194,9 +194,10 @@ class Relations:
             return None
         try:
             with closing(self.connect(settings.port)) as port:
-                name = find_character(Board(Link(port)), settings.character)[1].character
-            if not (settings.answers_to(name) if name else self._policy.may_claim_and_restart):
-                check_character(name, settings.character, settings.port)
+                board, info = find_character(Board(Link(port)), settings.character)
+                name = info.character
+                if not (settings.answers_to(name) if name else self._policy.may_claim_and_restart):
+                    raise not_ours(board, info, settings.character)
         except BoardError as error:
             if error.kind not in ("repl", "raw-repl") or not self._policy.may_claim_and_restart:
                 return Outcome(None, [*notices, str(error)], settings.port, error)

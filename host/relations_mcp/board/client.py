@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import relations_timing as timing
 from relations_store.framing import PROTOCOL
 
+from ..content.text import listing
 from ..content.version import Version, quote, revision_of
 from .link import Link, Progress
 from .trouble import BoardError, RefusedError
@@ -134,16 +135,25 @@ def find_character(board: Board, character: str) -> tuple[Board, Info]:
     return board, info
 
 
-def check_character(on_board: str, character: str, port: str) -> None:
-    if not on_board:
-        raise BoardError(
-            "unclaimed", f"The board on {port} has no character yet. `relations sync` claims it."
-        )
-    if on_board != character:
-        raise BoardError(
-            "other-character",
-            f"The board on {port} belongs to {on_board!r}, not to {character!r}, so it was left "
-            f"alone. To use its memory here, set CHARACTER_ID or --character to {on_board!r}. To "
-            f"add {character!r} beside it, run `relations install --share`. To empty the board "
-            "and take it over, run `relations install --reclaim`.",
-        )
+def characters_on(board: Board) -> list[str]:
+    """The first one first. A board that can't list them holds one at most."""
+    first = board.info().character  # this also refuses another protocol
+    return board.characters() or ([first] if first else [])
+
+
+def not_ours(board: Board, info: Info, character: str) -> BoardError:
+    """Why the store that `find_character` gave is not this character's to use."""
+    if info.character:
+        return belongs_to_others(board.characters() or [info.character], character, board.name)
+    cure = "`relations sync` claims it."
+    return BoardError("unclaimed", f"The board on {board.name} has no character yet. {cure}")
+
+
+def belongs_to_others(names: list[str], character: str, port: str) -> BoardError:
+    return BoardError(
+        "other-character",
+        f"The board on {port} belongs to {listing(names)}, not to {character!r}, so it was left "
+        "alone. To use a memory that is on it, set CHARACTER_ID or --character to that name. To "
+        f"add {character!r}, run `relations install --share`. To empty the board and take it "
+        "over, run `relations install --reclaim`.",
+    )

@@ -12,7 +12,7 @@ from relations_store.framing import ROOM
 from ..content.limits import MAX_STORE, TOO_LARGE
 from ..content.patch import patch_between
 from ..content.version import Version, revision_of, same
-from .client import Board, Info, check_character, find_character
+from .client import Board, Info, find_character, not_ours
 from .fetch import Fetch
 from .link import Link, Progress
 from .policy import BoardPolicy
@@ -69,7 +69,7 @@ class Visit:
             self._board, self.info = find_character(self._first, character)
         name = self.info.character
         if not (answers_to(name) if name else may_claim_and_restart):
-            check_character(name, character, self._board.name)
+            raise not_ours(self._board, self.info, character)
         return self.info
 
     def ask_about_stranger(self, character: str, sync_command: str) -> None:

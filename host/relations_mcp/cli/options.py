@@ -9,14 +9,13 @@ from typing import Any, TypeVar
 
 import click
 
-from ..board.client import Board
+from ..board.client import Board, characters_on
 from ..board.link import Link, frame_log
 from ..board.policy import BoardPolicy
 from ..board.port import SIM, SerialPort
 from ..board.trouble import BoardError
 from ..board.turns import turn_at
 from ..errors import RelationsError
-from ..install.household import characters_on
 from ..relations import Relations
 from ..settings import Settings, characters_dir, characters_in, port_in
 from .terminal import agrees, inert, progress_bar, warn

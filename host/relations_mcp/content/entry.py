@@ -27,6 +27,10 @@ def without(store: Entries, target: str) -> Entries:
     return {key: entry for key, entry in store.items() if key != target}
 
 
+def without_stamp(entry: Entry | None) -> Entry:
+    return without(entry or {}, STAMP)
+
+
 def as_list(value: Any) -> list[Any]:
     if isinstance(value, list):
         return value

@@ -11,6 +11,7 @@ from .version import Entries
 _REPLY_KEYS = {"my_relations", "others_relations", "notice", "closest"}
 _ONE_PAGE = "only a part of a longer reply; `relations export` saves all of a store"
 _KINDS = {"entities": "entity", "relations": "relation"}
+_FENCED = re.compile(r"```\w*(\s[^`].*)```", re.DOTALL)
 _FIRST_RECORD = re.compile(r'\s*\{.*"type"\s*:\s*"(entity|relation)"')
 
 _Record = tuple[str, Any, Any]  # where it stands, its type, and the record
@@ -19,7 +20,10 @@ _Record = tuple[str, Any, Any]  # where it stands, its type, and the record
 def parse_any(data: bytes, encoding: str | None) -> Parsed:
     """A relations.json, a saved `get_relations` reply, or the graph of MCP's reference memory
     server: its `memory.jsonl`, or what its `read_graph` returns."""
-    if records := _graph_lines(decode(data, encoding)):
+    text = decode(data, encoding)
+    if fenced := _FENCED.fullmatch(text.strip()):  # copied out of a chat
+        return parse_any(fenced[1].encode(), None)
+    if records := _graph_lines(text):
         return _from_graph(records)
     parsed = parse(data, encoding)
     store = parsed.version.store
@@ -69,6 +73,8 @@ def _from_graph(records: Iterable[_Record]) -> Parsed:
                 facts.setdefault(name, {})[f"{name} {verb} {other}"] = None
             case _:
                 raise UnreadableError(f"{place}: this is neither an entity nor a relation")
+    if any(not name.strip() for name in facts):
+        raise UnreadableError("an entity's name is blank")
     store: Entries = {
         name: {"important": [*items]} if items else {} for name, items in facts.items()
     }

@@ -104,7 +104,11 @@ def _on_pins(pages: Pages, page: Page) -> str:
     for target in own:
         pins, seen = (as_list((entry_of(s, target) or {}).get("pinned")) for s in (own, shown))
         missing += len(set(map(compact, pins)) - set(map(compact, seen)))
-    return f" Pinned facts outgrow this budget ({missing} cut): unpin some." if missing else ""
+    return (
+        f" Pinned facts outgrow this budget ({missing} cut): unpin or shorten some."
+        if missing
+        else ""
+    )
 
 
 def _on_size(pages: Pages) -> str:

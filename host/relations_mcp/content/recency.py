@@ -19,7 +19,6 @@ from .order import HEADLINE
 from .text import clip, item_key
 from .version import Entries
 
-_FACTS = ("pinned", "important")
 _AGE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])(?:ec|econd|in|inute|our|ay|eek)?s?(?: ago)?")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
 
@@ -28,7 +27,7 @@ def moment(since: str, now: float) -> float | None:
     """The time that `since` names, local unless it has an offset; None if it is blank."""
     if not (text := item_key(since)):
         return None
-    if age := _AGE.fullmatch(text.lower()):
+    if (age := _AGE.fullmatch(text.lower())) and not text.endswith("M"):  # that may be months
         return now - float(age[1]) * _SECONDS[age[2]]
     try:
         return datetime.fromisoformat(text).timestamp()
@@ -44,14 +43,15 @@ def news_in(store: Entries, rows: Iterable[Row]) -> Entries:
     gained: Counter[tuple[str, str, Hashable]] = Counter()
     for _, steps in _changes(rows):
         for target, name, value, step in steps:
-            gained[target, name, identity(value)] += step
+            gained[target, _counted_as(name), identity(value)] += step
     news: Entries = {}
     for target in store:
         for name, value in (entry_of(store, target) or {}).items():
             if isinstance(value, list):
-                if items := [item for item in value if gained[target, name, identity(item)] > 0]:
+                field = _counted_as(name)
+                if items := [item for item in value if gained[target, field, identity(item)] > 0]:
                     news.setdefault(target, {})[name] = items
-            elif name != STAMP and gained[target, name, identity(value)] > 0:
+            elif name != STAMP and gained[target, _counted_as(name), identity(value)] > 0:
                 news.setdefault(target, {})[name] = value
     return news
 
@@ -79,12 +79,16 @@ def feelings_since(store: Entries, since: float) -> Entries:
     return news
 
 
+def _counted_as(field: str) -> str:
+    """Pinning a known fact, or unpinning it, is not learning it."""
+    return "important" if field == "pinned" else field
+
+
 def _gains(rows: Iterable[Row], target: str, field: str, value: Any) -> Iterator[tuple[int, int]]:
     """The time of each change that brought the value (above 0) or took it away (below)."""
-    # Pinning a known fact, or unpinning it, is not learning it.
-    fields = _FACTS if field in _FACTS else (field,)
+    wanted = target, _counted_as(field), value
     for at, steps in _changes(rows):
-        if gain := sum(n for t, f, v, n in steps if t == target and f in fields and v == value):
+        if gain := sum(n for t, f, v, n in steps if (t, _counted_as(f), v) == wanted):
             yield at, gain
 
 

@@ -51,7 +51,11 @@ def listing(texts: list[str], most: int = 5) -> str:
 
 def lookalike_notice(unknown: str, targets: Iterable[str]) -> list[str]:
     alike = [target for target in targets if id_key(target) == id_key(unknown)]
-    return [f"{unknown!r} differs from {listing(alike)} only in case or width."] if alike else []
+    return (
+        [f"{unknown!r} differs from {listing(alike)} only in case, width or spaces."]
+        if alike
+        else []
+    )
 
 
 def sendable(text: str) -> str:

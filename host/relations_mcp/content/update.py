@@ -51,9 +51,8 @@ class Update:
         return any(lists) or any(value is not None for value in scalars)
 
     def apply(self, entry: Entry, notices: list[str]) -> Entry:
-        entry = self._without_removed(entry)
-        if self.replace:
-            entry |= self._replaced_lists(entry, notices)
+        replaced = self._replaced_lists(entry, notices) if self.replace else {}
+        entry = self._without_removed(entry) | replaced
         for name in LISTS:
             if getattr(self, name) and not self.replace:
                 items = as_list(entry.get(name))

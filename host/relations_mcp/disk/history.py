@@ -42,8 +42,9 @@ class History:
             (change - MAX_CHANGES, total - MAX_BYTES),
         )
 
-    def erase(self, target: str, through: int = ALL) -> None:
-        self._db.execute("DELETE FROM history WHERE target = ? AND change <= ?", (target, through))
+    def erase(self, target: str, through: int, since: int = 0) -> None:
+        query = "DELETE FROM history WHERE target = ? AND change BETWEEN ? AND ?"
+        self._db.execute(query, (target, since, through))
 
     def erase_after(self, change: int) -> None:
         self._db.execute("DELETE FROM history WHERE change > ?", (change,))

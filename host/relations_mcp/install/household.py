@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from ..board.client import Board, check_character
+from ..board.client import Board, belongs_to_others, characters_on
 from ..board.policy import ShowProgress
 from ..content.version import EMPTY, revision_of
 from ..disk.files import Files, sync_folder
@@ -15,15 +15,9 @@ from ..settings import Settings
 Others = Literal["leave alone", "share", "reclaim"]
 
 
-def characters_on(board: Board) -> list[str]:
-    """The first one first. A board that can't list them holds one at most."""
-    first = board.info().character  # this also refuses another protocol
-    return board.characters() or ([first] if first else [])
-
-
 def refuse_anothers(characters: list[str], settings: Settings, port: str) -> None:
     if characters and not any(map(settings.answers_to, characters)):
-        check_character(characters[0], settings.character, port)
+        raise belongs_to_others(characters, settings.character, port)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from ..board import usb
-from ..board.client import About, Board
+from ..board.client import About, Board, characters_on
 from ..board.link import Link
 from ..board.policy import BoardPolicy, ShowProgress
 from ..board.trouble import BoardError
@@ -16,7 +16,7 @@ from ..pairing import Pairing
 from ..relations import Relations
 from ..settings import Settings
 from .firmware import SCREEN, STORE, Firmware, package_files, serving_lines
-from .household import Household, Others, characters_on, refuse_anothers
+from .household import Household, Others, refuse_anothers
 from .repl import raw_repl
 
 RESTART_SECONDS = 30
@@ -90,7 +90,10 @@ class Installer:
             if not about or about.has_repl:
                 with self._firmware_at(pairing.port, may_be_anothers=False) as firmware:
                     self._leave(firmware)
-            done = "Uninstalled and unpaired. The character's data is still on the board."
+            done = (
+                "Uninstalled and unpaired. The character's data is still on the board, where a "
+                "later forget can't reach it."
+            )
         except BoardError as error:
             is_gone = error.kind in ("no-port", "other-character")
             if not is_gone or not self._relations.pairing().value:
@@ -162,8 +165,8 @@ class Installer:
         if firmware.is_uiflow and (with_main or (will_serve and not was_serving)):
             firmware.boot_into_main()
             owner.tell(
-                "UIFlow2 now runs main.py in place of its menu. To get the menu back, run "
-                f"`{self._settings.command('install', '--uninstall')}`."
+                "UIFlow2 now runs main.py in place of its menu. The menu comes back when you "
+                "run `relations install --uninstall` for each character on the board."
             )
         if not with_main and not will_serve:
             self._explain_main(firmware, serving, choices)

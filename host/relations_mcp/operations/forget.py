@@ -1,8 +1,9 @@
 """Removes a person's text from every file that the host keeps, under each id that they had."""
 
 from ..content.aliases import aliases_of
-from ..content.entry import STAMP, entry_of, instant
+from ..content.entry import STAMP, entry_of, instant, without_stamp
 from ..content.text import lookalike_notice
+from ..content.version import same
 from ..disk.history import ALL
 from ..disk.trouble import DISK_ERRORS, DiskError, cure_for, may_be_damage
 from ..errors import RelationsError
@@ -12,11 +13,8 @@ from ..session import Session
 def forget(session: Session, target_id: str) -> tuple[str, bool]:
     """The target, and whether there was any trace of it."""
     target, ledger = session.resolve(target_id), session.ledger
-    if target not in session.current.store and ledger.unfinished_pull()[1]:
-        raise RelationsError(
-            f"Nothing was forgotten: the board's memory is not all here yet, and {target!r} may be "
-            "in the rest. Repeat this once it has been read."
-        )
+    if target not in session.current.store:
+        _refuse_if_they_may_be_elsewhere(session, target)
     session.host_copy.discard_stale_temp()
     is_retry = ledger.state.is_forget_unfinished and ledger.stamps.has_tombstone(target)
     if _is_known(session, target):
@@ -39,6 +37,21 @@ def forget(session: Session, target_id: str) -> tuple[str, bool]:
     return target, True
 
 
+def _refuse_if_they_may_be_elsewhere(session: Session, target: str) -> None:
+    if session.ledger.unfinished_pull()[1]:
+        raise RelationsError(
+            f"Nothing was forgotten: the board's memory is not all here yet, and {target!r} may be "
+            "in the rest. Repeat this once it has been read."
+        )
+    newest = next(session.history.rows_of_id(target), None)
+    into = newest and newest.delta.get("merged_into")
+    if into and (holder := session.resolve(into)) in session.current.store:
+        raise RelationsError(
+            f"Nothing was forgotten: {target!r} was merged into {holder!r}, and is no alias of it "
+            f"any more. To forget that person, forget {holder!r}."
+        )
+
+
 def _is_known(session: Session, target: str) -> bool:
     return (
         target in session.current.store
@@ -59,26 +72,36 @@ def _erase(session: Session, target: str) -> None:
         session.notices.append(
             f"{deleted} unreadable set-aside file(s) could have held it, and were deleted."
         )
-    pasts |= _copies_in_undone_folds(session, ids) | dict.fromkeys(ids, ALL)
+    pasts |= dict.fromkeys(ids, ALL)
     for name in ids:
+        _erase_undone_folds(session, name, ids)
         session.ledger.stamps.forget(name, _times(session, name))
     for name, last_change in pasts.items():
         history.erase(name, last_change)
     session.erase(ids)
 
 
-def _copies_in_undone_folds(session: Session, ids: set[str]) -> dict[str, int]:
+def _erase_undone_folds(session: Session, target: str, ids: set[str]) -> None:
     """A fold that was undone has left this person's text in the other target's history."""
-    copies: dict[str, int] = {}
-    for name in ids:
-        undone_in = {}
-        for row in session.history.rows_of_id(name):
-            if row.undoes and row.change not in undone_in:
-                undone_in[row.undoes] = row.change
-            if "merged_into" in row.delta and row.change in undone_in:
-                other = row.delta["merged_into"]
-                copies[other] = max(copies.get(other, 0), undone_in[row.change])
-    return copies
+    store, history = session.current.store, session.history
+    rows = list(history.rows_of_id(target))
+    undos = {row.change for row in rows if row.undoes}
+    first_folds = {r.delta["merged_into"]: r.change for r in rows if "merged_into" in r.delta}
+    for other in first_folds.keys() - ids:
+        last_undo, after, before = 0, entry_of(store, other), None
+        for row, before in history.versions(store, other):
+            last_undo = last_undo or (row.change if row.change in undos else 0)
+            after = after if last_undo else before
+            if row.change <= first_folds[other]:
+                break
+        if same(without_stamp(before), without_stamp(after)):
+            history.erase(other, last_undo, since=first_folds[other])
+        elif last_undo:  # older rows can't be run backwards across a gap that changed something
+            history.erase(other, last_undo)
+            session.notices.append(
+                f"The history of {other!r} held that text too, from a merge that was undone, and "
+                "was erased up to there."
+            )
 
 
 def _times(session: Session, target: str) -> list[float]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from relations_store.framing import PROTOCOL
 
-from ..board.client import Board, Info, check_character, find_character
+from ..board.client import Board, Info, find_character, not_ours
 from ..board.link import Link
 from ..board.port import Port
 from ..board.trouble import BoardError, flash_warning, has_room_to_rewrite, stranger_error
@@ -150,7 +150,7 @@ class _Examination:
                 f"changes. Upgrade it with `{self._settings.command('install')}`."
             )
         if not (info.character and self._settings.answers_to(info.character)):
-            check_character(info.character, status.character, first.name)
+            raise not_ours(first, info, status.character)
         status.in_sync = info.revision == status.revision
         self._agreement(info, first.name)
 

@@ -3,7 +3,7 @@
 from ..content.aliases import meanings
 from ..content.change import Row
 from ..content.delta import Event
-from ..content.entry import STAMP, Entry, entry_of
+from ..content.entry import STAMP, Entry, entry_of, without_stamp
 from ..content.merge import merge_entry
 from ..content.text import listing
 from ..content.version import Entries, same
@@ -31,6 +31,16 @@ def undo(session: Session, change: int | None) -> tuple[int, list[Event]]:
     own = session.commit_change(store, stamps=touched, undoes=change)
     if overtaken:
         session.notices.append(f"Changed again since, and kept: {listing(overtaken)}.")
+    for row in rows:
+        if (
+            (old_id := row.delta.get("merged_from"))
+            and not row.delta["existed"]
+            and row.target in store
+        ):
+            session.notices.append(
+                f"{row.target!r} stays beside {old_id!r}, with what it gained since the renaming. "
+                "If they are one person, merge them."
+            )
     return change, [event for row in session.history.rows(change=own) for event in row.events()]
 
 
@@ -70,17 +80,15 @@ def _around(session: Session, wanted: Row) -> tuple[Entry | None, Entry | None]:
 def _take_back(store: Entries, target: str, before: Entry | None, after: Entry | None) -> list[str]:
     """Changes `store`. Returns the fields that a later change set, and that stay as they are."""
     present = entry_of(store, target)
-    entry, conflicts = merge_entry(_values(present), _values(before), _values(after), False)
+    entry, conflicts = merge_entry(
+        without_stamp(present), without_stamp(before), without_stamp(after), False
+    )
     if not entry and (before is None or (present is None and after is not None)):
         store.pop(target, None)
-    elif present is None or not same(entry, _values(present)):
+    elif present is None or not same(entry, without_stamp(present)):
         # Fields keep their places, so that the board can take this as a patch.
         entry |= {STAMP: present[STAMP]} if present and STAMP in present else {}
         store[target] = {
             name: entry[name] for name in {**(present or {}), **entry} if name in entry
         }
     return [f"{target}.{name}" for name in conflicts]
-
-
-def _values(entry: Entry | None) -> Entry:
-    return {name: value for name, value in (entry or {}).items() if name != STAMP}

@@ -3,6 +3,7 @@ from dataclasses import replace
 from ..content.aliases import aliases_of, check_new_aliases
 from ..content.entry import Entry, entry_of
 from ..content.hints import lookalikes, probable_target
+from ..content.text import listing
 from ..content.update import Update
 from ..session import Session
 from .merge import Merge, merge
@@ -22,6 +23,11 @@ def update(session: Session, given: Update, owner_name: str) -> tuple[str, Entry
     held = set(aliases_of(store, target))
     check_new_aliases(store, target, [alias for alias in aliases if alias not in held], owner_id)
     entry = replace(given, aliases=aliases).apply(entry_of(store, target) or {}, remarks)
+    now_held = set(aliases_of({target: entry}, target))
+    if gone := sorted(held - now_held):
+        remarks.append(f"No longer an alias of {target!r}: {listing(gone)}.")
+    if target != owner_id and (now_held - held) & {"owner", owner_id}:
+        remarks.append(f"`owner` now means {target!r}. If that is not your owner, undo this.")
     is_changed = given.gives_anything or bool(start.merged)
     if is_changed or target not in store:
         session.commit_change(

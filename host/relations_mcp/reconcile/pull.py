@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..content.aliases import aliases_of
 from ..content.delta import deltas_between, identity
-from ..content.entry import STAMP, Entry, as_list, entry_of
+from ..content.entry import STAMP, Entry, as_list, entry_of, without_stamp
 from ..content.merge import drops_most, merge_entry
 from ..content.text import listing
 from ..content.version import Entries, same
@@ -97,7 +97,7 @@ def _under_their_own_ids(intake: Intake, settled: Collection[str], owner_id: str
     holders.setdefault("owner", owner_id if owner_id in store else holders.get(owner_id, owner_id))
     for stray in [target for target in intake.stamps if target not in settled]:
         if (target := holders.get(stray, stray)) != stray:
-            news = {k: v for k, v in (entry_of(store, stray) or {}).items() if k != STAMP}
+            news = without_stamp(entry_of(store, stray))
             store[target], _ = merge_entry(entry_of(store, target) or {}, news, {}, True)
             del store[stray], stamps[stray]
             stamps[target] = None

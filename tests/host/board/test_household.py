@@ -80,7 +80,7 @@ def test_a_board_that_is_not_theirs_gives_a_mistyped_character_no_folder(househo
     typo = Home(tmp_path / "second", "sorra")
     typo.env = household[0].env | typo.env
     for command, status in (("show", 0), ("history", 0), ("sync", 1)):
-        assert "belongs to 'petit'" in typo.cli(command, status=status).stderr
+        assert "belongs to 'petit', 'sora', 'もふ'" in typo.cli(command, status=status).stderr
     assert not typo.folder.exists()
 
 

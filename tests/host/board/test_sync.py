@@ -205,7 +205,11 @@ def test_another_characters_board_is_left_alone(home, wire):
     notice = other.update(likes=["雪"])
     assert all(part in notice for part in ("'petit'", "'mofu'", "install --share"))
     assert notice.index("--share") < notice.index("--reclaim")
-    assert other.likes == ["雪"] and agree(home, wire) and other.traffic.commands == ["info", "for"]
+    assert (
+        other.likes == ["雪"]
+        and agree(home, wire)
+        and other.traffic.commands == ["info", "for", "characters"]
+    )
 
 
 def test_looking_claims_no_board(home, wire):

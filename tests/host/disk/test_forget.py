@@ -179,7 +179,8 @@ def test_a_fold_that_was_undone_parts_the_two_again(home):
     home.update("boy", likes=["雨"])
     home.relations.forget("ex-friend")
     assert holders(home.folder) == [] and home.store["boy"]["likes"] == ["虫", "雨"]
-    home.relations.undo(home.history("boy")[0]["change_id"])
+    assert [event["change_id"] for event in home.history("boy")] == [7, 1]
+    home.relations.undo(7)
     assert home.store["boy"]["likes"] == ["虫"]
 
 
@@ -190,3 +191,23 @@ def test_an_old_id_that_is_someone_elses_by_now_keeps_its_own_past(home):
     home.update("taro", notes="another")
     home.relations.forget("boy")
     assert holders(home.folder) == [] and [e["new"] for e in home.history("taro")] == ["another"]
+
+
+def test_a_fold_that_was_undone_after_more_changes_costs_the_others_history(home):
+    home.update("boy", likes=["虫"])
+    home.update("ex-friend", likes=[SECRET])
+    home.update("boy", merge_from="ex-friend")
+    home.update("boy", likes=["雨"])
+    home.relations.undo(3)
+    for _ in range(2):
+        home.relations.undo(None)
+    assert "history of 'boy'" in home.call("forget_relation", target_id="ex-friend")
+    assert holders(home.folder) == [] and home.store["boy"]["likes"] == ["虫", "雨"]
+    home.cli("status")
+
+
+def test_an_old_id_that_is_no_alias_any_more_is_not_half_forgotten(home):
+    home.update("taro", notes=SECRET)
+    home.update("boy", merge_from="taro")
+    assert "No longer an alias of 'boy': 'taro'" in home.update("boy", remove=["taro"])
+    assert "forget 'boy'" in home.refusal("forget_relation", target_id="taro")

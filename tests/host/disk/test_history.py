@@ -128,3 +128,11 @@ def test_a_program_writes_to_an_id_that_was_folded_while_the_board_was_away(home
     wire.is_plugged_in = True
     assert home.read() == ""
     assert unstamped(home.store) == {"boy": {"likes": ["虫", "雨"], "aliases": ["taro"]}}
+
+
+def test_undoing_a_rename_says_what_stays_under_the_new_id(home):
+    home.update("taro", likes=["虫"])
+    home.update("boy", merge_from="taro")
+    home.update("taro", likes=["雨"])
+    assert "'boy' stays beside 'taro'" in home.call("undo_relation_change", change_id=2)
+    assert unstamped(home.store) == {"boy": {"likes": ["雨"]}, "taro": {"likes": ["虫"]}}

@@ -91,10 +91,21 @@ REPLY = json.dumps({"notice": "x", "my_relations": STORE, "others_relations": {"
         (canonical({"entities": ENTITIES, "relations": RELATIONS}), GRAPH),
         (json.dumps({"entities": LINES[:2], "relations": LINES[2:]}).encode(), GRAPH),
         (REPLY.encode("utf-16"), STORE),
+        (f"```json\r\n{REPLY}\r\n```\r\n".encode(), STORE),
         (canonical({"result": REPLY}), STORE),
         (b'{"entities": {"type": "entity"}}', {"entities": {"type": "entity"}}),
     ],
-    ids=["jsonl", "from Windows", "one line", "graph", "typed", "reply", "wrapped", "our own"],
+    ids=[
+        "jsonl",
+        "from Windows",
+        "one line",
+        "graph",
+        "typed",
+        "reply",
+        "fenced",
+        "wrapped",
+        "our own",
+    ],
 )
 def test_import_of_other_formats(home, tmp_path, data, store):
     (tmp_path / "in").write_bytes(data)

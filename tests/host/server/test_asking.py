@@ -229,3 +229,10 @@ def test_an_item_gains_from_what_was_learned_with_it(home):
     home.write({"owner": {"important": [*other, *trip, *other, "Ate a pear", *other]}})
     found = nearest(home, "What was it she ate in Kyoto?")
     assert found.index("Ate noodles there") < found.index("Ate a pear")
+
+
+def test_pinning_an_old_fact_is_no_news_and_a_capital_m_is_no_minute(home):
+    home.write({"owner": {"important": ["そばアレルギー"]}})
+    home.update(remove=["そばアレルギー"], pinned=["そばアレルギー", "新しい"])
+    assert home.get(since="1h")["my_relations"] == {"owner": {"pinned": ["新しい"]}}
+    assert "since must be" in home.refusal("get_relations", since="1M")

@@ -180,3 +180,13 @@ def test_pinned_is_a_list_like_any_other(home):
     home.write(stale)
     pins = home.get()["my_relations"]["owner"]["pinned"]
     assert pins == ["そばアレルギー", "誕生日は2月", "左利き"]
+
+
+def test_a_replace_counts_what_remove_took_too(home):
+    home.update(likes=["a", "b"])
+    assert "1 item went" in home.update(likes=["a"], remove=["b"], replace=True)
+
+
+def test_an_alias_that_makes_someone_the_owner_is_pointed_out(home):
+    home.env["OWNER_ID"] = "sakura"
+    assert "`owner` now means 'bob'" in home.update("bob", aliases=["owner"])
