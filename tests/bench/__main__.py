@@ -91,7 +91,11 @@ def flash_life(folder, size):
 def board_lines(folder):
     for package, most in (("relations_store", "1,050"), ("relations_screen", "400")):
         sources = (ROOT / "device" / package).glob("*.py")
-        yield f"Lines in `{package}`", most, sum(p.read_bytes().count(b"\n") for p in sources)
+        yield (
+            f"Lines in `{package}`",
+            most,
+            f"{sum(len(p.read_bytes().splitlines()) for p in sources):,}",
+        )
 
 
 def table(title, *measures, sizes=()):

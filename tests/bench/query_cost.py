@@ -17,12 +17,14 @@ from relations_mcp.disk.ledger import Ledger
 from tests.support.home import Home, text_of
 from tests.support.stores import LISTS, sample_store
 
+from .timings import shown
+
 CALLS = 101
 LEARNING_CHANGES = 800
 READS = {
     "plain": {},
-    "Query that matches in full": {"query": "コーヒー 週末"},
-    "Question, with closest": {"query": "雨の日に楽しみにしていることは何？ rainy day walk"},
+    "A search": {"query": "コーヒー 週末"},
+    "A question": {"query": "雨の日に楽しみにしていることは何？ rainy day walk"},
 }
 
 
@@ -51,7 +53,7 @@ def query_rows(folder, size):
     learn(home, sample_store(size))
     yield from compared(home, "")
     fill_history(home)
-    yield from compared(home, ", history full")
+    yield from compared(home, " in a full history")
 
 
 def compared(home, condition):
@@ -68,8 +70,7 @@ def compared(home, condition):
     seconds = home.session(run, over_stdio=True)
     plain = seconds.pop("plain")
     for name, taken in seconds.items():
-        figure = f"{taken / plain:.2f} × {plain * 1000:.3g} ms"
-        yield f"{name}{condition} / plain read", "≤ 5 × at 40 KB, linear", figure
+        yield f"{name}{condition}, against a plain read", "5 × at 40 KB", shown(taken, plain)
 
 
 if __name__ == "__main__":

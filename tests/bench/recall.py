@@ -42,7 +42,7 @@ def recall_rows(paths):
             asked += len(case["questions"])
         yield (
             f"A right item among the first ten, {path.name}",
-            "≥ 0.83 in English, ≥ 0.93 in Japanese",
+            "0.83 in English, 0.93 in Japanese",
             f"{found / asked:.3f} ({found} of {asked})",
         )
 

@@ -16,6 +16,11 @@ def every_id(store: Entries) -> list[str]:
     return [name for target in store for name in (target, *aliases_of(store, target))]
 
 
+def holders_by_alias(store: Entries) -> dict[str, str]:
+    """For looking up many ids, where `meanings` would scan the store for each."""
+    return {alias: target for target in store for alias in aliases_of(store, target)}
+
+
 def meanings(store: Entries, target_id: str, owner_id: str) -> list[str]:
     """The targets that the id can mean. Only a hand edit or an import makes that several."""
     for name in (target_id, owner_id) if target_id == "owner" else (target_id,):

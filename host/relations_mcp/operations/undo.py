@@ -1,6 +1,6 @@
 """Undo is a merge: from the version after a change towards the one before, the present winning."""
 
-from ..content.aliases import meanings
+from ..content.aliases import holders_by_alias
 from ..content.change import Row
 from ..content.delta import Event
 from ..content.entry import STAMP, Entry, entry_of, without_stamp
@@ -20,9 +20,10 @@ def undo(session: Session, change: int | None) -> tuple[int, list[Event]]:
         raise RelationsError(f"History holds no change {change}. Look its id up there.")
     current = session.current.store
     store = dict(current)
+    folded = {alias: t for alias, t in holders_by_alias(current).items() if alias not in current}
     overtaken = []
     for row in reversed(rows):
-        overtaken += _take_back(store, _target_today(current, row), *_around(session, row))
+        overtaken += _take_back(store, _target_today(row, folded), *_around(session, row))
     if same(store, current):
         raise RelationsError(
             f"Change {change} was not undone: later changes have replaced or undone all of it."
@@ -61,11 +62,10 @@ def _last_own_change(session: Session) -> int:
     )
 
 
-def _target_today(current: Entries, row: Row) -> str:
+def _target_today(row: Row, folded: dict[str, str]) -> str:
     """An id that has been folded into another since must not come back as a target."""
     is_about_the_fold = not row.delta["exists"] or (row.undoes and not row.delta["existed"])
-    holders = [] if is_about_the_fold else meanings(current, row.target, row.target)
-    return holders[0] if len(holders) == 1 else row.target
+    return row.target if is_about_the_fold else folded.get(row.target, row.target)
 
 
 def _around(session: Session, wanted: Row) -> tuple[Entry | None, Entry | None]:

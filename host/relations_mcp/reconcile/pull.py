@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
-from ..content.aliases import aliases_of
+from ..content.aliases import holders_by_alias
 from ..content.delta import deltas_between, identity
 from ..content.entry import STAMP, Entry, as_list, entry_of, without_stamp
 from ..content.merge import drops_most, merge_entry
@@ -65,7 +65,7 @@ def take_in_pull(
             f"({listing([*intake.stamps, *ancestry.drops])}). The owner can roll them back with"
         )
         intake = intake.saying(Notice(text, aside=("before", ours)))
-    folded = {alias for target in pulled for alias in aliases_of(pulled, target)}
+    folded = holders_by_alias(pulled)
     return intake.saying(*lingering([target for target in missing if target not in folded]))
 
 
@@ -93,7 +93,7 @@ def _stamp(store: Entries, target: str) -> object:
 def _under_their_own_ids(intake: Intake, settled: Collection[str], owner_id: str) -> Intake:
     """A program may write to `owner`, or to an alias, before its board has learnt who that is."""
     store, stamps = dict(intake.store), dict.fromkeys(intake.stamps)
-    holders = {alias: target for target in store for alias in aliases_of(store, target)}
+    holders = holders_by_alias(store)
     holders.setdefault("owner", owner_id if owner_id in store else holders.get(owner_id, owner_id))
     for stray in [target for target in intake.stamps if target not in settled]:
         if (target := holders.get(stray, stray)) != stray:
