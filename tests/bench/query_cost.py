@@ -64,7 +64,7 @@ def compared(home, condition):
                 start = perf_counter()
                 result = await client.call_tool("get_relations", arguments)
                 times[name].append(perf_counter() - start)
-                assert ('"learned_at"' in text_of(result)) == ("closest" in name)
+                assert ('"learned_at"' in text_of(result)) == (name == "A question")
         return {name: median(taken) for name, taken in times.items()}
 
     seconds = home.session(run, over_stdio=True)

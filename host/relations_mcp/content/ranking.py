@@ -17,9 +17,10 @@ MAX_TERMS = 400  # about 80 words; each term costs one pass over the texts
 _IDEOGRAPHS = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 _UNSPACED = f"\u0e00-\u0eff\u3005\u3041-\u30fa\u30fc\uac00-\ud7af{_IDEOGRAPHS}{_EMOJI}"
-_WORD = re.compile(f"[{_UNSPACED}]+|[^\\W_{_UNSPACED}]+")
-_HAS_NO_SPACES = re.compile(f"[{_UNSPACED}]")
-_MEANS_SOMETHING_ALONE = re.compile(f"[{_IDEOGRAPHS}{_EMOJI}]")
+# Not compiled here: ranges this wide would cost every start of the server 12 ms.
+_WORD = f"[{_UNSPACED}]+|[^\\W_{_UNSPACED}]+"
+_HAS_NO_SPACES = f"[{_UNSPACED}]"
+_MEANS_SOMETHING_ALONE = f"[{_IDEOGRAPHS}{_EMOJI}]"
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|s)$")
 _GRAMMAR = re.compile(
     "a|an|the|of|to|in|on|at|for|with|and|or|as|by|from|about|s|t|that|this"
@@ -35,13 +36,13 @@ _LENGTH_PENALTY = 0.25
 
 def words_of(text: str) -> str:
     """The text as it is searched: its words, each between spaces."""
-    return f" {' '.join(_WORD.findall(search_key(text)))} "
+    return f" {' '.join(re.findall(_WORD, search_key(text)))} "
 
 
 def mentions(words: str, name: str) -> bool:
     """Whether the result of `words_of` holds the name, and not as part of a longer word."""
     wanted = words_of(name)
-    if _HAS_NO_SPACES.search(wanted):
+    if re.search(_HAS_NO_SPACES, wanted):
         return wanted.strip() in words
     return not wanted.isspace() and wanted in words
 
@@ -66,10 +67,12 @@ def _terms(question: str) -> dict[str, float]:
     terms: dict[str, float] = {}
     previous = ""
     for word in words_of(question).split():
-        if _HAS_NO_SPACES.match(word):
+        if re.match(_HAS_NO_SPACES, word):
             for pair in map("".join, pairwise(word)):
-                terms[pair] = _PAIR_WITH_IDEOGRAPH if _MEANS_SOMETHING_ALONE.search(pair) else _PAIR
-            terms |= dict.fromkeys(_MEANS_SOMETHING_ALONE.findall(word), 1.0)
+                terms[pair] = (
+                    _PAIR_WITH_IDEOGRAPH if re.search(_MEANS_SOMETHING_ALONE, pair) else _PAIR
+                )
+            terms |= dict.fromkeys(re.findall(_MEANS_SOMETHING_ALONE, word), 1.0)
             previous = ""
         elif _GRAMMAR.fullmatch(word):
             previous = ""
