@@ -1,3 +1,16 @@
-from .main import main
+import gc
 
-main()
+
+def start() -> None:
+    # Every Claude run starts a server. Its imports make no garbage, but looking for some would
+    # cost as much as all of our own code takes to load.
+    gc.disable()
+    from .main import main
+
+    gc.freeze()
+    gc.enable()
+    main()
+
+
+if __name__ == "__main__":
+    start()
