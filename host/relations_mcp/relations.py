@@ -199,6 +199,6 @@ class Relations:
                 if not (settings.answers_to(name) if name else self._policy.may_claim_and_restart):
                     raise not_ours(board, info, settings.character)
         except BoardError as error:
-            if error.kind not in ("repl", "raw-repl") or not self._policy.may_claim_and_restart:
+            if not error.is_at_repl or not self._policy.may_claim_and_restart:
                 return Outcome(None, [*notices, str(error)], settings.port, error)
         return None

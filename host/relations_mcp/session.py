@@ -80,9 +80,8 @@ class Session:
     def run(self, act: Callable[["Session"], T], policy: BoardPolicy | None) -> Outcome[T]:
         """Without a policy it leaves the board alone."""
         self._seconds_left = countdown(policy.seconds - _REPLY_SECONDS if policy else 0)
-        act_once = cache(
-            partial(act, self)
-        )  # a second attempt, on a new ledger, must not repeat it
+        # A second attempt, on a new ledger, must not repeat it.
+        act_once = cache(partial(act, self))
         try:
             with self.files.locked() as self._lock:
                 try:
@@ -150,12 +149,13 @@ class Session:
         self._has_saved_a_change = True
         return change
 
-    def take_in_edit(self, given_out: Entries, edited: Entries) -> None:
+    def take_in_edit(self, given_out: Entries, edited: Entries) -> int:
         """Merge an edit of a store, or of some of its targets, that a call gave out earlier."""
         forgotten = self.ledger.stamps.forgotten_in(edited)
         intake = edit.take_in_given_out(self.current.store, given_out, edited, forgotten)
-        self.commit_change(intake.store, stamps=intake.stamps, lost=intake.lost)
+        change = self.commit_change(intake.store, stamps=intake.stamps, lost=intake.lost)
         self.tell(intake.notices)
+        return change
 
     def erase(self, targets: Collection[str]) -> None:
         """Out of the copy and every content in the ledger, without a trace in history."""
@@ -199,10 +199,9 @@ class Session:
         self.host_copy = HostCopy(self.files, self.ledger, self.notices.append)
         self._state = self.ledger.state
         self.last_change_before_call = self._state.last_change
-        self._change(
-            owner_id=self.settings.owner_id if self.source == "Claude" else self._state.owner_id
-        )
-        self.current = self.ledger.content(self._state.current or EMPTY.revision)
+        if self.source == "Claude":
+            self._change(owner_id=self.settings.owner_id)
+        self.current = self.ledger.current
         self._take_in_edits()
 
     def _change(self, **fields: Any) -> None:
@@ -227,8 +226,7 @@ class Session:
             return self.host_copy.save(Version.of(store), self._state)
         finally:
             self.ledger.roll_back()  # of a refused save, nothing may reach a later commit
-            self._state = self.ledger.state
-            self.current = self.ledger.content(self._state.current or EMPTY.revision)
+            self._state, self.current = self.ledger.state, self.ledger.current
 
     def _save_or_take_in_edits(self, store: Entries) -> None:
         if not self._save(store):

@@ -10,7 +10,7 @@ from relations_store.framing import PROTOCOL
 from ..content.text import listing
 from ..content.version import Version, quote, revision_of
 from .link import Link, Progress
-from .trouble import BoardError, RefusedError
+from .trouble import BoardError, unless_unknown
 
 
 @dataclass(frozen=True)
@@ -66,14 +66,13 @@ class Board:
 
     def characters(self) -> list[str] | None:
         """None if the board's library is too old to say, and so holds only one."""
-        try:
-            return [str(json.loads(line)) for line in self.link.request(b"characters").splitlines()]
-        except RefusedError as error:
-            if error.code != "command":
-                raise
-            return None
-        except ValueError:
-            raise self.garbled("characters") from None
+        with unless_unknown():
+            lines = self.link.request(b"characters").splitlines()
+            try:
+                return [str(json.loads(line)) for line in lines]
+            except ValueError:
+                raise self.garbled("characters") from None
+        return None
 
     def claim(self, character: str) -> None:
         self._text(f"claim {quote(character)}", timing.rewrite_seconds(0))
@@ -126,12 +125,9 @@ def find_character(board: Board, character: str) -> tuple[Board, Info]:
     info = board.info()
     if info.character != character:
         further = board.for_character(character)
-        try:
+        with unless_unknown():
             if (its_info := further.info()).character == character:
                 return further, its_info
-        except RefusedError as error:
-            if error.code != "command":
-                raise
     return board, info
 
 

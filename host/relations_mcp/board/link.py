@@ -17,7 +17,7 @@ SILENCE_SECONDS = 2.5
 _FIRST_RETRY_SECONDS = 0.15  # a frame each way and a typical erase, with room to spare
 _RETRY_CAP_SECONDS = 0.3
 _MUTE_RETRY_CAP_SECONDS = 1.2
-_SLOW_FLASH_FACTOR = 4
+SLOW_FLASH_FACTOR = 4
 _BOOT_SECONDS = 6.0
 
 _RAW_BANNER = b"raw REPL; CTRL-B to exit"
@@ -33,6 +33,17 @@ def countdown(seconds: float) -> Callable[[], float]:
     """A function that says how many of them are left."""
     deadline = monotonic() + seconds
     return lambda: deadline - monotonic()
+
+
+def payloads(message: bytes) -> Iterator[bytes]:
+    """The message cut to fit frames. An empty one still takes a frame."""
+    at = 0
+    while True:
+        size = framing.fit(message[at : at + framing.WINDOW])
+        yield message[at : at + size]
+        at += size
+        if at == len(message):
+            return
 
 
 class Link:
@@ -89,13 +100,11 @@ class Link:
         self, message: bytes, write_seconds: float, progress: Progress
     ) -> Iterator[bytes]:
         sent = 0
-        while True:
-            size = framing.fit(message[sent : sent + framing.WINDOW])
-            data, sent = message[sent : sent + size], sent + size
-            if sent == len(message):
-                break
-            self.exchange(MORE, data)
-            progress(sent)
+        for data in payloads(message):
+            sent += len(data)
+            if sent < len(message):
+                self.exchange(MORE, data)
+                progress(sent)
         mark, data = self.exchange(END, data, write_seconds)
         yield data
         received = len(data)
@@ -110,7 +119,7 @@ class Link:
         request = b"%06x" % self._request
         frame = framing.encode(framing.REQUEST, request, index, mark, data)
         patience = max(self.patience, _BOOT_SECONDS) if self._is_booting else self.patience
-        give_up_at = monotonic() + patience + _SLOW_FLASH_FACTOR * write_seconds
+        give_up_at = monotonic() + patience + SLOW_FLASH_FACTOR * write_seconds
         attempt = 0
         while (started := monotonic()) < give_up_at:
             if started >= self._deadline:

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from ..errors import RelationsError
@@ -25,6 +27,10 @@ class BoardError(RelationsError):
         super().__init__(message)
         self.kind = kind
 
+    @property
+    def is_at_repl(self) -> bool:
+        return self.kind in ("repl", "raw-repl")
+
 
 class RefusedError(BoardError):
     """The board answered with an error code, and its store is unchanged."""
@@ -37,6 +43,16 @@ class RefusedError(BoardError):
         text = cures[code].format(detail) if code in cures else f"answered {code}: {detail}."
         super().__init__("refused", f"The board on {port} {text}")
         self.code = code
+
+
+@contextmanager
+def unless_unknown() -> Iterator[None]:
+    """Skips the rest of its block on a board that doesn't know a command in it."""
+    try:
+        yield
+    except RefusedError as error:
+        if error.code != "command":
+            raise
 
 
 def stranger(port: str, character: str) -> str:

@@ -13,6 +13,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from .port import SIM, Port
 from .trouble import BoardError
+from .usb import real_name
 
 WAIT_SECONDS = 30.0
 
@@ -55,11 +56,8 @@ def _left(give_up_at: float) -> float:
 def _lock(port: str, name: str) -> BaseFileLock:
     # Not TMPDIR: cron, a terminal and an MCP client each give a process another.
     if sys.platform == "win32":
-        folder, key = Path(tempfile.gettempdir()), port.upper().removeprefix("\\\\.\\")
+        folder, key = Path(tempfile.gettempdir()), real_name(port)
     else:
-        folder, key = (
-            Path("/tmp"),
-            f"{os.getuid()} {port if '://' in port else os.path.realpath(port)}",
-        )
+        folder, key = Path("/tmp"), f"{os.getuid()} {real_name(port)}"
     path = folder / f"relations-{hashlib.sha256(os.fsencode(key)).hexdigest()[:16]}.{name}"
     return FileLock(path, is_singleton=True, poll_interval=0.005, fallback_to_soft=False)

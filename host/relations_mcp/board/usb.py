@@ -87,6 +87,11 @@ def _mac(device: UsbPort | Pairing) -> str | None:
 
 
 def _is_same(one: str, other: str) -> bool:
+    return real_name(one) == real_name(other)
+
+
+def real_name(port: str) -> str:
+    """The same for every spelling of one port."""
     if sys.platform == "win32":  # resolving a COM port's name would open it
-        return one.upper().removeprefix("\\\\.\\") == other.upper().removeprefix("\\\\.\\")
-    return os.path.realpath(one) == os.path.realpath(other)
+        return port.upper().removeprefix("\\\\.\\")
+    return port if "://" in port else os.path.realpath(port)

@@ -18,7 +18,14 @@ from .link import Link, Progress
 from .policy import BoardPolicy
 from .port import Port
 from .splice import Splice
-from .trouble import BoardError, RefusedError, flash_warning, stranger, stranger_error
+from .trouble import (
+    BoardError,
+    RefusedError,
+    flash_warning,
+    stranger,
+    stranger_error,
+    unless_unknown,
+)
 from .turns import turn_at
 
 _SMALL_PATCH = 2 * ROOM  # a splice's own frames cost about as much
@@ -63,7 +70,7 @@ class Visit:
         try:
             self._board, self.info = find_character(self._first, character)
         except BoardError as error:
-            if error.kind not in ("repl", "raw-repl") or not may_claim_and_restart:
+            if not error.is_at_repl or not may_claim_and_restart:
                 raise
             self._first.link.restart_from_repl()
             self._board, self.info = find_character(self._first, character)
@@ -105,7 +112,7 @@ class Visit:
     def discard_part(self, is_expected: bool) -> None:
         """It may hold forgotten text, and another computer or a lost ledger may have left it."""
         if is_expected or not self._policy.has_deadline:
-            with _unless_unknown():
+            with unless_unknown():
                 self._board.discard()
 
     def warnings(self) -> list[str]:
@@ -124,7 +131,7 @@ class Visit:
             )
         seconds = timing.transfer_seconds(info.size)
         with self._transfer("Reading the board", info.size, seconds) as progress:
-            with _unless_unknown(), self._saying_how_far(data):
+            with unless_unknown(), self._saying_how_far(data):
                 fetch = Fetch(self._board, info, data, progress)
                 fetch.extend_to(info.size, similar)
                 if revision_of(bytes(data)) != info.revision:  # a CRC has matched by chance
@@ -139,7 +146,7 @@ class Visit:
 
     def resume(self, old: Version | None, new: Version) -> bool:
         """Finish a splice toward `new`. False if the board has kept nothing of it."""
-        with _unless_unknown(), self._or_else("full"):  # the store may have shrunk since
+        with unless_unknown(), self._or_else("full"):  # the store may have shrunk since
             if (splice := Splice(self._board, self.info, new)).kept:
                 self._splice(splice, old, new)
                 return True
@@ -154,7 +161,7 @@ class Visit:
                 return self._patch(patch, new)
             patch = None
         before_splicing()
-        with _unless_unknown():
+        with unless_unknown():
             if old and old.store:
                 with self._or_else():
                     return self._splice(Splice(self._board, self.info, new), old, new)
@@ -243,13 +250,3 @@ class Visit:
 
 def _seconds(sent: int, written: Version) -> float:
     return timing.transfer_seconds(sent) + timing.rewrite_seconds(len(written.data))
-
-
-@contextmanager
-def _unless_unknown() -> Iterator[None]:
-    """Skips the rest of its block on a board that doesn't know a command in it."""
-    try:
-        yield
-    except RefusedError as error:
-        if error.code != "command":
-            raise

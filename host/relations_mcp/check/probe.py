@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from relations_store import framing
 from relations_store.framing import END, ERROR, MORE, WAIT
 
-from ..board.link import countdown, frame_log
+from ..board.link import countdown, frame_log, payloads
 from ..board.port import Port
 from ..content.limits import MAX_STORE
 
@@ -106,7 +106,7 @@ class Probe:
     def ask(self, message: bytes, header: bytes = b"") -> Answer:
         """A whole request, and its whole reply or its error."""
         self.begin()
-        parts = [header] * bool(header) + list(pieces(message))
+        parts = [header] * bool(header) + list(payloads(message))
         for part in parts[:-1]:
             answer = self.send(MORE, part)
             if answer.code:
@@ -119,13 +119,3 @@ class Probe:
             answer = self.send(MORE, b"")
             reply += answer.data
         return answer if answer.code else Answer(END, bytes(reply), first.waited)
-
-
-def pieces(message: bytes) -> Iterator[bytes]:
-    at = 0
-    while True:
-        size = framing.fit(message[at : at + framing.WINDOW])
-        yield message[at : at + size]
-        at += size
-        if at == len(message):
-            return

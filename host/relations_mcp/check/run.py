@@ -11,7 +11,7 @@ import relations_timing as timing
 
 from .. import __version__
 from ..board.client import About, Board
-from ..board.link import Link
+from ..board.link import SLOW_FLASH_FACTOR, Link
 from ..board.port import Port
 from ..board.trouble import BoardError, RefusedError
 from ..content.text import clip
@@ -21,7 +21,6 @@ from .subject import AbsentError, Info, SkipError, StopError, Subject, Timing, o
 
 Verdict = Literal["ok", "FAILED", "absent", "skipped"]
 
-_SLOW_FLASH_FACTOR = 4
 _WEAKER = (
     "There was no scratch store, so nothing was sent that would change the board's own. That shows "
     "that edits are taken and refused, but not that each gives the right bytes. claim, patches "
@@ -138,7 +137,7 @@ class _Run:
             stores += [Subject(self.probe, b"for %s " % key) for key in keys]
         self._memories = [(store, store.info()) for store in stores]
         largest = max(info.size for _, info in self._memories)
-        self.probe.patience += _SLOW_FLASH_FACTOR * timing.rewrite_seconds(largest)
+        self.probe.patience += SLOW_FLASH_FACTOR * timing.rewrite_seconds(largest)
 
     def _compare_memories(self) -> None:
         is_same = all(store.info() == before for store, before in self._memories)

@@ -1,6 +1,5 @@
 """The store that the checks work on, and what they expect of each kind of request."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ import relations_timing as timing
 from relations_store.framing import PROTOCOL
 
 from ..board.link import countdown
-from ..content.version import revision_of
+from ..content.version import dump, revision_of
 from .probe import Answer, CheckError, Probe, require
 
 WRONG = b"0123456789abcdef"  # a revision that no file has
@@ -52,7 +51,7 @@ def revision(data: bytes) -> bytes:
 
 
 def text_of(value: Any) -> bytes:
-    return json.dumps(value, indent=2, ensure_ascii=False).encode()
+    return dump(value).encode()
 
 
 def succeeded(answer: Answer, what: str) -> bytes:

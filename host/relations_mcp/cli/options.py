@@ -104,7 +104,7 @@ def _characters_at(port: str, may_restart: bool) -> list[str]:
         try:
             return characters_on(Board(Link(opened, _ASK_SECONDS)))
         except BoardError as error:
-            if not may_restart or error.kind not in ("repl", "raw-repl"):
+            if not may_restart or not error.is_at_repl:
                 raise
         link = Link(opened)
         link.restart_from_repl()

@@ -16,10 +16,6 @@ def item_key(text: str) -> str:
     return normalize("NFKC", _VARIATION_SELECTORS.sub("", text)).replace(_WAVE_DASH, "~").strip()
 
 
-def item_keys(texts: list[str]) -> set[str]:
-    return set(map(item_key, texts))
-
-
 def id_key(text: str) -> str:
     return item_key(text).casefold()
 

@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import RelationsError
 from .entry import LISTS, Entry, as_list
 from .limits import MAX_CALL, check_id, check_text
-from .text import clip, counted, item_key, item_keys, listing
+from .text import clip, counted, item_key, listing
 
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 
@@ -142,7 +142,7 @@ def _texts(items: Iterable[Any]) -> list[str]:
 
 
 def _keys(items: Iterable[Any]) -> set[str]:
-    keys = item_keys(_texts(items))
+    keys = set(map(item_key, _texts(items)))
     keys.discard("")
     return keys
 

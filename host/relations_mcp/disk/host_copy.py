@@ -74,8 +74,7 @@ class HostCopy:
 
     def check_replaceable(self) -> None:
         """Raises what a save would, by replacing the copy with itself."""
-        current = self._ledger.content(self._ledger.state.current)
-        self._files.write(self._files.temp, current.data)
+        self._files.write(self._files.temp, self._ledger.current.data)
         try:
             if _checksum(self._files.read_copy()) == self._checksum:
                 self._replace()

@@ -72,6 +72,11 @@ class Ledger:
             self._versions[revision] = Version(json.loads(data), data, revision)
         return self._versions[revision]
 
+    @property
+    def current(self) -> Version:
+        """As last committed."""
+        return self.content(self.state.current or EMPTY.revision)
+
     def keep(self, version: Version) -> str:
         """Hold the content for as long as the state refers to it. Returns its revision."""
         if version.revision != self.state.current:
@@ -139,4 +144,4 @@ class Ledger:
         self.has_held(state.current)
         self.unfinished_pull()
         self.stamps.verify()
-        self.history.verify(self.content(state.current or EMPTY.revision).store)
+        self.history.verify(self.current.store)

@@ -26,7 +26,6 @@ def edit(session: Session, given_out: Entries, edited: Entries) -> list[Event]:
         held = set(aliases_of(given_out, target))
         added = [alias for alias in aliases_of(edited, target) if alias not in held]
         check_new_aliases(after, target, added, session.owner_id)
-    change = session.ledger.state.last_change + 1
-    session.take_in_edit(given_out, edited)
+    change = session.take_in_edit(given_out, edited)
     rows = reversed(list(session.history.rows(change=change)))
     return [event for row in rows for event in row.events()]

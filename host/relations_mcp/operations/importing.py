@@ -54,7 +54,7 @@ def preview(files: Files, incoming: Entries, replaces: bool, notices: list[str])
     before, forgotten = EMPTY.store, set[str]()
     if files.ledger.exists():
         with closing(Ledger(files, read_only=True)) as ledger:
-            before = ledger.content(ledger.state.current or EMPTY.revision).store
+            before = ledger.current.store
             forgotten = ledger.stamps.forgotten_in(incoming)
     with suppress(UnreadableError):
         before = parse(files.read_copy() or b"").version.store
