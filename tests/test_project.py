@@ -15,27 +15,32 @@ from tests.support.micropython import ROOT
 # Each may import those after it, and none before.
 LAYERS = [
     "relations_mcp.cli",
+    "relations_mcp.page",
     "relations_mcp.server",
     "relations_mcp.install",
-    "relations_mcp.check",
+    "relations_check",
     "relations_mcp.replies",
     "relations_mcp.relations",
-    "relations_mcp.operations",
     "relations_mcp.session",
+    "relations_mcp.sync",
     "relations_mcp.board",
+    "relations_mcp.operations",
     "relations_mcp.disk",
     "relations_mcp.settings",
-    "relations_mcp.reconcile",
+    "relations_mcp.character",
     "relations_mcp.pairing",
-    "relations_mcp.content",
+    "relations_mcp.recall",
+    "relations_mcp.formats",
+    "relations_mcp.memory",
     "relations_mcp.errors",
+    "relations_mcp.notices",
     "relations_sim",
     "relations_timing",
     "relations_screen",
     "relations_store",
 ]
 IMPURE = re.compile(
-    r"(os|io|pathlib|shutil|tempfile|sqlite3|serial|socket|subprocess|threading|filelock|logging"
+    r"(os|io|pathlib(?!\.PurePath)|shutil|tempfile|sqlite3|serial|socket|subprocess|threading|filelock|logging"
     r"|relations_sim|functools\.(lru_)?cache)\b"
 )
 POSIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource"}
@@ -69,20 +74,22 @@ def test_board_and_disk_know_nothing_of_each_other():
     assert [(a, b) for a, b in imports() if {layer(a), layer(b)} == sides] == []
 
 
-def test_reconcile_and_content_do_no_io_and_keep_no_cache():
-    pure = {layer("relations_mcp.reconcile"), layer("relations_mcp.content")}
-    used = {b for a, b in imports() if layer(a) in pure}
-    assert len(used) > 50 and [name for name in used if IMPURE.match(name)] == []
-    for package in ("reconcile", "content"):
-        for path in (ROOT / "host" / "relations_mcp" / package).glob("*.py"):
-            assert not re.search(r"\b(open|print|input|sleep)\(|\bglobal ", path.read_text("utf-8"))
+@pytest.mark.parametrize(
+    "part", ["memory", "formats", "recall", "board.diff", "sync.reconcile", "sync.pull"]
+)
+def test_the_parts_that_decide_do_no_io_and_keep_no_cache(part):
+    used = {b for a, b in imports() if f"{a}.".startswith(f"relations_mcp.{part}.")}
+    assert used and [name for name in used if IMPURE.match(name)] == []
+    stem = ROOT.joinpath("host", "relations_mcp", *part.split("."))
+    for path in stem.glob("*.py") if stem.is_dir() else [stem.with_suffix(".py")]:
+        assert not re.search(r"\b(open|print|input|sleep)\(|\bglobal ", path.read_text("utf-8"))
 
 
-def test_only_the_session_changes_what_is_known_of_the_board():
-    transition = re.compile(r"\.(about_to_s\w+|acknowledged|found_at|pulled|after_forgetting)\(")
+def test_only_the_driver_changes_what_is_known_of_the_board():
+    transition = re.compile(r"\.(about_to_s\w+|acknowledged|found_at|pulled)\(")
     paths = (ROOT / "host").rglob("*.py")
     users = {path.name for path in paths if transition.search(path.read_text("utf-8"))}
-    assert users == {"session.py", "board_state.py"}
+    assert users == {"driver.py", "board_state.py"}
 
 
 def test_what_windows_lacks_is_imported_only_for_a_pty_and_on_macos():

@@ -1,44 +1,47 @@
 """One character's relations: the object behind the tools and the CLI. Each method is one session
 around one of operations/."""
 
-import math
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from . import session
 from .board.client import Board, find_character, not_ours
 from .board.link import Link
-from .board.policy import BoardPolicy
+from .board.policy import AcceptsStranger, BoardPolicy
 from .board.port import SIM, Port, open_port
 from .board.trouble import BoardError
 from .board.turns import InTurn
-from .content.aliases import resolve
-from .content.change import Source
-from .content.delta import Event
-from .content.entry import Entry, now
-from .content.limits import check_id, check_text
-from .content.recency import moment
-from .content.update import Update
-from .content.version import EMPTY, Entries, Version
 from .disk.files import Files
 from .disk.history import History
 from .disk.host_copy import parse_unledgered
 from .disk.strays import likely_stores
 from .disk.trouble import DISK_ERRORS, DiskError, cure_for
+from .disk.workspace import Workspace
 from .errors import RelationsError
+from .memory.aliases import resolve
+from .memory.change import Source
+from .memory.delta import Event
+from .memory.entry import Entry, now
+from .memory.limits import check_id, check_text
+from .memory.update import Update
+from .memory.version import EMPTY, Entries, Version
+from .notices import Notice
 from .operations import importing
 from .operations.clear import clear
 from .operations.edit import edit
 from .operations.forget import forget
 from .operations.history import Changes, Scope, history
 from .operations.read import Found, Search, find, siblings
-from .operations.status import Status, examine
 from .operations.undo import undo
 from .operations.update import update
 from .pairing import Pairing
-from .session import Outcome, Session, T
+from .recall.recency import moment
+from .session import Outcome, T
 from .settings import Settings
+from .sync.driver import Driver
+from .sync.status import Status, examine
 
 
 class Relations:
@@ -67,7 +70,7 @@ class Relations:
             Search(target_id, about_me, query, moment(since, now())),
             self.settings.character,
         )
-        on_siblings: list[str] = []
+        on_siblings: list[Notice] = []
         others = siblings(self.settings, on_siblings)
         found = self._look(
             lambda own, history: find(search, {me: own.store} | others, me, self._owner_id, history)
@@ -79,20 +82,20 @@ class Relations:
 
     def update(self, given: Update, owner_name: str = "") -> Outcome[tuple[str, Entry]]:
         if given.merge_from.strip() and (nothing := self._nothing_yet()):
-            raise RelationsError("There is no target to merge from.").with_notes(nothing.notices)
-        return self._call(lambda session: update(session, given, owner_name))
+            raise RelationsError("There is no target to merge from.").with_notices(nothing.notices)
+        return self._call(lambda workspace: update(workspace, given, owner_name))
 
     def edit(self, given_out: Entries, edited: Entries) -> Outcome[list[Event]]:
-        return self._call(lambda session: edit(session, given_out, edited))
+        return self._call(lambda workspace: edit(workspace, given_out, edited))
 
     def clear(self, target_id: str, field: str) -> Outcome[tuple[str, bool]]:
         check_id(target_id, "target_id")
         check_text(field, "field")
-        return self._call(lambda s: clear(s, target_id, field), if_new=(target_id, False))
+        return self._call(lambda w: clear(w, target_id, field), if_new=(target_id, False))
 
     def forget(self, target_id: str) -> Outcome[tuple[str, bool]]:
         check_text(target_id, "target_id")
-        return self._call(lambda session: forget(session, target_id), if_new=(target_id, False))
+        return self._call(lambda w: forget(w, target_id), if_new=(target_id, False))
 
     def history(
         self,
@@ -106,12 +109,12 @@ class Relations:
     ) -> Outcome[Changes]:
         check_text(target_id or "", "target_id")
         scope = Scope(target_id, field, moment(since, now()))
-        return self._call(lambda s: history(s, scope, query, offset, limit), if_new=Changes([]))
+        return self._call(lambda w: history(w, scope, query, offset, limit), if_new=Changes([]))
 
     def undo(self, change_id: int | None) -> Outcome[tuple[int, list[Event]]]:
         if nothing := self._nothing_yet():
-            raise RelationsError("There is no change to undo.").with_notes(nothing.notices)
-        return self._call(lambda session: undo(session, change_id))
+            raise RelationsError("There is no change to undo.").with_notices(nothing.notices)
+        return self._call(lambda workspace: undo(workspace, change_id))
 
     def import_file(
         self, path: Path, encoding: str | None, *, replaces: bool, dry_run: bool
@@ -119,7 +122,7 @@ class Relations:
         """Returns what changed, or would."""
         parsed, files = importing.read(path, encoding), self.files
         incoming = parsed.version.store
-        notices = [f"{path} has {parsed.repair}."] if parsed.repair else []
+        notices = [Notice(f"{path} has {parsed.repair}.")] if parsed.repair else []
         if dry_run:
             try:
                 return Outcome(importing.preview(files, incoming, replaces, notices), notices)
@@ -128,22 +131,24 @@ class Relations:
                 raise DiskError(text) from error
         if replaces or path.resolve() == files.copy:
             notices += importing.set_aside_unreadable_copy(files)
-        policy = replace(self._policy, seconds=math.inf, accepts_stranger=lambda question: False)
-        outcome = self._session().run(lambda s: importing.apply(s, incoming, replaces), policy)
+        policy = self._policy.unhurried()
+        outcome = self._run(lambda w: importing.apply(w, incoming, replaces), policy)
         return replace(outcome, notices=notices + outcome.notices)
 
-    def sync(self) -> Outcome[None]:
+    def sync(self, accepts_stranger: AcceptsStranger | None = None) -> Outcome[None]:
         """Takes as long as the transfer needs, and checks the whole ledger."""
-        policy = replace(self._policy, seconds=math.inf)
-        return self._nothing_yet() or self._session().run(lambda s: s.ledger.verify(), policy)
+        policy = self._policy.unhurried(accepts_stranger)
+        return self._nothing_yet() or self._run(lambda w: w.ledger.verify(), policy)
 
     def pair(self, pairing: Pairing | None) -> Outcome[None]:
-        return self._session().run(lambda session: session.pair(pairing), None)
+        return self._run(
+            lambda w: w.save_state(pairing=pairing, silent_port="", mismatches=0), None
+        )
 
     def pairing(self) -> Outcome[Pairing | None]:
         if not self.files.ledger.exists():
             return Outcome(None, [])
-        return self._session().run(lambda session: session.ledger.state.pairing, None)
+        return self._run(lambda workspace: workspace.state.pairing, None)
 
     def status(self) -> Status:
         return examine(self.settings, self._open_port)
@@ -152,32 +157,35 @@ class Relations:
         """It waits for our other processes, and they wait until it is closed."""
         return InTurn(port, self._open_port)
 
-    def _session(self) -> Session:
-        return Session(self.settings, self._source, self._open_port)
+    def _run(self, act: Callable[[Workspace], T], policy: BoardPolicy | None) -> Outcome[T]:
+        workspace = Workspace(self.settings, self._source)
+        return session.run(workspace, Driver(workspace, self._open_port, policy), act)
 
     def _look(self, look: Callable[[Version, History | None], T]) -> Outcome[T]:
         if nothing := self._nothing_yet():
             return Outcome(look(EMPTY, None), nothing.notices, nothing.port, nothing.trouble)
         try:
-            return self._call(lambda session: look(session.current, session.history))
+            return self._call(lambda workspace: look(workspace.current, workspace.history))
         except DiskError as error:
             try:  # a disk that takes no writes can still be read
                 data = self.files.read_copy()
             except OSError:
                 raise error from None
-            return Outcome(look(parse_unledgered(self.files, data).version, None), [str(error)])
+            return Outcome(
+                look(parse_unledgered(self.files, data).version, None), [Notice(str(error))]
+            )
 
-    def _call(self, act: Callable[[Session], T], if_new: T | None = None) -> Outcome[T]:
+    def _call(self, act: Callable[[Workspace], T], if_new: T | None = None) -> Outcome[T]:
         """With `if_new`, that is the answer where there is nothing to work on."""
         if if_new is not None and (nothing := self._nothing_yet()):
             return Outcome(if_new, nothing.notices, nothing.port, nothing.trouble)
 
-        def act_and_look_around(session: Session) -> T:
-            self._owner_id = session.owner_id
-            session.notices += likely_stores(self.settings, session.current.store)
-            return act(session)
+        def act_and_look_around(workspace: Workspace) -> T:
+            self._owner_id = workspace.owner_id
+            workspace.notices += likely_stores(self.settings, workspace.store)
+            return act(workspace)
 
-        return self._session().run(act_and_look_around, self._policy)
+        return self._run(act_and_look_around, self._policy)
 
     def _nothing_yet(self) -> Outcome[None] | None:
         """A mistyped name must not create a folder, nor must another character's board."""
@@ -196,9 +204,11 @@ class Relations:
             with closing(self.connect(settings.port)) as port:
                 board, info = find_character(Board(Link(port)), settings.character)
                 name = info.character
-                if not (settings.answers_to(name) if name else self._policy.may_claim_and_restart):
+                if not (settings.answers_to(name) if name else self._policy.may_claim):
                     raise not_ours(board, info, settings.character)
         except BoardError as error:
-            if not error.is_at_repl or not self._policy.may_claim_and_restart:
-                return Outcome(None, [*notices, str(error)], settings.port, error)
+            if not error.is_at_repl or not self._policy.may_restart:
+                return Outcome(
+                    None, [*notices, Notice(str(error), kind="board")], settings.port, error
+                )
         return None

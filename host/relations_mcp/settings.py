@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from .content.limits import check_id
-from .content.text import clip, sendable
 from .errors import RelationsError
+from .memory.limits import check_id
+from .memory.text import clip, sendable
 
 MIN_READ_BUDGET = 1_000
 MAX_READ_BUDGET = 20_000

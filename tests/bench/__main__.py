@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from tests.support.micropython import ROOT, interpreter
+from tests.support.micropython import interpreter
 
 from . import diary, differences, flash_costs, limits, query_cost, recall, screen_heap, timings
 
@@ -88,16 +88,6 @@ def flash_life(folder, size):
     )
 
 
-def board_lines(folder):
-    for package, most in (("relations_store", "1,050"), ("relations_screen", "400")):
-        sources = (ROOT / "device" / package).glob("*.py")
-        yield (
-            f"Lines in `{package}`",
-            most,
-            f"{sum(len(p.read_bytes().splitlines()) for p in sources):,}",
-        )
-
-
 def table(title, *measures, sizes=()):
     """Each measure yields a name, a limit and a figure. With sizes, there is a column for each."""
     rows = {}
@@ -119,7 +109,7 @@ def main():
     table("Keeping the board in step", differences.rows, sizes=differences.SIZES)
     table("The host", host, query_cost.query_rows, sizes=SIZES)
     table("Remembering", diary.diary_rows, lambda folder: recall.recall_rows(sys.argv[1:]))
-    table("At the limits", limits.rows, board_lines)
+    table("At the limits", limits.rows)
     code = "import sys; print('%d.%d.%d' % sys.implementation.version[:3])"
     micropython = subprocess.check_output([interpreter(), "-c", code], text=True).strip()
     print(

@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from relations_mcp.content.delta import deltas_between
 from relations_mcp.disk.history import MAX_CHANGES
 from relations_mcp.disk.ledger import Ledger
+from relations_mcp.memory.delta import deltas_between
 from tests.support.home import Home, text_of
 from tests.support.stores import LISTS, sample_store
 

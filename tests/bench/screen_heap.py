@@ -3,10 +3,10 @@
 from itertools import pairwise
 
 from relations_mcp.board.client import Board
+from relations_mcp.board.diff.patch import patch_between
 from relations_mcp.board.link import Link
 from relations_mcp.board.trouble import BoardError
-from relations_mcp.content.patch import patch_between
-from relations_mcp.content.version import Version
+from relations_mcp.memory.version import Version
 from tests.screen.real import ScreenBoard
 from tests.support.stores import item, sample_store
 

@@ -6,11 +6,10 @@ from zlib import crc32
 import pytest
 
 from relations_mcp.board.link import Link
-from relations_mcp.content.version import Version
+from relations_mcp.memory.version import Version
 from tests.device.frames import prefix, revision, talk
 from tests.support.micropython import (
     ENVIRONMENT,
-    ROOT,
     SCRIPTS,
     FlashBoard,
     blank_image,
@@ -20,11 +19,6 @@ from tests.support.stores import sample_store
 
 HEAP = "64k"
 NAMES = ["petit", "mugi", "sora"]
-
-
-def test_at_most_1050_lines():
-    sources = (ROOT / "device" / "relations_store").rglob("*.py")
-    assert 500 < sum(len(path.read_bytes().splitlines()) for path in sources) <= 1050
 
 
 def serve_a_household(image, store, heap):

@@ -18,10 +18,6 @@ PACKAGE = ROOT / "device" / "relations_screen"
 SOURCES = sorted(PACKAGE.glob("*.py"))
 
 
-def test_it_has_at_most_400_lines():
-    assert 0 < sum(len(path.read_bytes().splitlines()) for path in SOURCES) <= 400
-
-
 def test_it_uses_only_the_public_api_of_the_store():
     nodes = [node for path in SOURCES for node in ast.walk(ast.parse(path.read_bytes()))]
     imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]

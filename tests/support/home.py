@@ -12,8 +12,8 @@ from mcp import Client, StdioServerParameters
 from relations_mcp.board.policy import BoardPolicy
 from relations_mcp.board.port import open_port
 from relations_mcp.cli.main import relations as cli
-from relations_mcp.content.update import Update
 from relations_mcp.disk.files import Files
+from relations_mcp.memory.update import Update
 from relations_mcp.relations import Relations
 from relations_mcp.server.main import build
 from relations_mcp.settings import Settings
@@ -29,6 +29,10 @@ def canonical(store):
 
 def unstamped(store):
     return {t: {k: v for k, v in entry.items() if k != "updated_at"} for t, entry in store.items()}
+
+
+def said(outcome):
+    return "\n".join(map(str, outcome.notices))
 
 
 class Home:
@@ -51,7 +55,7 @@ class Home:
 
     @property
     def relations(self):
-        return self.relations_on(BoardPolicy(may_claim_and_restart=True))
+        return self.relations_on(BoardPolicy())
 
     def relations_on(self, terms):
         return Relations(Settings.from_environment(self.env), "Claude", terms, self._connect)
@@ -64,14 +68,13 @@ class Home:
 
     def update(self, target="owner", **values):
         """Returns the notices, as `read` does."""
-        return "\n".join(self.relations.update(Update(target, **values)).notices)
+        return said(self.relations.update(Update(target, **values)))
 
     def read(self):
-        return "\n".join(self.relations.read().notices)
+        return said(self.relations.read())
 
     def sync(self, accepts_stranger=lambda question: True):
-        outcome = self.relations_on(BoardPolicy(True, accepts_stranger=accepts_stranger)).sync()
-        return "\n".join(outcome.notices)
+        return said(self.relations.sync(accepts_stranger))
 
     def history(self, target=None, field=None):
         return self.relations.history(target, field, None).value.events

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import relations_timing as timing
 from relations_store.framing import PROTOCOL
 
-from ..content.text import listing
-from ..content.version import Version, quote, revision_of
+from ..memory.text import listing
+from ..memory.version import Version, quote, revision_of
 from .link import Link, Progress
 from .trouble import BoardError, unless_unknown
 

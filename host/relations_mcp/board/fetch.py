@@ -2,8 +2,8 @@
 
 import math
 
-from ..content.ranges import locate
 from .client import Board, Info
+from .diff.ranges import locate
 from .link import Progress
 from .trouble import RefusedError
 

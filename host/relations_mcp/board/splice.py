@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import relations_timing as timing
 from relations_store.framing import END, MORE, ROOM, WINDOW, escape, fit
 
-from ..content.splice import Piece, pieces_between
-from ..content.version import Version, quote
+from ..memory.version import Version, quote
 from .client import Board, Info
+from .diff.splice import Piece, pieces_between
 from .link import Progress
 from .trouble import BoardError, RefusedError
 

@@ -1,5 +1,5 @@
 """One call's stay at the board: finding its store, and moving a file either way by the cheapest
-means that the board knows. What to move is the session's decision."""
+means that the board knows. What to move is the driver's decision."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,10 +9,10 @@ from dataclasses import replace
 import relations_timing as timing
 from relations_store.framing import ROOM
 
-from ..content.limits import MAX_STORE, TOO_LARGE
-from ..content.patch import patch_between
-from ..content.version import Version, revision_of, same
+from ..memory.limits import MAX_STORE, TOO_LARGE
+from ..memory.version import Version, revision_of, same
 from .client import Board, Info, find_character, not_ours
+from .diff.patch import patch_between
 from .fetch import Fetch
 from .link import Link, Progress
 from .policy import BoardPolicy
@@ -66,16 +66,15 @@ class Visit:
 
     def look(self, character: str, answers_to: Callable[[str], bool]) -> Info:
         """Returns only if the store is this character's, or nobody's and ours to claim."""
-        may_claim_and_restart = self._policy.may_claim_and_restart
         try:
             self._board, self.info = find_character(self._first, character)
         except BoardError as error:
-            if not error.is_at_repl or not may_claim_and_restart:
+            if not error.is_at_repl or not self._policy.may_restart:
                 raise
             self._first.link.restart_from_repl()
             self._board, self.info = find_character(self._first, character)
         name = self.info.character
-        if not (answers_to(name) if name else may_claim_and_restart):
+        if not (answers_to(name) if name else self._policy.may_claim):
             raise not_ours(self._board, self.info, character)
         return self.info
 
@@ -83,10 +82,9 @@ class Visit:
         """Returns only if the owner wants it merged."""
         if self._has_claimed:
             return  # it was blank or ours a moment ago
-        if not self._is_welcome and not self._policy.has_deadline:
+        if not self._is_welcome and (accepts := self._policy.accepts_stranger):
             with self._unhurried():
-                question = f"{stranger(self._board.name, character)} Merge the two memories?"
-                self._is_welcome = self._policy.accepts_stranger(question)
+                self._is_welcome = accepts(stranger(self._board.name, character))
         if not self._is_welcome:
             raise stranger_error(self._board.name, character, sync_command)
 
@@ -102,7 +100,7 @@ class Visit:
         told = f"{self.info.board_id} {owner_id}"
         if not was_told and owner_id == "owner":
             return was_told
-        if told != was_told or not self._policy.has_deadline:
+        if told != was_told or self._policy.repeats_owner:
             try:
                 self._board.set_owner(owner_id)
             except RefusedError as error:  # a pull finds a misplaced `owner` in any case
@@ -111,12 +109,12 @@ class Visit:
 
     def discard_part(self, is_expected: bool) -> None:
         """It may hold forgotten text, and another computer or a lost ledger may have left it."""
-        if is_expected or not self._policy.has_deadline:
+        if is_expected or self._policy.discards_any_part:
             with unless_unknown():
                 self._board.discard()
 
     def warnings(self) -> list[str]:
-        size, is_due = self.info.size, self._has_written or not self._policy.has_deadline
+        size, is_due = self.info.size, self._has_written or self._policy.checks_flash_always
         # After a write, the figure in `info` is an estimate.
         if is_due and flash_warning(size, self.info.free_flash):
             return flash_warning(size, self._board.info().free_flash)
@@ -225,7 +223,7 @@ class Visit:
 
     @contextmanager
     def _transfer(self, label: str, size: int, seconds: float) -> Iterator[Progress]:
-        is_long = not self._policy.has_deadline and not self._has(seconds, within=1)
+        is_long = self._policy.lets_others_in and not self._has(seconds, within=1)
         with (
             self._unhurried() if is_long else nullcontext(),
             self._policy.show_progress(label, size) as progress,

@@ -29,7 +29,7 @@ def status(as_json: bool) -> None:
 @shared_options
 def sync(as_json: bool) -> None:
     """Bring the board and the host into step, however long it takes."""
-    outcome = options.relations().sync()
+    outcome = options.relations().sync(options.accepts_stranger)
     warn(outcome.notices)
     if as_json:
         say_json({"port": outcome.port or None, "ok": not outcome.trouble})

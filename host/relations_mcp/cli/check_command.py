@@ -7,12 +7,13 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from relations_check import run
+
 from ..board import usb
-from ..board.policy import BoardPolicy
+from ..board.policy import ONLY_LOOKING
 from ..board.port import open_port
 from ..board.trouble import BoardError
 from ..board.turns import turn_at
-from ..check import run
 from ..errors import RelationsError
 from ..relations import Relations
 from ..settings import Settings, characters_dir, characters_in, port_in
@@ -47,7 +48,7 @@ def _only_board(environ: dict[str, str]) -> str:
     ports = set()
     for character in [named] if named else characters_in(characters_dir(environ)):
         settings = Settings.from_environment(environ | {"CHARACTER_ID": character})
-        if pairing := Relations(settings, "CLI", BoardPolicy(False)).pairing().value:
+        if pairing := Relations(settings, "CLI", ONLY_LOOKING).pairing().value:
             with suppress(BoardError):
                 ports.add(usb.locate(pairing))
     ports = ports or {candidate.port for candidate in usb.candidates()}

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from ..content.delta import Event
-from ..content.hints import on_unknown_id
-from ..content.parse import parse
-from ..content.version import Entries
 from ..disk.files import read_bounded, read_if_there
 from ..errors import RelationsError
+from ..formats.parse import parse
+from ..memory.delta import Event
+from ..memory.version import Entries
 from ..operations.edit import write_draft
+from ..recall.hints import on_unknown_id
 from ..relations import Relations
 from . import options, views
 from .options import json_option, shared_options

@@ -10,13 +10,17 @@ from .. import __version__
 from ..errors import RelationsError
 from .board_commands import status, sync
 from .check_command import check_board
-from .data_commands import export, forget, history, import_, merge, show, undo, update
 from .demo import demo
 from .edit_command import edit
+from .file_commands import export, import_
+from .forget_command import forget
+from .history_commands import history, undo
 from .install_command import install
 from .options import shared_options
+from .show_command import show
 from .sim_command import sim
 from .terminal import LEGACY_FALLBACK, inert
+from .update_commands import merge, update
 
 
 class _Group(click.Group):

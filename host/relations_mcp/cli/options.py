@@ -5,13 +5,14 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import click
 
 from ..board.client import Board, characters_on
 from ..board.link import Link, frame_log
-from ..board.policy import BoardPolicy
+from ..board.policy import ONLY_LOOKING, BoardPolicy
 from ..board.port import SIM, SerialPort
 from ..board.trouble import BoardError
 from ..board.turns import turn_at
@@ -26,6 +27,9 @@ _ASK_SECONDS = 1.5  # enough to recognise either REPL
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
+since_option = click.option(
+    "--since", default="", metavar="WHEN", help="Only since a date, a time, or an age such as 3d."
+)
 
 
 class _FrameHandler(logging.Handler):
@@ -67,17 +71,15 @@ def settings(*, asks_board: bool = True, only_looks: bool = False) -> Settings:
 
 
 def relations(*, only_looks: bool = False) -> Relations:
-    policy = BoardPolicy(
-        not only_looks, show_progress=progress_bar, accepts_stranger=accepts_stranger
-    )
+    policy = replace(ONLY_LOOKING if only_looks else BoardPolicy(), show_progress=progress_bar)
     return Relations(settings(only_looks=only_looks), "CLI", policy)
 
 
-def accepts_stranger(question: str, yes: bool = False) -> bool:
+def accepts_stranger(warning: str, yes: bool = False) -> bool:
     """For `sync` and `install`, which may merge a stranger's board: a terminal is asked first."""
     if sys.stdin.isatty() and not yes:
-        return agrees(question, yes=False)
-    warn([question.rpartition(". ")[0] + "." if ". " in question else question])
+        return agrees(f"{warning} Merge the two memories?", yes=False)
+    warn([warning])
     return True
 
 

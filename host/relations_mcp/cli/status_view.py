@@ -3,7 +3,7 @@
 from rich.table import Table
 from rich.text import Text
 
-from ..operations.status import Status
+from ..sync.status import Status
 from .terminal import inert
 
 

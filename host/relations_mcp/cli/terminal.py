@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,6 +13,8 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from ..board import link
+from ..notices import Notice
+from ..session import Outcome
 
 # Control characters, and those that reorder or break a line.
 _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -41,9 +43,9 @@ def say(text: str) -> None:
     click.echo(inert(text))
 
 
-def warn(notices: list[str]) -> None:
+def warn(notices: Iterable[Notice | str]) -> None:
     for notice in notices:
-        click.echo(inert(notice), err=True)
+        click.echo(inert(str(notice)), err=True)
 
 
 def say_json(value: Any) -> None:
@@ -81,3 +83,14 @@ def progress_bar(label: str, size: int) -> Iterator[link.Progress]:
     ) as bar:
         task = bar.add_task(label, total=size)
         yield lambda done: bar.update(task, completed=done)
+
+
+def report_presence(outcome: Outcome[tuple[str, bool]], key: str, text: str, as_json: bool) -> None:
+    """For a command that fails if what it was to delete is not there."""
+    warn(outcome.notices)
+    target, was_there = outcome.value
+    if as_json:
+        say_json({"target_id": target, key: was_there})
+    else:
+        say(text)
+    sys.exit(0 if was_there else 1)

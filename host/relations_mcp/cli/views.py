@@ -10,11 +10,13 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ..content.delta import Event
-from ..content.entry import STAMP, Household, entry_of
-from ..content.text import clip
-from ..content.version import Entries
+from ..memory.delta import Event
+from ..memory.entry import STAMP, Household, entry_of
+from ..memory.text import clip
+from ..memory.version import Entries
 from .terminal import inert
+
+ITEMS_IN_OVERVIEW = 5
 
 _BAR_CELLS = 10
 _SPARKS = "▁▂▃▄▅▆▇█"

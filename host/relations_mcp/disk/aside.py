@@ -5,9 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
-from ..content.limits import MAX_STORE
-from ..content.parse import UnreadableError, parse
-from ..content.version import Version, quote, revision_of
+from ..formats.parse import UnreadableError, parse
+from ..memory.limits import MAX_STORE
+from ..memory.version import Version, quote, revision_of
 from .files import Files, read_bounded, rename, sync_folder
 
 # Counted by kind, so that a frequent kind can't push out a rare one.

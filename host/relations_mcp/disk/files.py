@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from ..content.limits import MAX_STORE
 from ..errors import RelationsError
+from ..memory.limits import MAX_STORE
 
 LOCK_SECONDS = 45  # under the minute after which a client may give up on a call
 _WINDOWS_RENAME_TRIES = 20

@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
-from ..content.change import Row, Source
-from ..content.delta import Delta, is_delta, revert
-from ..content.entry import Entry, entry_of, now
-from ..content.version import Entries
+from ..memory.change import Row, Source
+from ..memory.delta import Delta, is_delta, revert
+from ..memory.entry import Entry, entry_of, now
+from ..memory.version import Entries
 from .trouble import DamagedLedgerError
 
 MAX_CHANGES = 10_000
@@ -17,6 +17,7 @@ ALL = 2**63 - 1  # in place of a change's number
 
 _LAST_SECOND = 32_000_000_000  # Windows can't show a later time
 _SOURCES = get_args(Source)
+_LATER_SOURCES = ("page",)  # earlier releases read these as "CLI"
 
 
 class History:
@@ -26,6 +27,9 @@ class History:
     def record(
         self, change: int, deltas: Mapping[str, Delta], source: Source, undoes: int | None
     ) -> None:
+        if source in _LATER_SOURCES:
+            deltas = {target: {**delta, "source": source} for target, delta in deltas.items()}
+            source = "CLI"
         texts = {target: json.dumps(delta, ensure_ascii=False) for target, delta in deltas.items()}
         newest = self._db.execute("SELECT bytes_so_far FROM history ORDER BY rowid DESC LIMIT 1")
         (total,) = newest.fetchone() or [0]
@@ -119,7 +123,7 @@ def _row(fields: tuple[Any, ...]) -> Row:
         numbers = change, at, undoes or 0, bytes_so_far
         is_sound = all(type(number) is int for number in numbers) and 0 <= at < _LAST_SECOND
         if is_sound and source in _SOURCES and isinstance(target, str) and is_delta(delta):
-            return Row(change, at, source, undoes, target, delta)
+            return Row(change, at, delta.get("source", source), undoes, target, delta)
     except (TypeError, ValueError):
         pass
     raise DamagedLedgerError("its history can't be read")

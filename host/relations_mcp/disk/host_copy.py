@@ -10,8 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from ..content.parse import Parsed, UnreadableError, parse
-from ..content.version import EMPTY, Version, revision_of
+from ..formats.parse import Parsed, UnreadableError, parse
+from ..memory.version import EMPTY, Version, revision_of
 from .files import Files, read_if_there, rename
 from .ledger import Ledger
 from .state import State

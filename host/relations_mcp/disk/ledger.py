@@ -4,8 +4,8 @@ import json
 import sqlite3
 from typing import NamedTuple
 
-from ..content.version import EMPTY, Version, revision_of
 from ..errors import RelationsError
+from ..memory.version import EMPTY, Version, revision_of
 from . import schema
 from .files import Files
 from .history import History

@@ -8,8 +8,8 @@ import hashlib
 import sqlite3
 from collections.abc import Iterable
 
-from ..content.entry import Entry, entry_of, instant, now, stamped
-from ..content.version import Entries
+from ..memory.entry import Entry, entry_of, instant, now, stamped
+from ..memory.version import Entries
 from .trouble import DamagedLedgerError
 
 # A time up to this far ahead is a burst of changes or a clock that is off. Further is nonsense.

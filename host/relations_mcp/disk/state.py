@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..pairing import Pairing
-from ..reconcile.board_state import BoardState, Seen
+from .board_state import BoardState, Seen
 from .trouble import DamagedLedgerError
 
 # The keys that are stored just as `State` has them.

@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ..content.parse import UnreadableError, parse
-from ..content.text import id_key, listing
-from ..content.version import Entries
+from ..formats.parse import UnreadableError, parse
+from ..memory.text import id_key, listing
+from ..memory.version import Entries
+from ..notices import Command, Notice
 from ..settings import Settings
 from .files import Files, read_if_there
 
@@ -15,7 +16,9 @@ from .files import Files, read_if_there
 _CONFLICT_MARK = r"(?: \(.*(?:\d{4}-\d\d-\d\d|conflict).*\)|[._](?:sync-)?conflict-.*)"
 
 
-def likely_stores(settings: Settings, store: Entries, *, until_imported: bool = False) -> list[str]:
+def likely_stores(
+    settings: Settings, store: Entries, *, until_imported: bool = False
+) -> list[Notice]:
     """What to say if this character's memory seems to be somewhere else."""
     notices = []
     me, folder = settings.character, settings.characters_dir
@@ -23,10 +26,12 @@ def likely_stores(settings: Settings, store: Entries, *, until_imported: bool = 
     if (not store or until_imported) and older.resolve() != settings.copy_path.resolve():
         targets = _targets_in(older)
         if (targets is None and not store) or (targets and not targets <= store.keys()):
-            notices.append(
+            text = (
                 f"{older} holds a memory, where older homes kept it, and this one lacks it. To "
-                f"bring it in, run `{settings.command('import', older)}`, and then move it away."
+                "bring it in, run "
             )
+            command = Command(settings.command("import", older))
+            notices.append(Notice(text, command, ", and then move it away."))
     names = [
         name
         for name, copy in ({} if store else settings.sibling_copies()).items()
@@ -34,10 +39,11 @@ def likely_stores(settings: Settings, store: Entries, *, until_imported: bool = 
         and any(_targets_in(path) != set() for path in (copy, folder / name / "relations.json"))
     ]
     if names:
-        notices.append(
+        text = (
             f"The memory of {me!r} is empty, but {folder} has one for {listing(names)}. If that is "
             "this character, set CHARACTER_ID to its name."
         )
+        notices.append(Notice(text))
     return notices
 
 

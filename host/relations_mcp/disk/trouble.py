@@ -5,6 +5,7 @@ import sqlite3
 from pathlib import Path
 
 from ..errors import RelationsError
+from ..notices import Command, Notice
 
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.ENOTSUP)
 _LOCKED = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
@@ -59,10 +60,13 @@ def mounted_alone(copy: Path) -> str:
     )
 
 
-def set_aside_notice(error: Exception, path: Path) -> str:
-    return (
-        f"The ledger was damaged ({error}) and is set aside at {path}. A new one starts from the "
-        "host copy, without the history. If a board was paired, run `relations install`."
+def set_aside_notice(error: Exception, path: Path) -> Notice:
+    return Notice(
+        f"The ledger was damaged ({error}) and is set aside at ",
+        path,
+        ". A new one starts from the host copy, without the history. If a board was paired, run ",
+        Command("relations install"),
+        ".",
     )
 
 

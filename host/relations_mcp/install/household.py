@@ -6,9 +6,9 @@ from typing import Literal
 
 from ..board.client import Board, belongs_to_others, characters_on
 from ..board.policy import ShowProgress
-from ..content.version import EMPTY, revision_of
 from ..disk.files import Files, sync_folder
 from ..errors import RelationsError
+from ..memory.version import EMPTY, revision_of
 from ..settings import Settings
 
 # What becomes of other characters who are on the board.

@@ -1,7 +1,7 @@
 """From a plugged-in board to a paired and filled one."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
@@ -12,6 +12,7 @@ from ..board.policy import BoardPolicy, ShowProgress
 from ..board.trouble import BoardError
 from ..board.turns import turn_at
 from ..errors import RelationsError
+from ..notices import Command, Notice
 from ..pairing import Pairing
 from ..relations import Relations
 from ..settings import Settings
@@ -45,11 +46,7 @@ class Installer:
     def __init__(self, settings: Settings, owner: Owner) -> None:
         self._settings = settings
         self._owner = owner
-        self._policy = BoardPolicy(
-            may_claim_and_restart=True,
-            show_progress=owner.show_progress,
-            accepts_stranger=owner.accepts_stranger,
-        )
+        self._policy = BoardPolicy(show_progress=owner.show_progress)
         self._relations = Relations(settings, "CLI", self._policy)
 
     def install(self, choices: Choices) -> bool:
@@ -203,20 +200,22 @@ class Installer:
             except BoardError as error:
                 is_restarting = error.kind in ("no-port", "no-permission", "busy", "silent")
                 if not is_restarting or time.monotonic() > give_up_at:
-                    error.add_note(f"`mpremote connect {pairing.port}` shows what it prints.")
+                    look = Command(f"mpremote connect {pairing.port}")
+                    error.with_notices([Notice(look, " shows what it prints.")])
                     raise
             time.sleep(_LOOK_AGAIN_SECONDS)
 
     def _sync(self, port: str) -> BoardError | None:
-        outcome = Relations(replace(self._settings, port=port), "CLI", self._policy).sync()
-        self._tell_all(outcome.notices[:-1] if outcome.trouble else outcome.notices)
+        relations = Relations(replace(self._settings, port=port), "CLI", self._policy)
+        outcome = relations.sync(self._owner.accepts_stranger)
+        self._tell_all(notice for notice in outcome.notices if notice.kind != "board")
         if outcome.trouble and outcome.trouble.kind == "stranger":
             raise RelationsError("The memories were not merged, and the pairing is as it was.")
         return outcome.trouble
 
-    def _tell_all(self, notices: list[str]) -> None:
+    def _tell_all(self, notices: Iterable[Notice | str]) -> None:
         for notice in notices:
-            self._owner.tell(notice)
+            self._owner.tell(str(notice))
 
 
 def _paired_port(pairing: Pairing | None) -> str | None:

@@ -1,1 +1,1 @@
-"""What each call does, given a session."""
+"""What each call does, given a workspace. None of them can reach the board."""

@@ -3,11 +3,12 @@
 import secrets
 from pathlib import Path
 
-from ..content.aliases import aliases_of, check_new_aliases
-from ..content.delta import Event
-from ..content.version import Entries, Version
 from ..disk.files import Files
-from ..session import Session
+from ..disk.workspace import Workspace
+from ..memory.aliases import aliases_of, check_new_aliases
+from ..memory.delta import Event
+from ..memory.hand_edit import take_in_given_out
+from ..memory.version import Entries, Version
 
 
 def write_draft(files: Files, given_out: Entries) -> Path:
@@ -18,14 +19,17 @@ def write_draft(files: Files, given_out: Entries) -> Path:
     return draft
 
 
-def edit(session: Session, given_out: Entries, edited: Entries) -> list[Event]:
+def edit(workspace: Workspace, given_out: Entries, edited: Entries) -> list[Event]:
     """Returns what changed."""
-    current = session.current.store
+    current = workspace.store
     after = {target: entry for target, entry in current.items() if target not in given_out} | edited
     for target in edited:
         held = set(aliases_of(given_out, target))
         added = [alias for alias in aliases_of(edited, target) if alias not in held]
-        check_new_aliases(after, target, added, session.owner_id)
-    change = session.take_in_edit(given_out, edited)
-    rows = reversed(list(session.history.rows(change=change)))
+        check_new_aliases(after, target, added, workspace.owner_id)
+    forgotten = workspace.ledger.stamps.forgotten_in(edited)
+    intake = take_in_given_out(current, given_out, edited, forgotten)
+    change = workspace.commit(intake.store, stamps=intake.stamps, lost=intake.lost)
+    workspace.advise(intake.advice)
+    rows = reversed(list(workspace.history.rows(change=change)))
     return [event for row in rows for event in row.events()]

@@ -3,17 +3,18 @@
 from contextlib import closing, suppress
 from pathlib import Path
 
-from ..content.delta import Event, deltas_between, describe
-from ..content.foreign import parse_any
-from ..content.parse import Parsed, UnreadableError, parse
-from ..content.version import EMPTY, Entries, Version, same
 from ..disk.aside import Aside
 from ..disk.files import Files, read_bounded, rename
 from ..disk.host_copy import parse_unledgered
 from ..disk.ledger import Ledger
+from ..disk.workspace import Workspace
 from ..errors import RelationsError
-from ..reconcile.intake import Intake, Notice, take_in_import
-from ..session import Session
+from ..formats.foreign import parse_any
+from ..formats.parse import Parsed, UnreadableError, parse
+from ..memory.delta import Event, deltas_between, describe
+from ..memory.intake import Advice, Intake, take_in_import
+from ..memory.version import EMPTY, Entries, Version, same
+from ..notices import Notice
 
 
 def read(path: Path, encoding: str | None) -> Parsed:
@@ -24,7 +25,7 @@ def read(path: Path, encoding: str | None) -> Parsed:
         raise RelationsError(f"{path} can't be read: {cause}. Nothing was changed.") from None
 
 
-def set_aside_unreadable_copy(files: Files) -> list[str]:
+def set_aside_unreadable_copy(files: Files) -> list[Notice]:
     """With no ledger to rebuild it from, it would refuse the very import that replaces it."""
     with files.locked(), closing(Ledger(files)) as ledger:
         data = files.read_copy()
@@ -36,20 +37,20 @@ def set_aside_unreadable_copy(files: Files) -> list[str]:
             path = Aside(files).keep_file("unreadable", files.copy, data or b"")
             files.write(files.temp, EMPTY.data)
             rename(files.temp, files.copy)
-            return [f"{files.copy} is set aside, as it was, at {path}."]
+            return [Notice(f"{files.copy} is set aside, as it was, at ", path, ".")]
 
 
-def apply(session: Session, incoming: Entries, replaces: bool) -> list[Event]:
-    before, stamps = session.current.store, session.ledger.stamps
+def apply(workspace: Workspace, incoming: Entries, replaces: bool) -> list[Event]:
+    before, stamps = workspace.store, workspace.ledger.stamps
     intake = _intake(before, incoming, replaces, stamps.forgotten_in(incoming))
-    session.tell(intake.notices)
+    workspace.advise(intake.advice)
     for target in incoming if replaces else ():
         stamps.lift_tombstone(target)
-    session.commit_change(intake.store, stamps=intake.stamps, lost=intake.lost)
+    workspace.commit(intake.store, stamps=intake.stamps, lost=intake.lost)
     return _events(before, intake)
 
 
-def preview(files: Files, incoming: Entries, replaces: bool, notices: list[str]) -> list[Event]:
+def preview(files: Files, incoming: Entries, replaces: bool, notices: list[Notice]) -> list[Event]:
     """What `apply` would do, without a write or a word to the board."""
     before, forgotten = EMPTY.store, set[str]()
     if files.ledger.exists():
@@ -60,15 +61,15 @@ def preview(files: Files, incoming: Entries, replaces: bool, notices: list[str])
         before = parse(files.read_copy() or b"").version.store
     intake = _intake(before, incoming, replaces, forgotten)
     Version.of(intake.store)  # refuses what would be too large
-    notices += [notice.text for notice in intake.notices if not notice.aside]
+    notices += [Notice(advice.text) for advice in intake.advice if not advice.aside]
     return _events(before, intake)
 
 
 def _intake(before: Entries, incoming: Entries, replaces: bool, forgotten: set[str]) -> Intake:
     if not replaces:
         return take_in_import(before, incoming, forgotten)
-    way_back = Notice("To take this back, run", aside=("before", before))
-    return Intake(incoming, notices=(way_back,) if before and not same(before, incoming) else ())
+    way_back = Advice("To take this back, run", aside=("before", before))
+    return Intake(incoming, advice=(way_back,) if before and not same(before, incoming) else ())
 
 
 def _events(before: Entries, intake: Intake) -> list[Event]:

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from ..content.entry import Entry, entry_of, without
-from ..content.fold import fold
-from ..content.hints import on_unknown_id
-from ..content.paging import compact
-from ..content.text import clip
-from ..content.version import Entries
+from ..disk.workspace import Workspace
 from ..errors import RelationsError
-from ..session import Session
+from ..memory.entry import Entry, entry_of, without
+from ..memory.fold import fold
+from ..memory.text import clip
+from ..memory.version import Entries
+from ..recall.hints import on_unknown_id
+from ..recall.paging import compact
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,9 @@ class Merge:
     lost: dict[str, Entry] = field(default_factory=dict)
 
 
-def merge(session: Session, from_id: str, into_id: str) -> Merge:
-    store = session.current.store
-    old, target = session.resolve(from_id), session.resolve(into_id)
+def merge(workspace: Workspace, from_id: str, into_id: str) -> Merge:
+    store = workspace.store
+    old, target = workspace.resolve(from_id), workspace.resolve(into_id)
     if old not in store:
         refusal = f"Nothing was changed: there is no target {clip(from_id, 128)!r} to merge from."
         raise RelationsError(" ".join([refusal, *on_unknown_id(from_id, store)]))

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..content.aliases import aliases_of, every_id, meanings
-from ..content.entry import Household, iso
-from ..content.hints import on_unknown_id
-from ..content.limits import check_text
-from ..content.parse import parse
-from ..content.recency import feelings_since, first_learned, last_set, news_in
-from ..content.search import Item, closest, matching
 from ..disk.files import read_if_there
 from ..disk.history import History
 from ..errors import RelationsError
+from ..formats.parse import parse
+from ..memory.aliases import aliases_of, every_id, meanings
+from ..memory.entry import Household, iso
+from ..memory.limits import check_text
+from ..notices import Notice
+from ..recall.hints import on_unknown_id
+from ..recall.recency import feelings_since, first_learned, last_set, news_in
+from ..recall.search import Item, closest, matching
 from ..settings import Settings
 
 
@@ -32,10 +33,10 @@ class Search:
 class Found:
     stores: Household
     closest: list[dict[str, Any]] | None  # only if the query matched nothing in full
-    notices: list[str]
+    notices: list[Notice]
 
 
-def siblings(settings: Settings, notices: list[str]) -> Household:
+def siblings(settings: Settings, notices: list[Notice]) -> Household:
     """From their host copies, which are only read."""
     stores = {}
     for character, path in settings.sibling_copies().items():
@@ -44,7 +45,7 @@ def siblings(settings: Settings, notices: list[str]) -> Household:
             if (data := read_if_there(path)) is not None:
                 stores[character] = parse(data).version.store
         except (RelationsError, OSError) as error:
-            notices.append(f"{path} can't be read, and is left out: {error}.")
+            notices.append(Notice(f"{path} can't be read, and is left out: {error}."))
     return stores
 
 
@@ -54,7 +55,7 @@ def find(
     """Without a history, nothing of the character's own has a date."""
     own, target_id, notices = stores[me], search.target_id, []
     if target_id and not search.about_me and not meanings(own, target_id, owner_id):
-        notices = on_unknown_id(target_id, own)
+        notices = [Notice(hint) for hint in on_unknown_id(target_id, own)]
     if search.about_me or target_id:
         wanted = _wanted_targets(search, stores, me, owner_id)
         stores = {name: {t: stores[name][t] for t in wanted[name]} for name in wanted}

@@ -1,24 +1,24 @@
 from dataclasses import replace
 
-from ..content.aliases import aliases_of, check_new_aliases
-from ..content.entry import Entry, entry_of
-from ..content.hints import lookalikes, probable_target
-from ..content.text import listing
-from ..content.update import Update
-from ..session import Session
+from ..disk.workspace import Workspace
+from ..memory.aliases import aliases_of, check_new_aliases
+from ..memory.entry import Entry, entry_of
+from ..memory.text import listing
+from ..memory.update import Update
+from ..recall.hints import lookalikes, probable_target
 from .merge import Merge, merge
 
 
-def update(session: Session, given: Update, owner_name: str) -> tuple[str, Entry]:
+def update(workspace: Workspace, given: Update, owner_name: str) -> tuple[str, Entry]:
     """A merge comes first, and the rest applies to its result, all as one change."""
-    before, owner_id = session.current.store, session.owner_id
+    before, owner_id = workspace.store, workspace.owner_id
     if given.merge_from.strip():
-        start = merge(session, given.merge_from, given.target_id)
+        start = merge(workspace, given.merge_from, given.target_id)
     else:
-        start = Merge(session.resolve(given.target_id), before)
+        start = Merge(workspace.resolve(given.target_id), before)
     target, store, remarks = start.target, start.store, list(start.remarks)
     if target not in store:
-        remarks += _on_new_target(session, target, owner_name)
+        remarks += _on_new_target(workspace, target, owner_name)
     aliases = [alias.strip() for alias in given.aliases if alias.strip() not in ("", target)]
     held = set(aliases_of(store, target))
     check_new_aliases(store, target, [alias for alias in aliases if alias not in held], owner_id)
@@ -30,23 +30,23 @@ def update(session: Session, given: Update, owner_name: str) -> tuple[str, Entry
         remarks.append(f"`owner` now means {target!r}. If that is not your owner, undo this.")
     is_changed = given.gives_anything or bool(start.merged)
     if is_changed or target not in store:
-        session.commit_change(
+        workspace.commit(
             {**store, target: entry},
             stamps=[target] * is_changed,
             lost=start.lost,
             merged=start.merged,
         )
-    session.notices.extend(remarks)
-    return target, entry_of(session.current.store, target) or {}
+    workspace.remark(*remarks)
+    return target, entry_of(workspace.store, target) or {}
 
 
-def _on_new_target(session: Session, target: str, owner_name: str) -> list[str]:
-    store, settings = session.current.store, session.settings
-    usual = probable_target(target, store, settings.character, session.owner_id, owner_name)
+def _on_new_target(workspace: Workspace, target: str, owner_name: str) -> list[str]:
+    store, settings = workspace.store, workspace.settings
+    usual = probable_target(target, store, settings.character, workspace.owner_id, owner_name)
     if usual is None:
         return lookalikes(target, store)
     how = f"update_relation with target_id={usual!r}, merge_from={target!r}"
-    if session.source == "CLI":
+    if workspace.source == "CLI":
         how = f"`{settings.command('merge', target, usual)}`"
     whose = "the character's own" if usual == "self" else "the owner's"
     return [f"Stored as a new target, but that is {whose} name. To join the two, use {how}."]

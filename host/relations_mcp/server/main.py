@@ -21,13 +21,15 @@ from mcp.server.stdio import stdio_server
 from .. import __version__
 from ..board.link import frame_log
 from ..board.policy import BoardPolicy
-from ..content.text import clip, sendable
 from ..errors import RelationsError
+from ..memory.text import clip, sendable
 from ..relations import Relations
 from ..settings import Settings, owner_in
 from . import resources
 from .arguments import converted, schema_of
-from .tools import INSTRUCTIONS, Tool, tools_for
+from .instructions import INSTRUCTIONS
+from .tools import tools_for
+from .tools.tool import Tool
 
 _RESULT = {"type": "object", "properties": {"result": {"type": "string"}}, "required": ["result"]}
 
@@ -39,7 +41,7 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
 
     def relations() -> Relations:
         # A new one for each call, since the copy may have become a symlink meanwhile.
-        return Relations(settings(), "Claude", BoardPolicy(may_claim_and_restart=True))
+        return Relations(settings(), "Claude", BoardPolicy())
 
     tools = tools_for(*owner_in(environ))
 

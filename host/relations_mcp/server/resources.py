@@ -4,9 +4,9 @@ from urllib.parse import unquote
 
 from mcp import types
 
-from ..content.notices import joined
-from ..content.version import dump
 from ..errors import RelationsError
+from ..memory.version import dump
+from ..recall.notices import joined
 from ..relations import Relations
 
 _JSON = "application/json"

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from relations_mcp import session
-from relations_mcp.board.policy import BoardPolicy
+from relations_mcp.board.policy import ONLY_LOOKING
+from relations_mcp.sync import driver
 from relations_sim import SimulatedBoard
 from relations_sim.ports import running
 from relations_store import commands
@@ -49,7 +49,7 @@ def test_a_silent_board_costs_three_seconds_once(home, wire, clock, later):
     # Another process learns of it from the ledger: the CLI couldn't even open this port.
     assert "was silent just now" in home.cli("show").stderr
     wire.mend()
-    later(session.REST_SECONDS)
+    later(driver.REST_SECONDS)
     assert home.read() == "" and agree(home, wire)
 
 
@@ -214,10 +214,7 @@ def test_another_characters_board_is_left_alone(home, wire):
 
 def test_looking_claims_no_board(home, wire):
     home.write({"owner": {}})
-    assert (
-        home.relations_on(BoardPolicy(may_claim_and_restart=False)).read().trouble.kind
-        == "unclaimed"
-    )
+    assert home.relations_on(ONLY_LOOKING).read().trouble.kind == "unclaimed"
     assert list(wire.board.flash.iterdir()) == []
 
 

@@ -13,9 +13,9 @@ from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
 from relations_mcp.board.splice import Splice
-from relations_mcp.content.splice import blanked
-from relations_mcp.content.version import Version
 from relations_mcp.errors import RelationsError
+from relations_mcp.memory.blanking import blanked
+from relations_mcp.memory.version import Version
 from relations_sim import SimulatedBoard
 from relations_store import layout
 from tests.support.format_1 import format_1

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from relations_mcp.check import run
+from relations_check import run
 from tests.support.check import files_of, household
 from tests.support.micropython import ROOT
 from tests.support.wire import Wire

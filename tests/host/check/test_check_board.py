@@ -6,14 +6,14 @@ from contextlib import nullcontext
 import pytest
 from click.testing import CliRunner
 
+from relations_check import run
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
 from relations_mcp.board.trouble import BoardError
-from relations_mcp.check import run
 from relations_mcp.cli.check_command import check_board
-from relations_mcp.content.version import Version
 from relations_mcp.errors import RelationsError
+from relations_mcp.memory.version import Version
 from relations_mcp.pairing import Pairing
 from relations_sim import SimulatedBoard
 from relations_store import characters

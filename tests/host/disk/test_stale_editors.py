@@ -2,8 +2,8 @@
 
 import pytest
 
-from relations_mcp.content.entry import iso, now
 from relations_mcp.disk import history
+from relations_mcp.memory.entry import iso, now
 
 DAY = 24 * 3600
 

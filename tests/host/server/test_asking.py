@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from relations_mcp.content.entry import iso
+from relations_mcp.memory.entry import iso
 from tests.support.home import Home
 from tests.support.stores import sample_store
 

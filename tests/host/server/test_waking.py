@@ -2,14 +2,16 @@
 
 import json
 import re
+from pathlib import PurePosixPath
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from relations_mcp.content.excerpt import excerpt
-from relations_mcp.content.paging import Pages
-from relations_mcp.content.reading import read_reply
+from relations_mcp.notices import Command, Notice
+from relations_mcp.recall.excerpt import excerpt
+from relations_mcp.recall.paging import Pages
+from relations_mcp.recall.reading import read_reply
 from tests.support.home import Home, canonical
 from tests.support.stores import LISTS, sample_store
 
@@ -161,9 +163,10 @@ def test_paging_reaches_every_item_once_though_only_one_page_has_notices(home):
 def test_a_command_and_a_kept_file_survive_a_small_budget():
     folder = "/home/someone/petit_data/characters/petit/data"
     kept = f"{folder}/relations.json.aside/unreadable-0123abcd.json"
-    command = f"`relations import --replace {folder}/relations.json.aside/before-0.json`"
-    notices = [f"{folder}/{name} can't be read: {'why ' * 60}" for name in range(40)]
-    notices += [f"{'So ' * 100}it is set aside at {kept}, {'and ' * 50}", f"Run {command}"]
+    command = f"relations import --replace {folder}/relations.json.aside/before-0.json"
+    notices = [Notice(f"{folder}/{name} can't be read: {'why ' * 60}") for name in range(40)]
+    notices.append(Notice("So " * 100, PurePosixPath(kept), " and" * 50))
+    notices.append(Notice("Run ", Command(command)))
     page = first_page({"me": sample_store(40_000)}, 1_000, notices)
     assert kept in page["notice"] and command in page["notice"] and page["my_relations"]
 
@@ -185,7 +188,7 @@ ENTRIES = st.dictionaries(NAMES, VALUES, max_size=4)
 )
 def test_any_store_pages_within_any_budget_and_loses_no_text(store, crowd, budget, character):
     store |= {f"t{n}": {"feeling": "z" * 60} for n in range(crowd)}
-    notices = ["\n" * 3000, "`" + "c" * 900 + "`"]
+    notices = [Notice("\n" * 3000), Notice(Command("c" * 900))]
     found = list(pages(lambda at: reply({character: store}, budget, notices, at), budget))
     shown = [
         s for page in found for s in [page["my_relations"], *page["others_relations"].values()]

@@ -1,0 +1,170 @@
+"""Runs the checks that suit a board, and writes the report."""
+
+import platform
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+import relations_timing as timing
+from relations_mcp import __version__
+from relations_mcp.board.client import About, Board
+from relations_mcp.board.link import SLOW_FLASH_FACTOR, Link
+from relations_mcp.board.port import Port
+from relations_mcp.board.trouble import BoardError, RefusedError
+from relations_mcp.memory.text import clip
+
+from . import harmless, in_place, scratch
+from .probe import CheckError, Probe, SilenceError, require
+from .subject import AbsentError, Info, SkipError, StopError, Subject, Timing, offered, revision
+
+Verdict = Literal["ok", "FAILED", "absent", "skipped"]
+
+_WEAKER = (
+    "There was no scratch store, so nothing was sent that would change the board's own. That shows "
+    "that edits are taken and refused, but not that each gives the right bytes. claim, patches "
+    "without revisions, `layout` and the escapes that the store doesn't use were not tried."
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    verdict: Verdict
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.verdict:8}{self.check}{self.reason and f': {self.reason}'}"
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    timings: dict[str, Timing] = field(default_factory=dict)
+    about: About | None = None
+    resends: int = 0
+    is_in_place: bool = False
+
+    @property
+    def failures(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.verdict == "FAILED"]
+
+    def summary(self) -> list[str]:
+        lines = [f"Host: {__version__}, Python {platform.python_version()}, {platform.system()}"]
+        if self.about:
+            lines.append(f"Firmware: {clip(self.about.firmware, 120)}")
+            lines.append(f"Free heap: {self.about.free_heap:,} bytes")
+        lines += [
+            f"Frames sent again: {self.resends}",
+            "",
+            f"{'':24}{'measured':>11}{'modelled':>11}",
+        ]
+        for row in self.timings.values():
+            lines.append(f"{row.what:24}{row.measured_seconds:9.3f} s{row.modelled_seconds:9.3f} s")
+        lines += ["", _WEAKER] * self.is_in_place
+        verdicts = [finding.verdict for finding in self.findings]
+        counts = (f"{verdicts.count(v)} {v.lower()}" for v in dict.fromkeys(verdicts))
+        outcome = "breaks" if self.failures else "keeps"
+        return [*lines, "", f"The board {outcome} the protocol: {', '.join(counts)}."]
+
+
+def check_board(port: Port, tell: Callable[[Finding], object] = lambda finding: None) -> Report:
+    """Raises BoardError if nothing answers at all, or if the port is lost."""
+    run = _Run(port, tell)
+    board = Board(Link(port))
+    with suppress(RefusedError):
+        board.link.request(b"info")  # the link knows a REPL, and waits for a board that boots
+    with suppress(BoardError):
+        run.report.about = board.about()
+    with suppress(StopError):
+        run.all()
+    run.report.resends = run.probe.resends
+    return run.report
+
+
+class _Run:
+    def __init__(self, port: Port, tell: Callable[[Finding], object]) -> None:
+        self.probe = Probe(port)
+        self.report = Report()
+        self._tell = tell
+        self._memories: list[tuple[Subject, Info]] = []
+
+    def all(self) -> None:
+        if self._judge("every store answers info", self._note_memories) != "ok":
+            return
+        store = Subject(self.probe, scratch.PREFIX)
+        verdict = self._judge("for: a scratch store", partial(scratch.set_up, store))
+        if verdict == "ok":
+            self._in_scratch(store)
+        elif verdict != "FAILED":
+            self._in_place(Subject(self.probe))
+        self._judge("every memory is as it was", self._compare_memories)
+
+    def _in_scratch(self, store: Subject) -> None:
+        def from_the_sample(check: Callable[[Subject], None]) -> None:
+            scratch.reset(store)
+            check(store)
+
+        self.report.timings = store.timings
+        try:
+            for check in (*harmless.CHECKS, *scratch.CHECKS):
+                self._judge(str(check.__doc__), partial(from_the_sample, check))
+        finally:
+            with suppress(CheckError, SkipError, BoardError):
+                scratch.delete(store)
+
+    def _in_place(self, store: Subject) -> None:
+        def read() -> None:
+            store.data = store.reply(b"read")
+            store.is_unchanged("its revision or size is not that of the bytes read")
+
+        def look_for(command: str) -> None:
+            offered(self.probe.ask(b"", command.encode() + b" "))
+            raise SkipError("it takes a scratch store")
+
+        self.report.is_in_place, self.report.timings = True, store.timings
+        if self._judge("the store can be read", read) == "ok":
+            for check in (*harmless.CHECKS, *in_place.CHECKS):
+                self._judge(str(check.__doc__), partial(check, store))
+            for command in ("splice", "owner", "discard"):
+                self._judge(command, partial(look_for, command))
+
+    def _note_memories(self) -> None:
+        stores = [Subject(self.probe)]
+        with suppress(AbsentError):
+            keys = map(revision, harmless.listed(stores[0]))
+            stores += [Subject(self.probe, b"for %s " % key) for key in keys]
+        self._memories = [(store, store.info()) for store in stores]
+        largest = max(info.size for _, info in self._memories)
+        self.probe.patience += SLOW_FLASH_FACTOR * timing.rewrite_seconds(largest)
+
+    def _compare_memories(self) -> None:
+        is_same = all(store.info() == before for store, before in self._memories)
+        require(is_same, "one has changed, which is a fault unless a program on the board wrote")
+
+    def _judge(self, name: str, check: Callable[[], None]) -> Verdict:
+        """Raises StopError if no further check should be made."""
+        finding, must_stop = Finding(name, "ok"), False
+        try:
+            check()
+        except AbsentError:
+            finding = Finding(name, "absent")
+        except SkipError as skip:
+            finding = Finding(name, "skipped", str(skip))
+        except CheckError as fault:
+            finding = Finding(name, "FAILED", str(fault))
+            is_mute = isinstance(fault, SilenceError) and self._is_mute()
+            must_stop = is_mute or isinstance(fault, StopError)
+        self.report.findings.append(finding)
+        self._tell(finding)
+        if must_stop:
+            raise StopError
+        return finding.verdict
+
+    def _is_mute(self) -> bool:
+        try:
+            self.probe.ask(b"info")
+        except CheckError:
+            return True
+        return False

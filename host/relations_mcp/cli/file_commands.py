@@ -1,0 +1,52 @@
+"""`relations import` and `relations export`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ..memory.delta import Event
+from . import options, views
+from .options import json_option, shared_options
+from .terminal import draw, inert, say, say_json, warn
+
+
+@click.command("import")
+@click.argument("path", type=click.Path(path_type=Path, readable=False))
+@click.option("--replace", is_flag=True, help="Make the store exactly this file.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@click.option("--encoding", help="The file's encoding, if it isn't Unicode: cp932, euc_jp, ...")
+@json_option
+@shared_options
+def import_(path: Path, replace: bool, dry_run: bool, encoding: str | None, as_json: bool) -> None:
+    """Merge a relations.json into the store."""
+    outcome = options.relations().import_file(path, encoding, replaces=replace, dry_run=dry_run)
+    warn(outcome.notices)
+    events: list[Event] = outcome.value
+    if as_json:
+        say_json({"dry_run": dry_run, "changes": events})
+    elif not events:
+        say("Nothing new in it.")
+    else:
+        draw(
+            views.changes(events), "", "A dry run: nothing was changed." if dry_run else "Imported."
+        )
+
+
+@click.command()
+@click.argument("path", type=click.Path(path_type=Path, dir_okay=False), default="-")
+@click.option("--json", is_flag=True, expose_value=False, help="It is always JSON.")
+@shared_options
+def export(path: Path) -> None:
+    """Write the store to PATH, or to standard output."""
+    relations = options.relations(only_looks=True)
+    outcome = relations.read()
+    warn(outcome.notices)
+    data = outcome.value.data
+    if str(path) != "-":
+        if path.resolve() != relations.files.copy:
+            path.write_bytes(data)
+    elif sys.stdout.isatty():
+        click.echo(inert(data.decode()))
+    else:
+        click.echo(data, nl=False)

@@ -1,0 +1,57 @@
+"""`relations history` and `relations undo`."""
+
+import click
+
+from . import options, views
+from .options import json_option, shared_options, since_option
+from .terminal import draw, say, say_json, warn
+
+
+@click.command()
+@click.argument("target", default="")
+@click.option("--field", help="Only the changes to this field.")
+@click.option("--query", "-q", default="", help="The changes with all these words, or the closest.")
+@since_option
+@click.option("--limit", "-n", type=click.IntRange(1, 2**31), help="Only the newest so many.")
+@click.option("--offset", type=click.IntRange(0, 2**31), default=0, help="Skip the newest so many.")
+@json_option
+@shared_options
+def history(
+    target: str,
+    field: str | None,
+    query: str,
+    since: str,
+    limit: int | None,
+    offset: int,
+    as_json: bool,
+) -> None:
+    """List the changes, with a sparkline of closeness."""
+    relations = options.relations(only_looks=True)
+    outcome = relations.history(target, field, limit, query=query, since=since, offset=offset)
+    warn(outcome.notices)
+    events, nearest = outcome.value.events, outcome.value.closest
+    if as_json:
+        say_json({"changes": events} | ({} if nearest is None else {"closest": nearest}))
+    elif nearest:
+        draw("No change holds all of those words. The closest:", "", views.changes(nearest))
+    elif not events:
+        say("No changes.")
+    else:
+        # The newest go last, next to the prompt.
+        table = views.changes(sorted(events, key=lambda event: event["change_id"]))
+        draw(table, "", *views.sparklines(events))
+
+
+@click.command()
+@click.argument("change_id", type=int, required=False)
+@json_option
+@shared_options
+def undo(change_id: int | None, as_json: bool) -> None:
+    """Take back the last change, or the one with CHANGE_ID."""
+    outcome = options.relations().undo(change_id)
+    warn(outcome.notices)
+    change, events = outcome.value
+    if as_json:
+        say_json({"undid": change, "changes": events})
+    else:
+        draw(f"Undid change {change}.", views.changes(events))

@@ -1,0 +1,66 @@
+"""`relations update` and `relations merge`."""
+
+import os
+from typing import Any
+
+import click
+
+from ..memory.limits import check_id
+from ..memory.update import Update
+from ..replies import updates
+from ..session import Outcome
+from ..settings import owner_in
+from . import options, views
+from .options import json_option, shared_options
+from .terminal import draw, report_presence, say_json, warn
+
+
+@click.command()
+@click.argument("target")
+@click.option("--like", "--likes", "likes", multiple=True, help="Append a like. Repeatable.")
+@click.option("--dislike", "--dislikes", "dislikes", multiple=True, help="Append a dislike.")
+@click.option("--important", multiple=True, help="Append a fact.")
+@click.option("--pin", "--pinned", "pinned", multiple=True, help="Append a fact never to miss.")
+@click.option("--alias", "--aliases", "aliases", multiple=True, help="Append another id.")
+@click.option("--remove", multiple=True, help="Take an item out of its list, before the additions.")
+@click.option("--replace", is_flag=True, help="The lists given take the place of the stored ones.")
+@click.option("--merge-from", default="", metavar="ID", help="First fold that target into this.")
+@click.option("--feeling", help="Overwrite the feeling.")
+@click.option("--closeness", type=float, help="Overwrite the closeness, from 0 to 1.")
+@click.option("--notes", help="Overwrite the notes.")
+@click.option("--clear", metavar="FIELD", help="Delete a whole field, and do nothing else.")
+@json_option
+@shared_options
+def update(target: str, clear: str | None, as_json: bool, **given: Any) -> None:
+    """Add to, correct or overwrite what is held on TARGET."""
+    change = Update(target, **given)
+    if (change.gives_anything or bool(change.merge_from.strip())) == (clear is not None):
+        raise click.UsageError("Give either something to change, or --clear.")
+    if clear is None:
+        _update(change, as_json)
+    else:
+        cleared = options.relations().clear(target, clear)
+        report_presence(
+            cleared, "cleared", updates.cleared(Outcome(cleared.value, []), clear), as_json
+        )
+
+
+@click.command()
+@click.argument("from_id", metavar="FROM")
+@click.argument("into_id", metavar="INTO")
+@json_option
+@shared_options
+def merge(from_id: str, into_id: str, as_json: bool) -> None:
+    """Fold the target FROM into INTO, or rename it if INTO is new."""
+    check_id(from_id, "FROM")
+    _update(Update(into_id, merge_from=from_id), as_json)
+
+
+def _update(change: Update, as_json: bool) -> None:
+    outcome = options.relations().update(change, owner_in(os.environ)[1])
+    warn(outcome.notices)
+    target, entry = outcome.value
+    if as_json:
+        say_json({"target_id": target, "entry": entry})
+    else:
+        draw(*views.targets({target: entry}, views.ITEMS_IN_OVERVIEW))

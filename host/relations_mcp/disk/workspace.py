@@ -1,0 +1,245 @@
+"""One character's memory as an operation sees it: the current store, its history, and `commit`.
+
+Every new version of the store is committed here, whoever made it. Changes to `state` wait for the
+next save, and land in the ledger together with it.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from filelock import BaseFileLock
+
+from ..formats.parse import Parsed, UnreadableError, parse
+from ..memory import aliases, hand_edit
+from ..memory.blanking import blanked
+from ..memory.change import Source
+from ..memory.delta import Delta, deltas_between
+from ..memory.entry import Entry
+from ..memory.intake import Advice, Intake
+from ..memory.version import EMPTY, Entries, Version
+from ..notices import Command, Notice
+from ..settings import Settings
+from .aside import Aside
+from .files import Files
+from .history import History
+from .host_copy import HostCopy, parse_unledgered
+from .ledger import Ledger
+from .state import State
+
+
+class Workspace:
+    # These hold while it is open:
+    current: Version
+    state: State
+    ledger: Ledger
+    host_copy: HostCopy
+    last_change_before_call: int
+
+    def __init__(self, settings: Settings, source: Source) -> None:
+        self.settings = settings
+        self.source = source
+        self.files = Files(settings.copy_path)
+        self.aside = Aside(self.files)
+        self.notices: list[Notice] = []
+        self.has_saved_a_change = False
+
+    @contextmanager
+    def opened(self, lock: BaseFileLock) -> Iterator[None]:
+        """With any outside edit of the host copy taken in."""
+        self._lock = lock
+        self._open_ledger()
+        try:
+            self._take_in_edits()
+            yield
+        finally:
+            self.ledger.close()
+
+    @contextmanager
+    def letting_others_in(self) -> Iterator[None]:
+        """For a long wait. Afterwards `current` and `state` may have moved on."""
+        self.save_state()
+        self.ledger.close()
+        self._lock.release()
+        try:
+            yield
+        finally:
+            self._lock.acquire()
+            self._open_ledger()
+            self._take_in_edits()
+
+    @property
+    def store(self) -> Entries:
+        return self.current.store
+
+    @property
+    def history(self) -> History:
+        return self.ledger.history
+
+    @property
+    def owner_id(self) -> str:
+        """A shell seldom has the OWNER_ID of .mcp.json, and would make a second owner."""
+        given = self.settings.owner_id
+        return self.state.owner_id if given == "owner" and self.source != "Claude" else given
+
+    def resolve(self, target_id: str) -> str:
+        return aliases.resolve(self.store, target_id, self.owner_id)
+
+    def commit(
+        self,
+        store: Entries,
+        *,
+        stamps: Iterable[str] = (),
+        lost: Mapping[str, Entry] = {},
+        merged: Mapping[str, str] = {},
+        undoes: int | None = None,
+    ) -> int:
+        """Make `store` current as one change, and return its number. `stamps` get a new
+        `updated_at`. `lost` and `merged` are for history: see `deltas_between`."""
+        store = self.ledger.stamps.move(store, stamps)
+        deltas = deltas_between(self.store, store, lost, merged=merged)
+        change = self._record(deltas, self.source, undoes)
+        self._save_or_take_in_edits(store)
+        self.has_saved_a_change = True
+        return change
+
+    def commit_pull(self, intake: Intake) -> None:
+        """Make what the board held current."""
+        if not self.store and not self.state.last_change:
+            self._save_or_take_in_edits(intake.theirs)  # a new host takes the memory as it is
+            return
+        store = self.ledger.stamps.move(intake.store, intake.stamps)
+        self.advise(intake.advice)
+        self._record(deltas_between(self.store, store, intake.lost), "board")
+        self._save_or_take_in_edits(store)
+
+    def erase(self, targets: Collection[str]) -> None:
+        """Out of the copy and every content in the ledger, without a trace in history."""
+        ledger = self.ledger
+
+        def purged(revision: str) -> str:
+            content = ledger.content(revision) if ledger.holds(revision) else EMPTY
+            return ledger.keep(blanked(content, targets))
+
+        self.note(board=self.state.board.after_forgetting(purged), is_forget_unfinished=True)
+        self.note(last_change_before_forget=self.state.last_change)
+        ledger.set_unfinished_pull()
+        self._save_or_take_in_edits({t: e for t, e in self.store.items() if t not in targets})
+        self.has_saved_a_change = True
+
+    def wipe_leftovers(self) -> None:
+        """Erased text stays in the ledger's free pages, and perhaps in a temp file, until this."""
+        self.host_copy.discard_stale_temp()
+        self.save_state()
+        self.ledger.vacuum()
+        self.save_state(is_forget_unfinished=False)
+
+    def note(self, **fields: Any) -> None:
+        """Change those fields of `state`."""
+        self.state = replace(self.state, **fields)
+
+    def save_state(self, **fields: Any) -> None:
+        self.note(**fields)
+        self.ledger.commit(self.state)
+
+    def remark(self, *texts: str) -> None:
+        self.notices += map(Notice, texts)
+
+    def advise(self, advice: Iterable[Advice]) -> None:
+        for text, words, aside in advice:
+            if aside:
+                kind, store = aside
+                path = self.aside.keep(kind, Version.of(store).data)
+                words = ("import", "--replace", str(path))
+            if words:
+                self.notices.append(Notice(f"{text} ", Command(self.settings.command(*words)), "."))
+            else:
+                self.remark(text)
+
+    def keep_original(self, name: Path | str, parsed: Parsed, data: bytes) -> set[str]:
+        """Keep bytes that say more than their store does, unless they hold forgotten entries.
+        Returns those."""
+        forgotten = self.ledger.stamps.forgotten_in(parsed.version.store)
+        if parsed.repair and not forgotten:
+            path = self.aside.keep("original", data)
+            text = f"{name} had {parsed.repair}. It is kept as it was at "
+            self.notices.append(Notice(text, path, "."))
+        return forgotten
+
+    def _open_ledger(self) -> None:
+        if not self.files.ledger.exists():
+            parse_unledgered(self.files, self.files.read_copy())  # a refusal leaves no new files
+        self.ledger = Ledger(self.files)
+        self.host_copy = HostCopy(self.files, self.ledger, self.remark)
+        self.state = self.ledger.state
+        self.last_change_before_call = self.state.last_change
+        if self.source == "Claude":
+            self.note(owner_id=self.settings.owner_id)
+
+    def _record(
+        self, deltas: Mapping[str, Delta], source: Source, undoes: int | None = None
+    ) -> int:
+        change = self.state.last_change + 1
+        if deltas:
+            self.history.record(change, deltas, source, undoes)
+            self.note(last_change=change)
+        return change
+
+    def _save(self, store: Entries) -> bool:
+        """False if an editor saved in the middle of it."""
+        try:
+            return self.host_copy.save(Version.of(store), self.state)
+        finally:
+            self.ledger.roll_back()  # of a refused save, nothing may reach a later commit
+            self.state = self.ledger.state
+            self.current = self.ledger.current
+
+    def _save_or_take_in_edits(self, store: Entries) -> None:
+        if not self._save(store):
+            self._take_in_edits()
+
+    def _take_in_edits(self) -> None:
+        self.current = self.ledger.current
+        while self.host_copy.is_edited() and not self._take_in_copy():
+            pass
+
+    def _take_in_copy(self) -> bool:
+        """False if the copy changed again meanwhile."""
+        path, data = self.files.copy, self.host_copy.data
+        if not self.state.current:
+            parsed = parse_unledgered(self.files, data)
+            self.keep_original(path, parsed, data or b"")
+            return self._save(parsed.version.store)
+        try:
+            parsed = parse(data or b"")
+        except UnreadableError as error:
+            return self._rebuild_copy(error)
+        past = hand_edit.Past(
+            partial(self.history.versions, self.store),
+            self.ledger.stamps.was_stamped,
+            self.history.is_trimmed(),
+            self.state.last_change,
+            self.host_copy.last_change,
+        )
+        forgotten = self.keep_original(path, parsed, data or b"")
+        edited = parsed.version.store
+        intake = hand_edit.take_in_saved(str(path), self.store, edited, past, forgotten)
+        self.advise(intake.advice)
+        deltas = deltas_between(self.store, intake.store, intake.lost, intake.theirs)
+        self._record(deltas, "hand edit")
+        return self._save(intake.store)
+
+    def _rebuild_copy(self, error: UnreadableError) -> bool:
+        path, data = self.files.copy, self.host_copy.data
+        if not self.host_copy.stays_as_read():
+            return False
+        if data is None:
+            self.remark(f"{path} was missing and was rebuilt from the ledger.")
+        else:
+            kept = self.aside.keep_file("unreadable", path, data)
+            text = f"{path} could not be read ({error}), is set aside at "
+            self.notices.append(Notice(text, kept, ", and was rebuilt from the ledger."))
+        return self._save(self.store)

@@ -1,0 +1,1 @@
+"""Reading our files and other people's. Nothing here does I/O."""

@@ -1,0 +1,34 @@
+"""The mark that gives an item a last day, in its own text: `歯医者 (until 2027-03-02)`."""
+
+import re
+from datetime import date
+from typing import NamedTuple
+
+from .text import item_key
+
+# A hand may type it with full-width brackets, digits and spaces.
+_MARK = re.compile(r"[(（]\s*until\s*(\d{4})[-－/](\d\d?)[-－/](\d\d?)\s*[)）]\s*$", re.IGNORECASE)
+
+
+class Fact(NamedTuple):
+    text: str  # without the mark
+    until: date | None
+
+
+def fact_in(item: str) -> Fact:
+    if not (mark := _MARK.search(item)) or not (text := item[: mark.start()].rstrip()):
+        return Fact(item, None)
+    try:
+        return Fact(text, date(*map(int, mark.groups())))
+    except ValueError:
+        return Fact(item, None)
+
+
+def marked(item: str, until: date) -> str:
+    """In place of any mark that it has."""
+    return f"{fact_in(item).text.rstrip()} (until {until.isoformat()})"
+
+
+def fact_key(item: str) -> str:
+    """Equal for two items that are the same fact, whatever their last days."""
+    return item_key(fact_in(item).text)

@@ -1,0 +1,51 @@
+"""The part of a long entry that an update's reply shows: enough to see what was added."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..memory.entry import Entry
+from ..memory.text import fitting
+from .order import HEADLINE
+from .paging import as_text, compact
+
+# What punctuation is allowed: for the entry, a list's name, and each item or other field.
+_ENTRY, _LIST, _VALUE = 48, 22, 12
+
+
+def excerpt(entry: Entry, room: int) -> Entry:
+    """Closeness, feeling and the newest items, in at most `room` characters of JSON."""
+    chosen: dict[str, dict[Any, Any]] = {}  # contents by field, then by place
+    left = room - _ENTRY
+    for name, place, content in _newest_first(entry, room):
+        left -= len(compact(content)) + _VALUE
+        if name not in chosen:
+            left -= len(compact(name)) + (0 if place is None else _LIST)
+        if left < 0:
+            break
+        chosen.setdefault(name, {})[place] = content
+    return {
+        name: values[None] if None in values else [values[place] for place in sorted(values)]
+        for name in entry
+        if (values := chosen.get(name))
+    }
+
+
+def _newest_first(entry: Entry, room: int) -> Iterator[tuple[str, int | None, Any]]:
+    def shortened(content: Any) -> Any:
+        if len(compact(content)) <= room // 6:
+            return content
+        text = as_text(content)
+        return text[: fitting(text, room // 6)] + "…"
+
+    headline = [name for name in entry if name in HEADLINE]
+    lists = [n for n, v in entry.items() if v and isinstance(v, list) and n not in HEADLINE]
+    yield from ((name, None, shortened(entry[name])) for name in headline)
+    yield from ((name, -1, shortened(entry[name][-1])) for name in lists)
+    placed = {*headline, *lists}
+    yield from ((name, None, shortened(entry[name])) for name in entry if name not in placed)
+    age = 2
+    while lists := [name for name in lists if len(entry[name]) >= age]:
+        for name in lists:
+            if len(compact(entry[name][-age])) <= room // 8:
+                yield name, -age, entry[name][-age]
+        age += 1

@@ -1,0 +1,149 @@
+"""Finds what a query asks for: the values that hold all of its words, or else the nearest."""
+
+import heapq
+import statistics
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ..memory.aliases import aliases_of
+from ..memory.delta import Event
+from ..memory.entry import STAMP, Household, entry_of
+from ..memory.text import search_key
+from ..memory.version import Entries
+from .ranking import mentions, scores, words_of
+
+CLOSEST = 10
+
+_MOST_FROM_NEIGHBOURS = 0.4
+_NAMED_TARGET = 1.7
+# "What does she like?" has no word in common with a like, but it has with the list's name.
+_WORDS_FOR_LISTS = {
+    "likes": ("like", "likes", "love", "loves", "favorite", "favourite", "好き"),
+    "dislikes": ("dislike", "dislikes", "hate", "hates", "嫌い", "苦手"),
+}
+_EVENT_VALUES = ("old", "new", "removed", "added", "lost_in_conflict")
+
+
+class Item(NamedTuple):
+    character: str
+    target: str
+    field: str
+    value: Any
+    is_in_list: bool
+
+
+def matching(store: Entries, query: str) -> Entries:
+    """The values in which, together with their target's id and aliases, every word occurs."""
+    words = search_key(query).split()
+    found: Entries = {}
+    for target in store:
+        missing = _missing(words, [target, *aliases_of(store, target)])
+        if not missing:
+            found[target] = store[target]
+            continue
+        if not _holds(store[target], missing):  # one pass rules out most entries for a question
+            continue
+        for name, value in (entry_of(store, target) or {}).items():
+            if isinstance(value, list):
+                if items := [item for item in value if _holds(item, missing)]:
+                    found.setdefault(target, {})[name] = items
+            elif name != STAMP and _holds(value, missing):
+                found.setdefault(target, {})[name] = value
+    return found
+
+
+def closest(stores: Household, query: str) -> list[Item]:
+    """Best first. Among equals, the first store's come first, and then the newer."""
+    question = words_of(query)
+    labels = {
+        field: "".join(f" {word}" for word in words if mentions(question, word))
+        for field, words in _WORDS_FOR_LISTS.items()
+    }
+    named = {
+        (character, target)
+        for character, store in stores.items()
+        for target in store
+        if any(mentions(question, name) for name in [target, *aliases_of(store, target)])
+    }
+    fields = list(_items_by_field(stores))
+    texts = [_text_in(i.value) + labels.get(i.field, "") for items in fields for i in items]
+    own_scores = scores(texts, query)
+    from_neighbours, all_scores = _likeness_of_neighbours(own_scores), iter(own_scores)
+    ranked = []
+    for items in fields:
+        padded = [0.0, 0.0, *islice(all_scores, len(items)), 0.0, 0.0]
+        for place, item in reversed(list(enumerate(items))):
+            is_named = (item.character, item.target) in named
+            far, near, score, next_near, next_far = padded[place : place + 5]
+            if score or (is_named and _text_in(item.value)):
+                score += from_neighbours * (max(near, next_near) + max(far, next_far) / 2)
+                ranked.append((score * _NAMED_TARGET if is_named else score, item))
+    return [item for _, item in heapq.nlargest(CLOSEST, ranked, key=lambda pair: pair[0])]
+
+
+def _likeness_of_neighbours(own_scores: list[float]) -> float:
+    """Items learned together tend to be about one thing, so an item gains from those beside it,
+    but only as far as the scores bear that out. In a sorted or imported list they don't."""
+    try:
+        likeness = statistics.correlation(own_scores[1:], own_scores[:-1])
+    except statistics.StatisticsError:  # too few, or all the same
+        return 0.0
+    return max(0.0, min(likeness, _MOST_FROM_NEIGHBOURS))
+
+
+def _items_by_field(stores: Household) -> Iterator[list[Item]]:
+    for character, store in stores.items():
+        for target in store:
+            for name, value in (entry_of(store, target) or {}).items():
+                if isinstance(value, list):
+                    yield [Item(character, target, name, item, True) for item in value]
+                elif name != STAMP:
+                    yield [Item(character, target, name, value, False)]
+
+
+def matching_event(event: Event, query: str) -> Event | None:
+    """The event if a value in it holds every word, with its lists narrowed to the items that do."""
+    missing = _missing(search_key(query).split(), event["target_id"])
+    if not missing:
+        return event
+    narrowed, is_match = dict(event), False
+    for key in event.keys() & _EVENT_VALUES:
+        if isinstance(event[key], list):
+            narrowed[key] = [item for item in event[key] if _holds(item, missing)]
+            is_match = is_match or bool(narrowed[key])
+        else:
+            is_match = is_match or _holds(event[key], missing)
+    return narrowed if is_match else None
+
+
+def closest_events(events: list[Event], query: str) -> list[Event]:
+    """The events that brought the nearest values, best first. Of a list, each shows one item."""
+    candidates = []
+    for event in events:
+        key = "added" if "added" in event else "new"
+        if isinstance(brought := event.get(key), list):
+            others: Event = {"removed": []} if key == "added" else {}
+            candidates += [(item, event | others | {key: [item]}) for item in brought]
+        else:
+            candidates.append((brought, event))
+    found = scores([_text_in(value) for value, _ in candidates], query)
+    best = heapq.nlargest(CLOSEST, range(len(found)), key=found.__getitem__)
+    return [candidates[number][1] for number in best if found[number]]
+
+
+def _holds(value: Any, words: list[str]) -> bool:
+    return all(map(search_key(_text_in(value)).__contains__, words))
+
+
+def _missing(words: list[str], value: Any) -> list[str]:
+    text = search_key(_text_in(value))
+    return [word for word in words if word not in text]
+
+
+def _text_in(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        value = list(value.values())
+    return " ".join(map(_text_in, value)) if isinstance(value, list) else ""

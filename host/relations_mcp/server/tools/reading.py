@@ -1,0 +1,58 @@
+"""The tool that reads."""
+
+from ...errors import RelationsError
+from ...relations import Relations
+from ...replies import reads
+from ...settings import MAX_READ_BUDGET, MIN_READ_BUDGET
+from ..arguments import COUNT, FLAG, TEXT, Argument
+from .tool import SINCE, Tool
+
+
+def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
+    owner = f"{owner_name} ('{owner_id}')"
+    return {
+        "get_relations": Tool(
+            "Recall relations",
+            f"Recall what you know and feel about yourself, {owner} and others (my_relations), and "
+            "what the other characters hold (others_relations, read-only). On waking, give just a "
+            "small budget: feelings, pinned and important facts come first, and `notice` says "
+            "what was left out. To look something up, give a query.",
+            {
+                "target_id": Argument(
+                    TEXT, "Only this target. With about_me, only that character's view of you."
+                ),
+                "about_me": Argument(FLAG, "Only what the other characters hold about you."),
+                "query": Argument(
+                    TEXT,
+                    "Words or a question. You get the items that hold every word, or else the ten "
+                    "`closest`, which may not answer it. It matches spelling, not meaning, so give "
+                    "several wordings and languages at once: '誕生日 birthday 生まれ'.",
+                ),
+                "offset": Argument(COUNT, "Where to continue, as the last reply's notice gave it."),
+                "budget": Argument(
+                    COUNT, "The most characters in the reply, 1000 to 20000. 4000 suits waking."
+                ),
+                "since": Argument(TEXT, f"Only what was added or changed since {SINCE}"),
+            },
+            _get,
+            is_read_only=True,
+        ),
+    }
+
+
+def _get(
+    relations: Relations,
+    target_id: str = "",
+    about_me: bool = False,
+    query: str = "",
+    offset: int = 0,
+    budget: int = 0,
+    since: str = "",
+) -> str:
+    settings = relations.settings
+    budget = budget or settings.read_budget
+    if not MIN_READ_BUDGET <= budget <= MAX_READ_BUDGET:
+        raise RelationsError(
+            f"budget must be from {MIN_READ_BUDGET:,} to {MAX_READ_BUDGET:,}, not {budget}."
+        )
+    return reads.read(relations.find(target_id, about_me, query, since), settings, budget, offset)

@@ -1,0 +1,67 @@
+"""The tools that write."""
+
+from ...memory.update import Update
+from ...replies import updates
+from ..arguments import FLAG, ITEMS, NUMBER, TEXT, Argument
+from .tool import Tool, target_argument
+
+
+def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
+    owner = f"{owner_name} ('{owner_id}')"
+    target = target_argument(owner_id)
+    return {
+        "update_relation": Tool(
+            "Remember something",
+            f"Remember something about yourself, {owner} or someone else. Give only what is new, "
+            "and leave the other arguments out. Lists append and skip duplicates; feeling, "
+            "closeness and notes overwrite. To correct a fact, give the old item in remove and "
+            "the new one in its list; to pin a stored one, give it in remove and pinned. A new "
+            "target is created.",
+            {
+                "target_id": target,
+                "likes": Argument(ITEMS, "Things they like, or that you like in them."),
+                "dislikes": Argument(ITEMS, "Things they dislike, or you do in them."),
+                "important": Argument(ITEMS, "Facts worth keeping, one an item."),
+                "feeling": Argument(TEXT, "How you feel about them now."),
+                "closeness": Argument(NUMBER, "From 0 (distant) to 1 (closest)."),
+                "notes": Argument(TEXT, "Anything else. Overwrites all of the earlier notes."),
+                "remove": Argument(
+                    ITEMS,
+                    "Items to take out of whichever lists hold them, before the additions. If "
+                    "one isn't found, nothing is changed.",
+                ),
+                "pinned": Argument(
+                    ITEMS, "The few facts never to miss, such as an allergy. Shown first on waking."
+                ),
+                "aliases": Argument(ITEMS, "Other names for them, which then work as target_id."),
+                "replace": Argument(
+                    FLAG,
+                    "To tidy: each list given takes the place of the whole stored one. First read "
+                    "every page of it, since whatever you leave out goes.",
+                ),
+                "merge_from": Argument(
+                    TEXT,
+                    "Another id of the same person, to fold into target_id, whose feeling and "
+                    "closeness win. If target_id is new, this renames.",
+                ),
+            },
+            lambda relations, **given: updates.updated(
+                relations.update(Update(**given), owner_name)
+            ),
+            is_destructive=True,
+            is_idempotent=False,  # each call moves `updated_at`
+        ),
+        "clear_relation_field": Tool(
+            "Clear a field",
+            "Delete one whole field of a target, such as all of its likes. To take out single "
+            "items, use update_relation's remove. It can be undone.",
+            {
+                "target_id": target,
+                "field": Argument(TEXT, "Such as likes, pinned or notes.", is_required=True),
+            },
+            lambda relations, target_id, field: updates.cleared(
+                relations.clear(target_id, field), field
+            ),
+            is_destructive=True,
+        ),
+    }

@@ -1,0 +1,1 @@
+"""Keeping the board and the host in step."""

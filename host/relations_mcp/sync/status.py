@@ -1,0 +1,170 @@
+"""Looks at the files and the board, changing neither, and says what needs doing."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+
+from relations_store.framing import PROTOCOL
+
+from ..board.client import Board, Info, find_character, not_ours
+from ..board.link import Link
+from ..board.port import Port
+from ..board.trouble import BoardError, flash_warning, has_room_to_rewrite, stranger_error
+from ..board.turns import turn_at
+from ..board.usb import locate
+from ..disk import strays
+from ..disk.files import Files
+from ..disk.ledger import Ledger
+from ..disk.schema import is_damage
+from ..disk.state import State
+from ..disk.trouble import DISK_ERRORS, cure_for, mounted_alone
+from ..errors import RelationsError
+from ..formats.parse import UnreadableError, parse
+from ..memory.version import Entries, revision_of
+from ..settings import Settings
+from .reconcile import Verdict, decide
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: str
+    message: str
+
+
+@dataclass
+class Status:
+    character: str
+    host_copy: str
+    ledger: str
+    store_size: int | None = None
+    revision: str | None = None
+    port: str | None = None
+    firmware: str | None = None
+    protocol: int | None = None
+    board_id: str | None = None
+    board_character: str | None = None
+    board_characters: list[str] = field(default_factory=list)
+    board_size: int | None = None
+    board_revision: str | None = None
+    free_flash: int | None = None
+    free_heap: int | None = None
+    in_sync: bool | None = None
+    mismatches: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+
+
+def examine(settings: Settings, connect: Callable[[str], Port]) -> Status:
+    with ExitStack() as stack:
+        return _Examination(settings, stack).of_everything(connect)
+
+
+class _Examination:
+    def __init__(self, settings: Settings, stack: ExitStack) -> None:
+        self._settings = settings
+        self._stack = stack
+        self._files = files = Files(settings.copy_path)
+        self._status = Status(settings.character, str(settings.copy_path), str(files.ledger))
+        self._sync = settings.command("sync")
+        self._state = State()
+        self._has_held: Callable[[str], bool] = lambda revision: False
+
+    def of_everything(self, connect: Callable[[str], Port]) -> Status:
+        settings, status = self._settings, self._status
+        self._ledger()
+        likely_stores = strays.likely_stores(settings, self._copy(), until_imported=True)
+        self._report("likely-store", *map(str, likely_stores))
+        self._report("conflict-copy", *strays.conflict_copies(settings, self._files))
+        try:
+            pairing = self._state.pairing
+            status.port = settings.port or (locate(pairing) if pairing else None)
+            if status.port:
+                with turn_at(status.port), closing(connect(status.port)) as port:
+                    self._board(Board(Link(port)))
+        except BoardError as error:
+            self._report(error.kind, str(error))
+        return status
+
+    def _report(self, kind: str, *messages: str) -> None:
+        self._status.problems += [Problem(kind, message) for message in messages]
+
+    def _ledger(self) -> None:
+        files = self._files
+        try:
+            if files.lock.exists():
+                self._stack.enter_context(files.locked())
+            if files.ledger.exists():
+                ledger = self._stack.enter_context(closing(Ledger(files, read_only=True)))
+                ledger.verify()
+                self._state, self._has_held = ledger.state, ledger.has_held
+        except DISK_ERRORS as error:
+            is_damaged = is_damage(error, files)
+            cure = (
+                f"`{self._sync}` sets it aside, and starts anew." if is_damaged else cure_for(error)
+            )
+            self._report("ledger", f"{files.ledger} can't be read ({error}). {cure}")
+        except RelationsError as error:
+            self._report("ledger", str(error))
+        if self._state.is_forget_unfinished:
+            self._report("ledger", "A forget was cut short, and left its text here. Run it again.")
+        if count := self._state.mismatches:
+            self._status.mismatches = count
+            self._status.advice.append(
+                f"The board's result was not the promised one {count} time(s), and the change was "
+                "sent again another way. `relations check-board` looks for the cause, and "
+                "`relations install` renews the library and this count."
+            )
+
+    def _copy(self) -> Entries:
+        path, status = self._files.copy, self._status
+        is_kept = bool(self._state.current)
+        cure = (
+            f"`{self._sync}` rebuilds it from the ledger" if is_kept else "Mend it or move it away"
+        )
+        try:
+            data = self._files.read_copy()
+            if os.path.ismount(path):
+                self._report("host-copy", mounted_alone(path))
+            if data is not None:
+                status.store_size, status.revision = len(data), revision_of(data)
+                return parse(data).version.store
+            if is_kept:
+                self._report("host-copy", f"{path} is missing. {cure}.")
+        except (UnreadableError, OSError) as error:
+            self._report("host-copy", f"{path} can't be read: {error}. {cure}.")
+        return {}
+
+    def _board(self, first: Board) -> None:
+        status = self._status
+        _, info = find_character(first, status.character)
+        about, characters = first.about(), first.characters()
+        status.firmware, status.protocol = about.firmware, PROTOCOL
+        status.board_id, status.board_character = info.board_id, info.character or None
+        status.board_characters = characters or [info.character] * bool(info.character)
+        status.board_size, status.board_revision = info.size, info.revision
+        status.free_flash, status.free_heap = info.free_flash, about.free_heap or None
+        if characters is None:
+            status.advice.append(
+                "The board has an older library, which moves the whole store for all but small "
+                f"changes. Upgrade it with `{self._settings.command('install')}`."
+            )
+        if not (info.character and self._settings.answers_to(info.character)):
+            raise not_ours(first, info, status.character)
+        status.in_sync = info.revision == status.revision
+        self._agreement(info, first.name)
+
+    def _agreement(self, info: Info, port: str) -> None:
+        status, state = self._status, self._state
+        was_held = self._has_held(info.revision)
+        verdict = decide(state.board, info.board_id, info.revision, status.revision or "", was_held)
+        if verdict is Verdict.LEAVE_ALONE:
+            raise stranger_error(port, status.character, self._sync)
+        size = status.store_size or 0
+        # A board that is behind has yet to take the store, and an unfinished part gives way.
+        if not state.board.part and not has_room_to_rewrite(size, info.free_flash):
+            self._report("full", *flash_warning(size, info.free_flash))
+        elif not status.in_sync:
+            self._report("differs", f"The board and the host differ. Run `{self._sync}`.")
+        else:
+            self._report("nearly-full", *flash_warning(size, info.free_flash))
