@@ -4,6 +4,7 @@ around one of operations/."""
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from . import session
@@ -16,6 +17,7 @@ from .board.turns import InTurn
 from .disk.files import Files
 from .disk.history import History
 from .disk.host_copy import parse_unledgered
+from .disk.remembered import owner_of
 from .disk.strays import likely_stores
 from .disk.trouble import DISK_ERRORS, DiskError, cure_for
 from .disk.workspace import Workspace
@@ -33,9 +35,11 @@ from .operations.clear import clear
 from .operations.edit import edit
 from .operations.forget import forget
 from .operations.history import Changes, Scope, history
+from .operations.moved import tell_of_move
 from .operations.read import Found, Search, find, siblings
 from .operations.undo import undo
 from .operations.update import update
+from .owner import Owner
 from .pairing import Pairing
 from .recall.recency import moment
 from .session import Outcome, T
@@ -54,10 +58,14 @@ class Relations:
     ) -> None:
         self.settings = settings
         self.files = Files(settings.copy_path)
-        self._owner_id = settings.owner_id
         self._source = source
         self._policy = policy
         self._open_port = lambda name: connect(name, self.files.sim_flash)
+
+    @cached_property
+    def owner(self) -> Owner:
+        """As the settings say, or else the memory. Each call brings it up to date."""
+        return owner_of(self.settings)
 
     def read(self) -> Outcome[Version]:
         return self._look(lambda version, history: version)
@@ -73,17 +81,17 @@ class Relations:
         on_siblings: list[Notice] = []
         others = siblings(self.settings, on_siblings)
         found = self._look(
-            lambda own, history: find(search, {me: own.store} | others, me, self._owner_id, history)
+            lambda own, history: find(search, {me: own.store} | others, me, self.owner.id, history)
         )
         return replace(found, notices=found.notices + found.value.notices + on_siblings)
 
     def resolve(self, target_id: str, store: Entries) -> str:
-        return resolve(store, target_id, self._owner_id)
+        return resolve(store, target_id, self.owner.id)
 
     def update(self, given: Update, owner_name: str = "") -> Outcome[tuple[str, Entry]]:
         if given.merge_from.strip() and (nothing := self._nothing_yet()):
             raise RelationsError("There is no target to merge from.").with_notices(nothing.notices)
-        return self._call(lambda workspace: update(workspace, given, owner_name))
+        return self._call(lambda workspace: update(workspace, given, workspace.owner.name))
 
     def edit(self, given_out: Entries, edited: Entries) -> Outcome[list[Event]]:
         return self._call(lambda workspace: edit(workspace, given_out, edited))
@@ -137,8 +145,12 @@ class Relations:
 
     def sync(self, accepts_stranger: AcceptsStranger | None = None) -> Outcome[None]:
         """Takes as long as the transfer needs, and checks the whole ledger."""
-        policy = self._policy.unhurried(accepts_stranger)
-        return self._nothing_yet() or self._run(lambda w: w.ledger.verify(), policy)
+
+        def check(workspace: Workspace) -> None:
+            workspace.ledger.verify()
+            tell_of_move(workspace, is_a_read=False)
+
+        return self._nothing_yet() or self._run(check, self._policy.unhurried(accepts_stranger))
 
     def pair(self, pairing: Pairing | None) -> Outcome[None]:
         return self._run(
@@ -164,8 +176,13 @@ class Relations:
     def _look(self, look: Callable[[Version, History | None], T]) -> Outcome[T]:
         if nothing := self._nothing_yet():
             return Outcome(look(EMPTY, None), nothing.notices, nothing.port, nothing.trouble)
+
+        def read(workspace: Workspace) -> T:
+            tell_of_move(workspace, is_a_read=True)
+            return look(workspace.current, workspace.history)
+
         try:
-            return self._call(lambda workspace: look(workspace.current, workspace.history))
+            return self._call(read)
         except DiskError as error:
             try:  # a disk that takes no writes can still be read
                 data = self.files.read_copy()
@@ -181,7 +198,7 @@ class Relations:
             return Outcome(if_new, nothing.notices, nothing.port, nothing.trouble)
 
         def act_and_look_around(workspace: Workspace) -> T:
-            self._owner_id = workspace.owner_id
+            self.owner = workspace.owner
             workspace.notices += likely_stores(self.settings, workspace.store)
             return act(workspace)
 

@@ -14,6 +14,7 @@ from urllib.parse import quote
 from .errors import RelationsError
 from .memory.limits import check_id
 from .memory.text import clip, sendable
+from .owner import USUAL_ID, Owner
 
 MIN_READ_BUDGET = 1_000
 MAX_READ_BUDGET = 20_000
@@ -36,7 +37,7 @@ class Settings:
     data_dir: Path
     characters_dir: Path
     copy_path: Path
-    owner_id: str
+    given_owner: Owner  # the memory fills its gaps: see `Relations.owner`
     port: str | None
     read_budget: int = MAX_READ_BUDGET  # the most characters in a read that names no budget
 
@@ -44,17 +45,23 @@ class Settings:
     def from_environment(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
         characters = characters_dir(environ)
         character = _character(environ, characters)
-        owner_id = _value(environ, "OWNER_ID") or "owner"
-        check_id(owner_id, "OWNER_ID")
+        owner_id = _value(environ, "OWNER_ID")
+        check_id(owner_id or USUAL_ID, "OWNER_ID")
         return cls(
             character=character,
             data_dir=_data_dir(environ),
             characters_dir=characters,
             copy_path=_path(environ, "RELATIONS_PATH", _copy_in(characters / character)),
-            owner_id=sendable(owner_id),
+            given_owner=Owner(
+                sendable(owner_id), sendable(_value_or_as_typed(environ, "OWNER_NAME"))
+            ),
             port=port_in(environ),
             read_budget=_read_budget(environ),
         )
+
+    @property
+    def owner_id(self) -> str:
+        return self.given_owner.id or USUAL_ID
 
     def answers_to(self, name: str) -> bool:
         """Whether `name` is this character's, as `Petit` is `petit`'s where case is ignored."""

@@ -8,6 +8,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..owner import USUAL_ID, Owner
 from ..pairing import Pairing
 from .board_state import BoardState, Seen
 from .trouble import DamagedLedgerError
@@ -17,7 +18,10 @@ _FIRST_KEYS = (
     *("current", "last_change", "last_change_before_forget", "owner_id"),
     *("replaces", "replaces_change", "silent_port", "silent_since"),
 )
-_LATER_KEYS = ("mismatches", "owner_on_board", "is_forget_unfinished")
+_LATER_KEYS = (
+    *("mismatches", "owner_on_board", "is_forget_unfinished"),
+    *("owner_name", "has_moved_by_board"),
+)
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,8 @@ class State:
     current: str = ""  # empty in a new ledger
     last_change: int = 0
     last_change_before_forget: int = 0
-    owner_id: str = "owner"  # the server's, for a CLI that runs without its environment
+    owner_id: str = USUAL_ID  # for whoever runs without OWNER_ID
+    owner_name: str = ""
     # The copy that the last save set out to replace: its checksum, and the last change in it.
     replaces: str = ""
     replaces_change: int = 0
@@ -36,7 +41,12 @@ class State:
     mismatches: int = 0  # how often the board's result was not the promised one
     owner_on_board: str = ""  # the id of the board that was told OWNER_ID, a space, and that id
     is_forget_unfinished: bool = False  # its text may be left in the ledger's free pages
+    has_moved_by_board: bool = False  # and no read has said so yet
     stored: tuple[dict[str, Any], dict[str, Any]] = field(default=({}, {}), compare=False)
+
+    @property
+    def owner(self) -> Owner:
+        return Owner(self.owner_id, self.owner_name)
 
     def to_json(self) -> tuple[str, str]:
         board = self.board

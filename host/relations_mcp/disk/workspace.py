@@ -5,7 +5,7 @@ next save, and land in the ledger together with it.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 
 from filelock import BaseFileLock
 
+from ..errors import RelationsError
 from ..formats.parse import Parsed, UnreadableError, parse
 from ..memory import aliases, hand_edit
 from ..memory.blanking import blanked
@@ -20,8 +21,10 @@ from ..memory.change import Source
 from ..memory.delta import Delta, deltas_between
 from ..memory.entry import Entry
 from ..memory.intake import Advice, Intake
+from ..memory.limits import check_id
 from ..memory.version import EMPTY, Entries, Version
 from ..notices import Command, Notice
+from ..owner import USUAL_ID, Owner
 from ..settings import Settings
 from .aside import Aside
 from .files import Files
@@ -80,10 +83,24 @@ class Workspace:
         return self.ledger.history
 
     @property
+    def owner(self) -> Owner:
+        """A shell or a new computer seldom has OWNER_ID, and must not make a second owner."""
+        return self.settings.given_owner.or_else(self.state.owner)
+
+    @property
     def owner_id(self) -> str:
-        """A shell seldom has the OWNER_ID of .mcp.json, and would make a second owner."""
-        given = self.settings.owner_id
-        return self.state.owner_id if given == "owner" and self.source != "Claude" else given
+        return self.owner.id
+
+    @property
+    def knows_owner(self) -> bool:
+        """If not, the board may know, and is not to be told otherwise."""
+        return bool(self.settings.given_owner.id) or self.state.owner_id != USUAL_ID
+
+    def adopt_owner(self, owner_id: str | None) -> None:
+        """Take the board's word, if it has one that can be an id."""
+        with suppress(RelationsError):
+            check_id(owner_id or "", "The board's owner")
+            self.note(owner_id=owner_id)
 
     def resolve(self, target_id: str) -> str:
         return aliases.resolve(self.store, target_id, self.owner_id)
@@ -109,6 +126,7 @@ class Workspace:
     def commit_pull(self, intake: Intake) -> None:
         """Make what the board held current."""
         if not self.store and not self.state.last_change:
+            self.note(has_moved_by_board=bool(intake.theirs))
             self._save_or_take_in_edits(intake.theirs)  # a new host takes the memory as it is
             return
         store = self.ledger.stamps.move(intake.store, intake.stamps)
@@ -176,8 +194,14 @@ class Workspace:
         self.host_copy = HostCopy(self.files, self.ledger, self.remark)
         self.state = self.ledger.state
         self.last_change_before_call = self.state.last_change
-        if self.source == "Claude":
-            self.note(owner_id=self.settings.owner_id)
+        self._remember_owner()
+
+    def _remember_owner(self) -> None:
+        """Claude's settings have the last word. A shell's only fill what is missing."""
+        owner, remembered = self.owner, self.state.owner
+        if self.source != "Claude" and remembered.id != USUAL_ID:
+            owner = remembered.or_else(owner)
+        self.note(owner_id=owner.id, owner_name=owner.name)
 
     def _record(
         self, deltas: Mapping[str, Delta], source: Source, undoes: int | None = None

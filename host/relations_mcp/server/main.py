@@ -8,7 +8,7 @@ import argparse
 import logging
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -23,8 +23,9 @@ from ..board.link import frame_log
 from ..board.policy import BoardPolicy
 from ..errors import RelationsError
 from ..memory.text import clip, sendable
+from ..owner import USUAL_ID, Owner
 from ..relations import Relations
-from ..settings import Settings, owner_in
+from ..settings import Settings
 from . import resources
 from .arguments import converted, schema_of
 from .instructions import INSTRUCTIONS
@@ -43,7 +44,7 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
         # A new one for each call, since the copy may have become a symlink meanwhile.
         return Relations(settings(), "Claude", BoardPolicy())
 
-    tools = tools_for(*owner_in(environ))
+    tools = tools_for(*_owner_to_describe(relations))
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listed(name, tool) for name, tool in tools.items()])
@@ -89,6 +90,15 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
         on_list_resource_templates=list_templates,
         on_read_resource=read_resource,
     )
+
+
+def _owner_to_describe(relations: Callable[[], Relations]) -> Owner:
+    unknown = Owner(USUAL_ID, "the human owner")
+    try:
+        owner = relations().owner
+    except RelationsError:
+        return unknown
+    return owner.or_else(unknown)
 
 
 def main() -> None:
