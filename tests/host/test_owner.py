@@ -55,5 +55,6 @@ def test_asking_who_the_owner_is_makes_nothing(home):
 def test_the_first_read_after_moving_by_board_alone_says_what_stayed_behind(home, wire):
     assert not home.update(likes=["雨"])
     shutil.rmtree(home.folder)
-    assert "history and the days" in home.get()["notice"]
-    assert "notice" not in home.get()
+    assert "without its history" in home.sync()
+    assert f"data folder from there over {home.copy.parent}." in home.read()
+    assert home.read() == home.sync() == ""

@@ -54,7 +54,7 @@ def test_every_command_on_a_bad_line(home, wire, kind, direction):
         assert home.update(likes=[item(1000 + number) * (1 + number)]) == ""
     second = Home(home.folder / "second")
     second.plug(wire)
-    assert second.read() == ""
+    assert second.read().startswith("This memory came from the board alone")
     assert wire.board.file.read_bytes() == home.copy.read_bytes() == second.copy.read_bytes()
     assert wire.board.store.commits == 13
 

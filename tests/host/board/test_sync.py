@@ -195,7 +195,10 @@ def test_a_new_host_takes_the_boards_memory_as_it_is(home, wire, later):
     later()
     second = Home(home.folder / "second")
     second.plug(wire)
-    assert second.read() == "" and second.copy.read_bytes() == home.copy.read_bytes()
+    assert (
+        second.read().startswith("This memory came from the board alone")
+        and second.copy.read_bytes() == home.copy.read_bytes()
+    )
 
 
 def test_another_characters_board_is_left_alone(home, wire):

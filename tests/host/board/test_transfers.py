@@ -187,7 +187,12 @@ def test_the_boards_file_changes_during_a_pull(home, wire, monkeypatch, board_ch
     second = Home(home.folder / "second")
     second.plug(wire)
     done = wire.during(b" 10+", lambda: wire.board.store.update("self", likes=["雪"]))
-    assert second.read() == "" and done and agree(second, wire) and second.set_aside() == []
+    assert (
+        second.read().startswith("This memory came from the board alone")
+        and done
+        and agree(second, wire)
+        and second.set_aside() == []
+    )
     assert second.store["self"]["likes"][-1] == "雪" and second.likes == home.likes
 
 
