@@ -21,6 +21,8 @@ from .terminal import draw, report_presence, say_json, warn
 @click.option("--dislike", "--dislikes", "dislikes", multiple=True, help="Append a dislike.")
 @click.option("--important", multiple=True, help="Append a fact.")
 @click.option("--pin", "--pinned", "pinned", multiple=True, help="Append a fact never to miss.")
+@click.option("--private", multiple=True, help="Append a fact that no other character reads.")
+@click.option("--until", default="", metavar="DATE", help="The last day on which these items hold.")
 @click.option("--alias", "--aliases", "aliases", multiple=True, help="Append another id.")
 @click.option("--remove", multiple=True, help="Take an item out of its list, before the additions.")
 @click.option("--replace", is_flag=True, help="The lists given take the place of the stored ones.")
@@ -59,7 +61,7 @@ def merge(from_id: str, into_id: str, as_json: bool) -> None:
 def _update(change: Update, as_json: bool) -> None:
     outcome = options.relations().update(change, owner_in(os.environ)[1])
     warn(outcome.notices)
-    target, entry = outcome.value
+    target, entry = outcome.value.target, outcome.value.entry
     if as_json:
         say_json({"target_id": target, "entry": entry})
     else:

@@ -9,7 +9,9 @@ from .version import Entries
 Entry = dict[str, Any]
 Household = dict[str, Entries]  # by character
 
-LISTS = ("likes", "dislikes", "important", "pinned", "aliases")
+PRIVATE = "private"  # the list that no other character reads
+FACT_LISTS = ("likes", "dislikes", "important", "pinned", PRIVATE)
+LISTS = (*FACT_LISTS, "aliases")
 STAMP = "updated_at"
 
 
@@ -35,6 +37,11 @@ def as_list(value: Any) -> list[Any]:
     if isinstance(value, list):
         return value
     return [] if value is None else [value]
+
+
+def texts_in(entry: Entry, name: str) -> list[str]:
+    """The items of a list, without whatever else a hand has put among them."""
+    return [item for item in as_list(entry.get(name)) if isinstance(item, str)]
 
 
 def now() -> int:

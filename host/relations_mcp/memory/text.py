@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from json.encoder import encode_basestring as quote
 from unicodedata import normalize
 
@@ -10,6 +11,12 @@ _VARIATION_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _WAVE_DASH = "\u301c"  # a Mac types this one; Windows types U+FF5E, which NFKC makes "~"
 _KATAKANA = re.compile("[\u30a1-\u30f6\u30fd\u30fe]+")
 _TO_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30FF)}
+# Latin and Greek letters, the Russian ё, and accents that have no letter of their own.
+_ACCENTED = re.compile(
+    "[\u00e0-\u024f\u0300-\u036f\u0390\u03ac-\u03b0\u03ca-\u03ce\u0451\u1e00-\u1eff]"
+)
+_LOOSE_ACCENTS = "".join(map(chr, range(0x300, 0x370)))
+_WITHOUT_STROKE = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 
 
 def item_key(text: str) -> str:
@@ -22,6 +29,16 @@ def id_key(text: str) -> str:
 
 def search_key(text: str) -> str:
     return _KATAKANA.sub(lambda run: run[0].translate(_TO_HIRAGANA), id_key(text))
+
+
+def without_accents(key: str) -> str:
+    """For the result of `id_key`. The marks of other scripts stay: かぎ is not かき."""
+    return _ACCENTED.sub(lambda letter: _plain(letter[0]), key)
+
+
+@cache
+def _plain(letter: str) -> str:
+    return _WITHOUT_STROKE.get(letter) or normalize("NFD", letter)[0].strip(_LOOSE_ACCENTS)
 
 
 def clip(text: str, size: int) -> str:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from .text import item_key
 
 # A hand may type it with full-width brackets, digits and spaces.
-_MARK = re.compile(r"[(（]\s*until\s*(\d{4})[-－/](\d\d?)[-－/](\d\d?)\s*[)）]\s*$", re.IGNORECASE)
+_DAY = r"(\d{4})[-－/](\d\d?)[-－/](\d\d?)"
+_MARK = re.compile(rf"[(（]\s*until\s*{_DAY}\s*[)）]\s*$", re.IGNORECASE)
 
 
 class Fact(NamedTuple):
@@ -22,6 +23,16 @@ def fact_in(item: str) -> Fact:
         return Fact(text, date(*map(int, mark.groups())))
     except ValueError:
         return Fact(item, None)
+
+
+def day_in(text: str) -> date | None:
+    """The day, written as it may be in a mark."""
+    if not (day := re.fullmatch(_DAY, item_key(text))):
+        return None
+    try:
+        return date(*map(int, day.groups()))
+    except ValueError:
+        return None
 
 
 def marked(item: str, until: date) -> str:

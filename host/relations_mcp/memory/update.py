@@ -1,17 +1,20 @@
 """What `update_relation` does to an entry."""
 
-import difflib
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from datetime import date
 
 from ..errors import RefusalError, RelationsError
-from .entry import LISTS, Entry, as_list
+from .entry import FACT_LISTS, LISTS, PRIVATE, Entry, texts_in
 from .limits import MAX_CALL, check_id, check_text
-from .text import clip, counted, item_key, listing
+from .lists import Lists
+from .text import clip, item_key, listing
+from .until import day_in, fact_key
 
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
+_STEEP_FALL = 0.5
+_QUOTED_NOTE = 300  # characters
 
 
 @dataclass(frozen=True)
@@ -28,21 +31,18 @@ class Update:
     aliases: Sequence[str] = ()
     replace: bool = False
     merge_from: str = ""
+    private: Sequence[str] = ()
+    until: str = ""
 
     def __post_init__(self) -> None:
         check_id(self.target_id, "target_id")
         check_text(self.merge_from, "merge_from")
-        for alias in _fresh(self.aliases, []):
+        for alias in filter(item_key, self.aliases):
             check_id(alias, "an alias")
         if self.closeness is not None and not math.isfinite(self.closeness):
             raise RelationsError(f"closeness must be a number from 0 to 1, not {self.closeness}")
-        size = 0
-        for name in (*LISTS, "remove"):
-            for item in getattr(self, name):
-                size += check_text(item, f"an item of {name}") + 2
-        size += check_text(self.feeling or "", "feeling") + check_text(self.notes or "", "notes")
-        if size > MAX_CALL:
-            raise RelationsError(f"the call holds {size:,} bytes; the limit for one call is 64 KiB")
+        self._check_size()
+        self._check_until()
 
     @property
     def gives_anything(self) -> bool:
@@ -50,108 +50,126 @@ class Update:
         lists = (getattr(self, name) for name in (*LISTS, "remove"))
         return any(lists) or any(value is not None for value in scalars)
 
-    def apply(self, entry: Entry, notices: list[str]) -> Entry:
-        replaced = self._replaced_lists(entry, notices) if self.replace else {}
-        entry = self._without_removed(entry) | replaced
-        for name in LISTS:
-            if getattr(self, name) and not self.replace:
-                items = as_list(entry.get(name))
-                if fresh := _fresh(getattr(self, name), items):
-                    entry[name] = items + fresh
+    @property
+    def facts(self) -> list[str]:
+        """The items given for any list but the aliases."""
+        return [item for name in FACT_LISTS for item in self._items_for(name)]
+
+    @property
+    def last_day(self) -> date | None:
+        return day_in(self.until) if self.until else None
+
+    def apply(
+        self,
+        entry: Entry,
+        remarks: list[str],
+        *,
+        unread: Mapping[str, Collection[str]] = {},
+        may_name_private: bool = True,
+    ) -> Entry:
+        """`unread` are the items that the writer can't know of, which `replace` must leave."""
+        lists = Lists(entry, self.last_day, remarks)
+        if self.remove:
+            lists.remove(self.remove, self.target_id, may_name_private)
+        # Some models fill every argument, so a list without items counts as not given.
+        given = {name: items for name in LISTS if (items := self._items_for(name))}
+        names = sorted(given, key=lambda name: name != PRIVATE)
+        if self.replace:
+            results = [lists.replace(name, given[name], unread.get(name, ())) for name in names]
+            remarks.append(
+                f"Replaced {'; '.join(results)}. This can be undone."
+                if results
+                else "No list was replaced, since none had items. To empty one, clear the field."
+            )
+        else:
+            for name in names:
+                lists.append(name, given[name])
+        if self.last_day and not lists.has_marked:
+            raise self._bad_until("has no item to mark: with replace, it marks only the new ones")
+        remarks += self._on_opposites(lists.entry)
+        return lists.entry | self._scalars(entry, remarks)
+
+    def _items_for(self, name: str) -> list[str]:
+        return list(filter(item_key, getattr(self, name)))
+
+    def _check_size(self) -> None:
+        size = check_text(self.feeling or "", "feeling") + check_text(self.notes or "", "notes")
+        for name in (*LISTS, "remove"):
+            for item in getattr(self, name):
+                size += check_text(item, f"an item of {name}") + len('""')
+        if size > MAX_CALL:
+            raise RefusalError(
+                "too-long", f"the call holds {size:,} bytes; the limit for one call is 64 KiB"
+            )
+
+    def _check_until(self) -> None:
+        if not self.until.strip():
+            return
+        check_text(self.until, "until")
+        if not self.last_day:
+            raise self._bad_until("is no date. Give the last day as YYYY-MM-DD")
+        if not self.facts:
+            raise self._bad_until(f"has no item to mark. Give one in {', '.join(FACT_LISTS)}")
+
+    def _bad_until(self, why: str) -> RefusalError:
+        text = f"Nothing was changed: until {clip(self.until, 40)!r} {why}."
+        return RefusalError("bad-until", text, until=self.until)
+
+    def _on_opposites(self, entry: Entry) -> list[str]:
+        remarks = []
         for name, opposite in _OPPOSITES.items():
-            if getattr(self, name):
-                held = _keys(as_list(entry.get(opposite)))
-                if both := [item for item in getattr(self, name) if item_key(item) in held]:
-                    notices.append(
+            if items := self._items_for(name):
+                held = set(map(fact_key, texts_in(entry, opposite)))
+                if both := [item for item in items if fact_key(item) in held]:
+                    remarks.append(
                         f"Stored in {name}, but also among the {opposite}: {listing(both)}. If "
                         f"that has changed, give it in both remove and {name}."
                     )
-        for name in ("feeling", "notes"):
-            text, given = entry.get(name), getattr(self, name)
-            if isinstance(text, str) and text.strip() and given is not None and not given.strip():
-                notices.append(
-                    f"The empty text blanked {name}, which was {listing([text])}. If that was not "
-                    "meant, undo it; an argument that is left out keeps its value."
-                )
+        return remarks
+
+    def _scalars(self, entry: Entry, remarks: list[str]) -> Entry:
+        scalars: Entry = {}
         if self.feeling is not None:
-            entry["feeling"] = self.feeling
+            scalars["feeling"] = self.feeling
+            remarks += _on_blanking("feeling", entry.get("feeling"), self.feeling)
         if self.closeness is not None:
-            entry["closeness"] = max(0.0, min(1.0, float(self.closeness)))
-            if entry["closeness"] != self.closeness:
-                notices.append(
-                    f"closeness {self.closeness:g} was clamped to {entry['closeness']}: "
-                    "it runs from 0 to 1."
+            closeness = max(0.0, min(1.0, float(self.closeness)))
+            scalars["closeness"] = closeness
+            if closeness != self.closeness:
+                remarks.append(
+                    f"closeness {self.closeness:g} was clamped to {closeness}: it runs from 0 to 1."
                 )
+            remarks += _on_fall(entry.get("closeness"), closeness)
         if self.notes is not None:
-            entry["notes"] = self.notes
-        return entry
-
-    def _replaced_lists(self, entry: Entry, notices: list[str]) -> Entry:
-        """An empty list counts as not given: some models fill every argument with one."""
-        lists = {name: items for name in LISTS if (items := _fresh(getattr(self, name), []))}
-        counts = []
-        for name, items in lists.items():
-            kept = _keys(items)
-            held = as_list(entry.get(name))
-            went = sum(not isinstance(item, str) or item_key(item) not in kept for item in held)
-            counts.append(f"{name}: {counted(went, 'item')} went, and it holds {len(items)}")
-        notices.append(
-            f"Replaced {'; '.join(counts)}. This can be undone."
-            if lists
-            else "No list was replaced, since none had items. To empty one, clear the field."
-        )
-        return lists
-
-    def _without_removed(self, entry: Entry) -> Entry:
-        if not self.remove:
-            return dict(entry)
-        held = [item for name in LISTS for item in _texts(as_list(entry.get(name)))]
-        doomed = set(held).intersection(self.remove)
-        if inexact := [item for item in self.remove if item not in doomed and item_key(item)]:
-            wanted = _keys(inexact)
-            doomed.update(item for item in held if item_key(item) in wanted)
-            found = _keys(doomed)
-            if missed := [item for item in inexact if item_key(item) not in found]:
-                raise RefusalError("no-such-item", self._miss(missed, held), items=missed)
-        entry = dict(entry)
-        for name in LISTS:
-            items = as_list(entry.get(name))
-            kept = [item for item in items if not (isinstance(item, str) and item in doomed)]
-            if len(kept) < len(items):
-                entry[name] = kept
-        return entry
-
-    def _miss(self, missed: list[str], held: list[str]) -> str:
-        # Comparing is quadratic in the length, and the start of a text says enough.
-        by_key = {clip(item_key(item), 100): item for item in held}
-        nearest = [
-            by_key[key]
-            for item in missed[:3]
-            for key in difflib.get_close_matches(clip(item_key(item), 100), by_key, cutoff=0.3)
-        ]
-        nearest = list(dict.fromkeys(nearest or held[-3:]))
-        hint = f"Nearest items: {listing(nearest, 9)}." if held else "It has no items."
-        return (
-            f"Nothing was changed: {listing(missed)} was not found in the lists of "
-            f"{self.target_id!r}. {hint}"
-        )
+            scalars["notes"] = self.notes
+            remarks += _on_blanking("notes", entry.get("notes"), self.notes)
+            remarks += _on_overwriting(entry.get("notes"), self.notes)
+        return scalars
 
 
-def _texts(items: Iterable[Any]) -> list[str]:
-    return [item for item in items if isinstance(item, str)]
+def _on_blanking(name: str, old: object, new: str) -> list[str]:
+    if not isinstance(old, str) or not old.strip() or new.strip():
+        return []
+    return [
+        f"The empty text blanked {name}, which was {listing([old])}. If that was not meant, "
+        "undo it; an argument that is left out keeps its value."
+    ]
 
 
-def _keys(items: Iterable[Any]) -> set[str]:
-    keys = set(map(item_key, _texts(items)))
-    keys.discard("")
-    return keys
+def _on_overwriting(old: object, new: str) -> list[str]:
+    """A note that the new one still holds in full has not been lost."""
+    if not isinstance(old, str) or not new.strip() or old.strip() in new:
+        return []
+    return [f"The overwritten notes were {clip(old, _QUOTED_NOTE)!r}; history has them whole."]
 
 
-def _fresh(offered: Sequence[str], items: list[Any]) -> list[str]:
-    held = _keys(items)
-    fresh = []
-    for item in offered:
-        if (key := item_key(item)) and key not in held:
-            held.add(key)
-            fresh.append(item)
-    return fresh
+def _on_fall(old: object, new: float) -> list[str]:
+    """Some models fill every optional number with 0."""
+    if not isinstance(old, int | float) or not 0 <= old <= 1:
+        return []
+    if round(old - new, 9) < _STEEP_FALL:  # as floats, 0.7 - 0.2 is less than 0.5
+        return []
+    return [
+        f"closeness fell from {old:g} to {new:g}. If that was not meant, undo it, or give "
+        f"closeness={old:g}; an argument that is left out keeps its value."
+    ]

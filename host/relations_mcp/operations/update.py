@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..disk.workspace import Workspace
 from ..memory.aliases import aliases_of, check_new_aliases
@@ -9,7 +9,13 @@ from ..recall.hints import lookalikes, probable_target
 from .merge import Merge, merge
 
 
-def update(workspace: Workspace, given: Update, owner_name: str) -> tuple[str, Entry]:
+@dataclass(frozen=True)
+class Updated:
+    target: str
+    entry: Entry
+
+
+def update(workspace: Workspace, given: Update, owner_name: str) -> Updated:
     """A merge comes first, and the rest applies to its result, all as one change."""
     before, owner_id = workspace.store, workspace.owner_id
     if given.merge_from.strip():
@@ -37,7 +43,7 @@ def update(workspace: Workspace, given: Update, owner_name: str) -> tuple[str, E
             merged=start.merged,
         )
     workspace.remark(*remarks)
-    return target, entry_of(workspace.store, target) or {}
+    return Updated(target, entry_of(workspace.store, target) or {})
 
 
 def _on_new_target(workspace: Workspace, target: str, owner_name: str) -> list[str]:

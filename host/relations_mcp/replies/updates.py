@@ -3,6 +3,7 @@
 import json
 
 from ..memory.entry import Entry
+from ..operations.update import Updated
 from ..recall.excerpt import excerpt
 from ..session import Outcome
 from .bounds import UPDATE_LIMIT, with_notices
@@ -10,8 +11,8 @@ from .bounds import UPDATE_LIMIT, with_notices
 _EXCERPT = 1_500  # of an entry too long for an update's reply; enough to see what was added
 
 
-def updated(outcome: Outcome[tuple[str, Entry]]) -> str:
-    target, entry = outcome.value
+def updated(outcome: Outcome[Updated]) -> str:
+    target, entry = outcome.value.target, outcome.value.entry
 
     def reply(shown: Entry, *extra: str) -> str:
         head = f"updated relation for '{target}': {json.dumps(shown, ensure_ascii=False)}"

@@ -75,6 +75,7 @@ def _flag(value: Any) -> bool:
 
 
 TEXT = Type({"type": "string"}, "a string", _text)
+DATE = Type({"type": "string"}, "a date, such as 2027-03-02", _text)
 ITEMS = Type({"type": "array", "items": {"type": "string"}}, "a list of strings", _items)
 NUMBER = Type({"type": "number"}, "a number from 0 to 1", _number)
 COUNT = Type({"type": "integer", "minimum": 0}, "a whole number, 0 or more", _count)

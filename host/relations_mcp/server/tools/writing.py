@@ -2,7 +2,7 @@
 
 from ...memory.update import Update
 from ...replies import updates
-from ..arguments import FLAG, ITEMS, NUMBER, TEXT, Argument
+from ..arguments import DATE, FLAG, ITEMS, NUMBER, TEXT, Argument
 from .tool import Tool, target_argument
 
 
@@ -32,6 +32,16 @@ def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
                 ),
                 "pinned": Argument(
                     ITEMS, "The few facts never to miss, such as an allergy. Shown first on waking."
+                ),
+                "private": Argument(
+                    ITEMS,
+                    "Facts told in confidence, which the other characters can't read. An item "
+                    "that another list holds moves here.",
+                ),
+                "until": Argument(
+                    DATE,
+                    "For plans and passing states: the last day (YYYY-MM-DD) on which the items "
+                    "of this call hold. Give a stored item again to move its day.",
                 ),
                 "aliases": Argument(ITEMS, "Other names for them, which then work as target_id."),
                 "replace": Argument(

@@ -1,0 +1,71 @@
+"""Which ids are probably one person's. It is a guess to point out: ids resolve only exactly."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .aliases import aliases_of
+from .text import search_key, without_accents
+from .version import Entries
+
+# Both are looked for in a search key, which has neither capitals nor katakana.
+_TITLE = re.compile(r"(mr|mrs|ms|miss|dr|prof)[\s._-]+(?=\w)")
+_HONORIFIC = re.compile(
+    r"(?<=\w)\s?(?:さん|ちゃん|くん|君|さま|様|氏|先生|先輩|씨|님|[\s_-](?:san|chan|kun|sama|sensei))$"
+)
+# Between digits they count: room 1-11 is not room 11-1.
+_SEPARATOR = re.compile(r"(?<!\d)[\s._・·'’-]|[\s._・·'’-](?!\d)")
+
+
+class _Name(NamedTuple):
+    bare: str
+    title: str
+
+
+class Spellings:
+    """Names, ready for any number of look-ups."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_bare_name: dict[str, dict[str, str]] = defaultdict(dict)
+        for name in names:
+            bare, title = _parsed(name)
+            self._by_bare_name[bare][name] = title
+
+    def of(self, name: str) -> list[str]:
+        """The others that differ from it only in case, width, kana, accents, separators or an
+        honorific. Mr Sato may be Sato, but is not Mrs Sato."""
+        bare, title = _parsed(name)
+        return [
+            other
+            for other, its_title in self._by_bare_name.get(bare, {}).items()
+            if other != name and (title == its_title or not title or not its_title)
+        ]
+
+
+class KnownTargets:
+    """A store's ids and aliases, ready for any number of look-ups."""
+
+    def __init__(self, store: Entries) -> None:
+        holders = {alias: target for target in store for alias in aliases_of(store, target)}
+        self._targets = holders | {target: target for target in store}
+        self._spellings = Spellings(self._targets)
+
+    def spelt_like(self, name: str) -> list[str]:
+        """The targets, other than its own, of which it is probably another spelling."""
+        targets = dict.fromkeys(self._targets[other] for other in self._spellings.of(name))
+        return [target for target in targets if target != self._targets.get(name)]
+
+
+def bare_name(name: str) -> str:
+    return _parsed(name).bare
+
+
+def _parsed(name: str) -> _Name:
+    key = without_accents(search_key(name))
+    title = ""
+    if titled := _TITLE.match(key):
+        title = titled[1]
+        key = key[titled.end() :]
+    bare = _SEPARATOR.sub("", _HONORIFIC.sub("", key))
+    return _Name(bare or key, title)
