@@ -25,7 +25,7 @@ from .errors import RelationsError
 from .memory.aliases import resolve
 from .memory.change import Source
 from .memory.delta import Event
-from .memory.entry import Entry, now
+from .memory.entry import now
 from .memory.limits import check_id, check_text
 from .memory.update import Update
 from .memory.version import EMPTY, Entries, Version
@@ -38,7 +38,7 @@ from .operations.history import Changes, Scope, history
 from .operations.moved import tell_of_move
 from .operations.read import Found, Search, find, siblings
 from .operations.undo import undo
-from .operations.update import update
+from .operations.update import Updated, update
 from .owner import Owner
 from .pairing import Pairing
 from .recall.recency import moment
@@ -88,7 +88,7 @@ class Relations:
     def resolve(self, target_id: str, store: Entries) -> str:
         return resolve(store, target_id, self.owner.id)
 
-    def update(self, given: Update, owner_name: str = "") -> Outcome[tuple[str, Entry]]:
+    def update(self, given: Update, owner_name: str = "") -> Outcome[Updated]:
         if given.merge_from.strip() and (nothing := self._nothing_yet()):
             raise RelationsError("There is no target to merge from.").with_notices(nothing.notices)
         return self._call(lambda workspace: update(workspace, given, workspace.owner.name))

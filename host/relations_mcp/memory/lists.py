@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any
 
 from ..errors import RefusalError
-from .entry import FACT_LISTS, LISTS, PRIVATE, Entry, as_list, texts_in
+from .entry import FACT_LISTS, PRIVATE, Entry, as_list, texts_in
 from .limits import check_text
 from .matching import match, nearest
 from .text import counted, listing
@@ -29,13 +29,15 @@ class Lists:
         self._taken_out: dict[str, tuple[str, str]] = {}  # list and item, by fact
         self.has_marked = False
 
-    def remove(self, wanted: Sequence[str], target: str, may_name_private: bool) -> None:
-        held = [item for name in LISTS for item in texts_in(self.entry, name)]
+    def remove(
+        self, wanted: Sequence[str], names: Sequence[str], target: str, may_name_private: bool
+    ) -> None:
+        held = [item for name in names for item in texts_in(self.entry, name)]
         found, missed = match(wanted, held)
         if missed:
             hidden = set() if may_name_private else set(texts_in(self.entry, PRIVATE))
             raise _not_found(missed, [item for item in held if item not in hidden], target)
-        for name in LISTS:
+        for name in names:
             self._take_out(name, found)
 
     def append(self, name: str, offered: Sequence[str]) -> None:

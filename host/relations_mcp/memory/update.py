@@ -33,6 +33,7 @@ class Update:
     merge_from: str = ""
     private: Sequence[str] = ()
     until: str = ""
+    remove_from: str = ""  # the one list that `remove` may touch, if not all of them
 
     def __post_init__(self) -> None:
         check_id(self.target_id, "target_id")
@@ -70,7 +71,8 @@ class Update:
         """`unread` are the items that the writer can't know of, which `replace` must leave."""
         lists = Lists(entry, self.last_day, remarks)
         if self.remove:
-            lists.remove(self.remove, self.target_id, may_name_private)
+            searched = [self.remove_from] if self.remove_from else LISTS
+            lists.remove(self.remove, searched, self.target_id, may_name_private)
         # Some models fill every argument, so a list without items counts as not given.
         given = {name: items for name in LISTS if (items := self._items_for(name))}
         names = sorted(given, key=lambda name: name != PRIVATE)
