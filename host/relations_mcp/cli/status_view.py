@@ -4,7 +4,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..sync.status import Status
-from .terminal import inert
+from .terminal import legible
 
 
 def status_table(found: Status) -> Table:
@@ -35,5 +35,5 @@ def status_table(found: Status) -> Table:
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
     for name, style, value in rows:
-        table.add_row(Text(name, style), Text(inert(value).replace("\n", "\\n")))
+        table.add_row(Text(name, style), Text(legible(value).replace("\n", "\\n")))
     return table

@@ -13,6 +13,7 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from ..board import link
+from ..memory.unseen import visible, with_unseen_as
 from ..notices import Notice
 from ..session import Outcome
 
@@ -35,17 +36,30 @@ codecs.register_error(LEGACY_FALLBACK, _fall_back)
 
 
 def inert(text: str) -> str:
-    """The same text with anything active spelt as a JSON escape, so JSON stays what it was."""
+    """With anything active or unseen spelt as a JSON escape, so JSON stays what it was."""
+    return with_unseen_as(_escaped, _without_active(text))
+
+
+def legible(text: str) -> str:
+    """For prose and tables, where unseen text is spelt out for the owner to read."""
+    return visible(_without_active(text))
+
+
+def _without_active(text: str) -> str:
     return _ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def _escaped(text: str) -> str:
+    return json.dumps(text)[1:-1]
+
+
 def say(text: str) -> None:
-    click.echo(inert(text))
+    click.echo(legible(text))
 
 
 def warn(notices: Iterable[Notice | str]) -> None:
     for notice in notices:
-        click.echo(inert(str(notice)), err=True)
+        click.echo(legible(str(notice)), err=True)
 
 
 def say_json(value: Any) -> None:
@@ -67,7 +81,7 @@ def agrees(question: str, yes: bool) -> bool:
     if yes:
         return True
     try:
-        return click.confirm(inert(question), err=True)
+        return click.confirm(legible(question), err=True)
     except click.Abort:
         raise click.ClickException(
             "No answer, so nothing was changed. Scripts use --yes."

@@ -14,7 +14,7 @@ from ..memory.delta import Event
 from ..memory.entry import STAMP, Household, entry_of
 from ..memory.text import clip
 from ..memory.version import Entries
-from .terminal import inert
+from .terminal import legible
 
 ITEMS_IN_OVERVIEW = 5
 
@@ -106,7 +106,7 @@ def _table(*headers: str) -> Table:
 
 def _plain(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return inert(text).replace("\n", "\\n")  # or a text could pose as a row of its own
+    return legible(text).replace("\n", "\\n")  # or a text could pose as a row of its own
 
 
 def _text(value: Any, style: str = "") -> Text:

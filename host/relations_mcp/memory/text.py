@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from json.encoder import encode_basestring as quote
 from unicodedata import normalize
 
@@ -36,7 +35,6 @@ def without_accents(key: str) -> str:
     return _ACCENTED.sub(lambda letter: _plain(letter[0]), key)
 
 
-@cache
 def _plain(letter: str) -> str:
     return _WITHOUT_STROKE.get(letter) or normalize("NFD", letter)[0].strip(_LOOSE_ACCENTS)
 
