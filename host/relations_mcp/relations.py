@@ -41,6 +41,7 @@ from .operations.undo import undo
 from .operations.update import Updated, update
 from .owner import Owner
 from .pairing import Pairing
+from .recall.reader import Reader
 from .recall.recency import moment
 from .session import Outcome, T
 from .settings import Settings
@@ -55,8 +56,11 @@ class Relations:
         source: Source,
         policy: BoardPolicy,
         connect: Callable[[str, Path], Port] = open_port,
+        reader: Reader | None = None,
     ) -> None:
+        """A front that lasts for many calls gives the same `reader` for each."""
         self.settings = settings
+        self._reader = reader
         self.files = Files(settings.copy_path)
         self._source = source
         self._policy = policy
@@ -85,13 +89,18 @@ class Relations:
         )
         return replace(found, notices=found.notices + found.value.notices + on_siblings)
 
+    def has_shown(self, found: Entries, reply: str) -> None:
+        """Of the character's own store. `replace` keeps another writer's items until this."""
+        if self._reader:
+            self._reader.is_shown(found, reply)
+
     def resolve(self, target_id: str, store: Entries) -> str:
         return resolve(store, target_id, self.owner.id)
 
-    def update(self, given: Update, owner_name: str = "") -> Outcome[Updated]:
+    def update(self, given: Update) -> Outcome[Updated]:
         if given.merge_from.strip() and (nothing := self._nothing_yet()):
             raise RelationsError("There is no target to merge from.").with_notices(nothing.notices)
-        return self._call(lambda workspace: update(workspace, given, workspace.owner.name))
+        return self._call(lambda workspace: update(workspace, given, self._reader))
 
     def edit(self, given_out: Entries, edited: Entries) -> Outcome[list[Event]]:
         return self._call(lambda workspace: edit(workspace, given_out, edited))
@@ -200,7 +209,12 @@ class Relations:
         def act_and_look_around(workspace: Workspace) -> T:
             self.owner = workspace.owner
             workspace.notices += likely_stores(self.settings, workspace.store)
-            return act(workspace)
+            if not self._reader:
+                return act(workspace)
+            self._reader.finds(workspace.current)
+            value = act(workspace)
+            self._reader.leaves(workspace.current)
+            return value
 
         return self._run(act_and_look_around, self._policy)
 

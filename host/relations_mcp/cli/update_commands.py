@@ -1,6 +1,5 @@
 """`relations update` and `relations merge`."""
 
-import os
 from typing import Any
 
 import click
@@ -9,7 +8,6 @@ from ..memory.limits import check_id
 from ..memory.update import Update
 from ..replies import updates
 from ..session import Outcome
-from ..settings import owner_in
 from . import options, views
 from .options import json_option, shared_options
 from .terminal import draw, report_presence, say_json, warn
@@ -59,7 +57,7 @@ def merge(from_id: str, into_id: str, as_json: bool) -> None:
 
 
 def _update(change: Update, as_json: bool) -> None:
-    outcome = options.relations().update(change, owner_in(os.environ)[1])
+    outcome = options.relations().update(change)
     warn(outcome.notices)
     target, entry = outcome.value.target, outcome.value.entry
     if as_json:

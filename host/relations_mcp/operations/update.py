@@ -6,6 +6,7 @@ from ..memory.entry import Entry, entry_of
 from ..memory.text import listing
 from ..memory.update import Update
 from ..recall.hints import lookalikes, probable_target
+from ..recall.reader import Reader
 from .merge import Merge, merge
 
 
@@ -15,7 +16,7 @@ class Updated:
     entry: Entry
 
 
-def update(workspace: Workspace, given: Update, owner_name: str) -> Updated:
+def update(workspace: Workspace, given: Update, reader: Reader | None) -> Updated:
     """A merge comes first, and the rest applies to its result, all as one change."""
     before, owner_id = workspace.store, workspace.owner_id
     if given.merge_from.strip():
@@ -24,11 +25,13 @@ def update(workspace: Workspace, given: Update, owner_name: str) -> Updated:
         start = Merge(workspace.resolve(given.target_id), before)
     target, store, remarks = start.target, start.store, list(start.remarks)
     if target not in store:
-        remarks += _on_new_target(workspace, target, owner_name)
+        remarks += _on_new_target(workspace, target)
     aliases = [alias.strip() for alias in given.aliases if alias.strip() not in ("", target)]
     held = set(aliases_of(store, target))
     check_new_aliases(store, target, [alias for alias in aliases if alias not in held], owner_id)
-    entry = replace(given, aliases=aliases).apply(entry_of(store, target) or {}, remarks)
+    entry = replace(given, aliases=aliases).apply(
+        entry_of(store, target) or {}, remarks, unread=reader.unread(target) if reader else {}
+    )
     now_held = set(aliases_of({target: entry}, target))
     if gone := sorted(held - now_held):
         remarks.append(f"No longer an alias of {target!r}: {listing(gone)}.")
@@ -46,9 +49,11 @@ def update(workspace: Workspace, given: Update, owner_name: str) -> Updated:
     return Updated(target, entry_of(workspace.store, target) or {})
 
 
-def _on_new_target(workspace: Workspace, target: str, owner_name: str) -> list[str]:
+def _on_new_target(workspace: Workspace, target: str) -> list[str]:
     store, settings = workspace.store, workspace.settings
-    usual = probable_target(target, store, settings.character, workspace.owner_id, owner_name)
+    usual = probable_target(
+        target, store, settings.character, workspace.owner_id, workspace.owner.name
+    )
     if usual is None:
         return lookalikes(target, store)
     how = f"update_relation with target_id={usual!r}, merge_from={target!r}"

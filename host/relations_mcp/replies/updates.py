@@ -11,7 +11,7 @@ from .bounds import UPDATE_LIMIT, with_notices
 _EXCERPT = 1_500  # of an entry too long for an update's reply; enough to see what was added
 
 
-def updated(outcome: Outcome[Updated]) -> str:
+def updated(outcome: Outcome[Updated], read_budget: int) -> str:
     target, entry = outcome.value.target, outcome.value.entry
 
     def reply(shown: Entry, *extra: str) -> str:

@@ -24,6 +24,7 @@ from ..board.policy import BoardPolicy
 from ..errors import RelationsError
 from ..memory.text import clip, sendable
 from ..owner import USUAL_ID, Owner
+from ..recall.reader import Reader
 from ..relations import Relations
 from ..settings import Settings
 from . import resources
@@ -39,10 +40,11 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
     """With bad settings it still starts, so that each call can tell Claude what is wrong."""
 
     settings = cache(partial(Settings.from_environment, environ))
+    reader = Reader(_copy_at_start(settings))
 
     def relations() -> Relations:
         # A new one for each call, since the copy may have become a symlink meanwhile.
-        return Relations(settings(), "Claude", BoardPolicy())
+        return Relations(settings(), "Claude", BoardPolicy(), reader=reader)
 
     tools = tools_for(*_owner_to_describe(relations))
 
@@ -90,6 +92,13 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
         on_list_resource_templates=list_templates,
         on_read_resource=read_resource,
     )
+
+
+def _copy_at_start(settings: Callable[[], Settings]) -> bytes | None:
+    try:
+        return settings().copy_path.read_bytes()
+    except (RelationsError, OSError):
+        return None
 
 
 def _owner_to_describe(relations: Callable[[], Relations]) -> Owner:

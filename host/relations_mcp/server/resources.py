@@ -5,7 +5,7 @@ from urllib.parse import unquote
 from mcp import types
 
 from ..errors import RelationsError
-from ..memory.version import dump
+from ..memory.version import Entries, dump
 from ..recall.notices import joined
 from ..relations import Relations
 
@@ -35,11 +35,17 @@ def read(relations: Relations, uri: str) -> list[types.TextResourceContents]:
     version = outcome.value
     notices = [_contents(uri, "text/plain", joined(outcome.notices))] if outcome.notices else []
     if uri == _STORE:
-        return [_contents(uri, _JSON, version.data.decode()), *notices]
+        return [_shown(relations, uri, version.store, version.data.decode()), *notices]
     target = relations.resolve(unquote(uri.removeprefix(_TARGET)), version.store)
     if target not in version.store:
         raise RelationsError(f"{target!r} not found")
-    return [_contents(uri, _JSON, dump(version.store[target])), *notices]
+    entry = version.store[target]
+    return [_shown(relations, uri, {target: entry}, dump(entry)), *notices]
+
+
+def _shown(relations: Relations, uri: str, found: Entries, text: str) -> types.TextResourceContents:
+    relations.has_shown(found, text)
+    return _contents(uri, _JSON, text)
 
 
 def _contents(uri: str, mime_type: str, text: str) -> types.TextResourceContents:

@@ -55,4 +55,7 @@ def _get(
         raise RelationsError(
             f"budget must be from {MIN_READ_BUDGET:,} to {MAX_READ_BUDGET:,}, not {budget}."
         )
-    return reads.read(relations.find(target_id, about_me, query, since), settings, budget, offset)
+    found = relations.find(target_id, about_me, query, since)
+    reply = reads.read(found, settings, budget, offset)
+    relations.has_shown(found.value.stores.get(settings.character, {}), reply)
+    return reply

@@ -1,6 +1,9 @@
 """The tools that write."""
 
+from typing import Any
+
 from ...memory.update import Update
+from ...relations import Relations
 from ...replies import updates
 from ..arguments import DATE, FLAG, ITEMS, NUMBER, TEXT, Argument
 from .tool import Tool, target_argument
@@ -55,9 +58,7 @@ def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
                     "closeness win. If target_id is new, this renames.",
                 ),
             },
-            lambda relations, **given: updates.updated(
-                relations.update(Update(**given), owner_name)
-            ),
+            _update,
             is_destructive=True,
             is_idempotent=False,  # each call moves `updated_at`
         ),
@@ -75,3 +76,7 @@ def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
             is_destructive=True,
         ),
     }
+
+
+def _update(relations: Relations, **given: Any) -> str:
+    return updates.updated(relations.update(Update(**given)), relations.settings.read_budget)

@@ -1,0 +1,72 @@
+"""Which items one server's Claude can't know of, so that its `replace` leaves them alone.
+
+An item is unread from when another writer adds it until a read shows it. What was in the host copy
+when the server started counts as read: a brief is made of that, and a resumed conversation may have
+read it through an earlier server.
+"""
+
+from contextlib import suppress
+from itertools import product
+
+from ..errors import RelationsError
+from ..formats.parse import parse
+from ..memory.entry import LISTS, entry_of, texts_in
+from ..memory.version import Entries, Version, quote
+
+_Unread = dict[tuple[str, str], set[str]]  # by target and list
+
+_TELLING_START = 60  # characters; a read may shorten a longer item
+
+
+class Reader:
+    def __init__(self, copy_at_start: bytes | None) -> None:
+        self._data = copy_at_start
+        self._store: Entries | None = None  # parsed only if someone else has written since
+        self._unread: _Unread = {}
+
+    def unread(self, target: str) -> dict[str, set[str]]:
+        return {name: self._unread.get((target, name), set()) for name in LISTS}
+
+    def finds(self, version: Version) -> None:
+        """At the start of a call. Whatever is new in it is another writer's."""
+        if version.data != self._data:
+            self._unread = self._with_additions(self._earlier_store(), version.store)
+        self.leaves(version)
+
+    def leaves(self, version: Version) -> None:
+        """At the end of a call. Whatever is new in it is this server's own."""
+        self._data = version.data
+        self._store = version.store
+        self._unread = {
+            (target, name): still_held
+            for (target, name), items in self._unread.items()
+            if (still_held := items & _items(version.store, target, name))
+        }
+
+    def is_shown(self, found: Entries, reply: str) -> None:
+        """The reply holds what was found, or as much of that as fitted."""
+        for (target, name), items in self._unread.items():
+            candidates = items & _items(found, target, name)
+            items -= {item for item in candidates if _stands_in(reply, item)}
+
+    def _with_additions(self, earlier: Entries, later: Entries) -> _Unread:
+        unread = dict(self._unread)  # a read in another thread may be going through the old one
+        changed = [target for target in later if later[target] != earlier.get(target)]
+        for target, name in product(changed, LISTS):
+            if added := _items(later, target, name) - _items(earlier, target, name):
+                unread[target, name] = unread.get((target, name), set()) | added
+        return unread
+
+    def _earlier_store(self) -> Entries:
+        if self._store is None and self._data:
+            with suppress(RelationsError):
+                return parse(self._data).version.store
+        return self._store or {}
+
+
+def _items(store: Entries, target: str, name: str) -> set[str]:
+    return set(texts_in(entry_of(store, target) or {}, name))
+
+
+def _stands_in(reply: str, item: str) -> bool:
+    return quote(item)[:_TELLING_START] in reply
