@@ -3,20 +3,22 @@
 from contextlib import closing, suppress
 
 from ..errors import RelationsError
-from ..owner import USUAL_ID, Owner
+from ..owner import Owner
 from ..settings import Settings
 from .files import Files
 from .ledger import Ledger
+from .state import State
 from .trouble import DISK_ERRORS
 
 
 def owner_of(settings: Settings) -> Owner:
-    return settings.given_owner.or_else(remembered_owner(Files(settings.copy_path)))
+    return settings.given_owner.or_else(last_state(settings).owner)
 
 
-def remembered_owner(files: Files) -> Owner:
+def last_state(settings: Settings) -> State:
+    files = Files(settings.copy_path)
     with suppress(RelationsError, *DISK_ERRORS):  # the next call says what is wrong
         if files.ledger.exists():
             with closing(Ledger(files, read_only=True)) as ledger:
-                return ledger.state.owner
-    return Owner(USUAL_ID)
+                return ledger.state
+    return State()

@@ -20,7 +20,7 @@ _FIRST_KEYS = (
 )
 _LATER_KEYS = (
     *("mismatches", "owner_on_board", "is_forget_unfinished"),
-    *("owner_name", "has_moved_by_board"),
+    *("owner_name", "former_owner_id", "has_moved_by_board"),
 )
 
 
@@ -31,6 +31,7 @@ class State:
     last_change_before_forget: int = 0
     owner_id: str = USUAL_ID  # for whoever runs without OWNER_ID
     owner_name: str = ""
+    former_owner_id: str = USUAL_ID  # so that `status` can find an owner who has been split in two
     # The copy that the last save set out to replace: its checksum, and the last change in it.
     replaces: str = ""
     replaces_change: int = 0

@@ -201,6 +201,8 @@ class Workspace:
         owner, remembered = self.owner, self.state.owner
         if self.source != "Claude" and remembered.id != USUAL_ID:
             owner = remembered.or_else(owner)
+        if owner.id != remembered.id:
+            self.note(former_owner_id=remembered.id)
         self.note(owner_id=owner.id, owner_name=owner.name)
 
     def _record(
