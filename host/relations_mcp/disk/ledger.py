@@ -9,6 +9,7 @@ from ..memory.version import EMPTY, Version, revision_of
 from . import schema
 from .files import Files
 from .history import History
+from .learned import Learned
 from .stamps import Stamps
 from .state import State
 from .trouble import DamagedLedgerError
@@ -20,13 +21,17 @@ class Snapshot(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, files: Files, *, read_only: bool = False) -> None:
+    def __init__(
+        self, files: Files, *, read_only: bool = False, db: sqlite3.Connection | None = None
+    ) -> None:
+        """`db` stands in for the file's own connection, and is closed with the ledger."""
         if not read_only and not files.ledger.exists():
             files.write(files.ledger, b"", keep_writable=True)
         # By path: SQLite refuses the URI of a Windows share.
-        self._db = sqlite3.connect(files.ledger)
+        self._db = db or sqlite3.connect(files.ledger)
         self._versions = {EMPTY.revision: EMPTY}  # those checked or made through this connection
         self.history = History(self._db)
+        self.learned = Learned(self._db, self.history)
         self.stamps = Stamps(self._db)
         try:
             (version,) = self._db.execute("PRAGMA user_version").fetchone()

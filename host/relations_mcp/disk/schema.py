@@ -26,6 +26,15 @@ _LATER_TABLES = {
         id_hash INTEGER, at INTEGER, is_forgotten INTEGER NOT NULL, PRIMARY KEY (id_hash, at)
     ) WITHOUT ROWID""",
     "unfinished_pull": "(revision TEXT NOT NULL, data BLOB NOT NULL)",
+    "learned": """(
+        id_hash INTEGER, value_hash INTEGER, field_hash INTEGER, change INTEGER NOT NULL,
+        learned_at INTEGER NOT NULL, changed_at INTEGER NOT NULL, copies INTEGER NOT NULL,
+        PRIMARY KEY (id_hash, value_hash, field_hash)
+    ) WITHOUT ROWID""",
+    "learned_through": """(
+        id INTEGER PRIMARY KEY CHECK (id = 1), through INTEGER NOT NULL, forget INTEGER NOT NULL,
+        first_at INTEGER NOT NULL
+    )""",
 }
 
 

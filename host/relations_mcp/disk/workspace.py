@@ -25,6 +25,7 @@ from ..memory.limits import check_id
 from ..memory.version import EMPTY, Entries, Version
 from ..notices import Command, Notice
 from ..owner import USUAL_ID, Owner
+from ..recall.dates import Dates
 from ..settings import Settings
 from .aside import Aside
 from .files import Files
@@ -57,6 +58,7 @@ class Workspace:
         self._open_ledger()
         try:
             self._take_in_edits()
+            self.ledger.learned.catch_up(self.ledger.state)
             yield
         finally:
             self.ledger.close()
@@ -77,6 +79,9 @@ class Workspace:
     @property
     def store(self) -> Entries:
         return self.current.store
+
+    def dates(self) -> Dates:
+        return self.ledger.learned.dates(self.store, self.ledger.state)
 
     @property
     def history(self) -> History:

@@ -1,0 +1,94 @@
+"""A look at one character that takes no lock, waits for no call or board, and writes nothing."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+
+from ..errors import RelationsError
+from ..formats.parse import UnreadableError, parse
+from ..memory.change import Row
+from ..memory.delta import deltas_between
+from ..memory.version import Entries, revision_of
+from ..notices import Notice
+from ..recall.dates import Dates
+from .files import Files
+from .history import History
+from .host_copy import parse_unledgered
+from .ledger import Ledger
+from .state import State
+from .trouble import DISK_ERRORS, DiskError
+
+_COMMIT_SECONDS = 0.2  # SQLite shuts readers out while a commit is being flushed
+
+
+@dataclass(frozen=True)
+class Glance:
+    store: Entries  # with a hand edit that no call has taken in yet
+    dates: Dates
+    state: State = field(default_factory=State)
+    history: History | None = None  # only inside the `with`; None without a usable ledger
+    notices: list[Notice] = field(default_factory=list)
+
+
+@contextmanager
+def glance(files: Files) -> Iterator[Glance]:
+    """A character without files is empty. Raises a RelationsError only if neither the host copy
+    nor the ledger can be read."""
+    try:
+        data = files.read_copy()
+        has_ledger = files.ledger.exists()
+    except OSError as error:
+        raise DiskError(f"{files.copy} can't be read: {error.strerror}.") from error
+    with ExitStack() as stack:
+        seen, notices = None, []
+        try:
+            if has_ledger:
+                ledger = Ledger(files, read_only=True, db=_ledger_in_memory(files))
+                seen = _with_ledger(files, data, stack.enter_context(closing(ledger)))
+        except (*DISK_ERRORS, RelationsError) as error:
+            notices = [Notice(f"{files.ledger} can't be read ({error}), so nothing has a date.")]
+        if not seen:
+            store = parse_unledgered(files, data).version.store
+            seen = Glance(store, Dates(store), notices=notices)
+        yield seen
+
+
+def _ledger_in_memory(files: Files) -> sqlite3.Connection:
+    """One moment of it. However long that is read, no call has to wait."""
+    with closing(sqlite3.connect(files.ledger, _COMMIT_SECONDS)) as file:
+        # `backup` would wait for ever, so the ledger is first held open by a read that doesn't.
+        file.execute("BEGIN")
+        file.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        copy = sqlite3.connect(":memory:")
+        file.backup(copy)
+        return copy
+
+
+def _with_ledger(files: Files, data: bytes | None, ledger: Ledger) -> Glance | None:
+    state = ledger.state
+    if not state.current:
+        return None
+    store = ledger.current.store
+    notices, edit = [], []
+    # The copy is one version behind the ledger between a commit and its rename.
+    if data is not None and revision_of(data) not in (state.current, state.replaces):
+        try:
+            edited = _edited(data, ledger)
+            edit = _as_rows(store, edited, state.last_change + 1, int(files.copy.stat().st_mtime))
+            store = edited
+        except UnreadableError as error:
+            notices = [Notice(f"{files.copy} can't be read ({error}). This is its last version.")]
+    return Glance(store, ledger.learned.dates(store, state, edit), state, ledger.history, notices)
+
+
+def _edited(data: bytes, ledger: Ledger) -> Entries:
+    """A stale editor brings nobody back who was forgotten."""
+    store = parse(data).version.store
+    forgotten = ledger.stamps.forgotten_in(store)
+    return {target: entry for target, entry in store.items() if target not in forgotten}
+
+
+def _as_rows(old: Entries, new: Entries, change: int, at: int) -> list[Row]:
+    deltas = deltas_between(old, new, {})
+    return [Row(change, at, "hand edit", None, target, delta) for target, delta in deltas.items()]

@@ -1,0 +1,192 @@
+"""When things were learned, worked out by replaying history from its oldest change.
+
+A fact keeps its day while it only moves: to another list, to another target in a merge, under a
+new `until`, or out and back in by an undo. Two things are news: a fact that was removed and is
+told again, and a like that turns into a dislike or back.
+
+Ids, fields and facts are known here by their hashes alone, so that what is kept holds no text.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from itertools import groupby
+from typing import Any, NamedTuple, Protocol
+
+from ..memory.change import Row
+from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, now
+from ..memory.until import fact_key
+from ..memory.version import Entries, dump
+
+
+class Trace(NamedTuple):
+    """What is known of one fact in one field."""
+
+    change: int  # it orders what was learned in one second, or under a wrong clock
+    learned_at: int
+    changed_at: int  # later, if it has had a new `until`
+    copies: int  # 0 once it has gone
+
+
+Fact = tuple[int, int]  # the hashes of a target and of a value
+Traces = dict[int, Trace]  # by the hash of the field
+
+_UNTRACED = Trace(0, 0, 0, 0)  # older than history, so it sorts before every other
+
+
+# By target, value and field: the first three parts of a trace. Plain tuples, as there are many.
+Held = Mapping[tuple[int, int, int], tuple[int, int, int]]
+
+
+class Dates:
+    """The dates of one character's values. `item` is an item of a list, or a whole other value."""
+
+    def __init__(self, store: Entries, held: Held | None = None, first_at: int = 0) -> None:
+        self._store = store
+        self._held = held or {}
+        self.first_day = date.fromtimestamp(first_at or now())  # of history
+
+    def learned_at(self, target: str, field: str, item: Any) -> int | None:
+        """None if it is older than history."""
+        return self.trace(target, field, item).learned_at or None
+
+    def day(self, target: str, field: str, item: Any) -> date | None:
+        at = self.learned_at(target, field, item)
+        return date.fromtimestamp(at) if at else None
+
+    def label(self, target: str, field: str, item: Any) -> str:
+        """`2027-03-01`, or `before 2026-11-20`."""
+        day = self.day(target, field, item)
+        return day.isoformat() if day else self.before
+
+    @property
+    def before(self) -> str:
+        return f"before {self.first_day}"
+
+    def trace(self, target: str, field: str, item: Any) -> Trace:
+        return Trace(*self._look_up(target, field, [item])[0], copies=1)
+
+    def changes(self, target: str, field: str, items: Sequence[Any]) -> list[int]:
+        """For sorting: the change that brought each item, or 0."""
+        return [change for change, _, _ in self._look_up(target, field, items)]
+
+    def _look_up(self, target: str, field: str, items: Sequence[Any]) -> list[tuple[int, int, int]]:
+        if not self._held:
+            return [_UNTRACED[:3]] * len(items)
+        target_hash, field_hash = hashed(target), hashed(field)
+        found = [
+            self._held.get((target_hash, _value_hash(item), field_hash), _UNTRACED[:3])
+            for item in items
+        ]
+        if field != "pinned":
+            return found
+        return [
+            min([own, *self._of_twins(target, item)])
+            for own, item in zip(found, items, strict=True)
+        ]
+
+    def _of_twins(self, target: str, pin: Any) -> Iterator[tuple[int, int, int]]:
+        """A pin may be the copy of an item that history never saw arrive."""
+        entry = entry_of(self._store, target) or {}
+        for name in FACT_LISTS:
+            if name != "pinned" and pin in as_list(entry.get(name)):
+                yield from self._look_up(target, name, [pin])
+
+
+class Earlier(Protocol):
+    """The result of an earlier replay."""
+
+    def traces(self, fact: Fact) -> Traces: ...
+
+    def facts_of(self, target_hash: int) -> Iterable[Fact]: ...
+
+
+class _Step(NamedTuple):
+    fact: Fact
+    field: int
+    value: Any
+
+
+class Replay:
+    def __init__(self, earlier: Earlier | None) -> None:
+        self.touched: dict[Fact, Traces] = {}
+        self._earlier = earlier
+
+    def run(self, oldest_first: Iterable[Row]) -> None:
+        for _, rows in groupby(oldest_first, lambda row: row.change):
+            self._apply(list(rows))
+
+    def _apply(self, rows: list[Row]) -> None:
+        gone = [(step, self._take_out(step)) for row in rows for step in _steps(row, came=False)]
+        by_value: dict[int, list[tuple[_Step, Trace]]] = {}
+        for step, trace in gone:
+            by_value.setdefault(step.fact[1], []).append((step, trace))
+        for row in rows:
+            if old_id := row.delta.get("merged_from"):
+                self._hand_over(hashed(old_id), hashed(row.target))
+            for step in _steps(row, came=True):
+                origin = self._origin(step, row, by_value.get(step.fact[1], []))
+                if not origin and old_id and step.field == _NOTES:  # two notes, joined
+                    origin = max((t for s, t in gone if s.field == _NOTES), default=None)
+                self._put_in(step, origin or Trace(row.change, row.at, row.at, 0))
+
+    def _origin(self, step: _Step, row: Row, gone: list[tuple[_Step, Trace]]) -> Trace | None:
+        """Where the fact was known already, if it was."""
+        traces = self._traces(step.fact)
+        opposite = _OPPOSITES.get(step.field)
+        origins = [t for name, t in traces.items() if t.copies and name != opposite]
+        for source, trace in gone:
+            if source.field != opposite:
+                is_reworded = source.value != step.value
+                origins.append(trace._replace(changed_at=row.at) if is_reworded else trace)
+        if row.undoes and not origins:
+            return traces.get(step.field, _UNTRACED)
+        return min(origins, default=None)
+
+    def _take_out(self, step: _Step) -> Trace:
+        traces = self._traces(step.fact)
+        trace = traces.get(step.field, _UNTRACED)
+        traces[step.field] = trace._replace(copies=max(0, trace.copies - 1))
+        return trace
+
+    def _put_in(self, step: _Step, origin: Trace) -> None:
+        traces = self._traces(step.fact)
+        copies = traces.get(step.field, _UNTRACED).copies
+        traces[step.field] = origin._replace(copies=copies + 1)
+
+    def _hand_over(self, old: int, new: int) -> None:
+        """An undo may bring back, under the new id, what went under the old."""
+        facts = {fact for fact in self.touched if fact[0] == old}
+        facts.update(self._earlier.facts_of(old) if self._earlier else ())
+        for fact in facts:
+            for name, trace in self._traces(fact).items():
+                self._traces((new, fact[1])).setdefault(name, trace._replace(copies=0))
+
+    def _traces(self, fact: Fact) -> Traces:
+        if fact not in self.touched:
+            self.touched[fact] = self._earlier.traces(fact) if self._earlier else {}
+        return self.touched[fact]
+
+
+def hashed(text: str) -> int:
+    digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=7).digest()
+    return int.from_bytes(digest)
+
+
+def _value_hash(value: Any) -> int:
+    return hashed(fact_key(value) if isinstance(value, str) else dump(value))
+
+
+_NOTES = hashed("notes")
+_OPPOSITES = {hashed("likes"): hashed("dislikes"), hashed("dislikes"): hashed("likes")}
+
+
+def _steps(row: Row, *, came: bool) -> Iterator[_Step]:
+    """The values that came, or those that went. A list counts by its items."""
+    for name, change in row.delta["fields"].items():
+        if name == STAMP:
+            continue
+        placed = change.get("added", []) if came else change.get("removed", [])
+        whole = change.get("new") if came else change.get("old")
+        for value in [*(item for _, item in placed), *as_list(whole)]:
+            yield _Step((hashed(row.target), _value_hash(value)), hashed(name), value)
