@@ -17,6 +17,7 @@ from .notices import Notice
 from .sync.driver import Driver
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _AWAY = "Until then the host copy serves; changes are kept there and sent later."
 
@@ -27,6 +28,9 @@ class Outcome(Generic[T]):
     notices: list[Notice]
     port: str = ""  # empty if no board is configured
     trouble: BoardError | None = None  # why the board is not in step; it is among the notices
+
+    def with_value(self, value: U) -> "Outcome[U]":
+        return Outcome(value, self.notices, self.port, self.trouble)
 
 
 def run(workspace: Workspace, driver: Driver, act: Callable[[Workspace], T]) -> Outcome[T]:

@@ -10,7 +10,7 @@ from relations_store.framing import PROTOCOL
 from ..memory.text import listing
 from ..memory.version import Version, quote, revision_of
 from .link import Link, Progress
-from .trouble import BoardError, unless_unknown
+from .trouble import BoardError, RefusedError
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,22 @@ class Board:
         self.name = link.port.name
         self.prefix = prefix
 
+    def for_first(self) -> "Board":
+        return Board(self.link)
+
     def for_character(self, character: str) -> "Board":
         return Board(self.link, f"for {revision_of(character.encode())} ".encode())
 
     def info(self) -> Info:
-        protocol, _, rest = self._text("info").partition(" ")
+        return self._info_in(self._text("info"))
+
+    def info_if_known(self) -> Info | None:
+        """None for a further character, if the board's library is too old to hold one."""
+        text = self._text_if_known("info")
+        return None if text is None else self._info_in(text)
+
+    def _info_in(self, text: str) -> Info:
+        protocol, _, rest = text.partition(" ")
         if protocol.isdecimal() and int(protocol) != PROTOCOL:
             cure = "the board: `relations install`" if int(protocol) < PROTOCOL else "this host"
             raise BoardError(
@@ -66,22 +77,26 @@ class Board:
 
     def characters(self) -> list[str] | None:
         """None if the board's library is too old to say, and so holds only one."""
-        with unless_unknown():
-            lines = self.link.request(b"characters").splitlines()
-            try:
-                return [str(json.loads(line)) for line in lines]
-            except ValueError:
-                raise self.garbled("characters") from None
-        return None
+        text = self.for_first()._text_if_known("characters")
+        if text is None:
+            return None
+        return [self._string_in(line, "characters") for line in text.split("\n") if line]
+
+    def owner(self) -> str | None:
+        """The id that `owner` means here. None if the board's library is too old to say."""
+        text = self._text_if_known("whose")
+        return None if text is None else self._string_in(text, "whose")
 
     def claim(self, character: str) -> None:
         self._text(f"claim {quote(character)}", timing.rewrite_seconds(0))
 
     def set_owner(self, owner_id: str) -> None:
-        self._text(f"owner {quote(owner_id)}", timing.rewrite_seconds(0))
+        """A library too old to be told leaves it to the host to find a misplaced `owner`."""
+        self._text_if_known(f"owner {quote(owner_id)}", timing.rewrite_seconds(0))
 
     def discard(self) -> None:
-        self._text("discard", timing.rewrite_seconds(0))
+        """A library too old to know this keeps no parts either."""
+        self._text_if_known("discard", timing.rewrite_seconds(0))
 
     def read(self, progress: Progress = lambda size: None) -> bytes:
         return self.link.request(self.prefix + b"read", progress=progress)
@@ -119,30 +134,25 @@ class Board:
         reply = self.link.request(self.prefix + command.encode(), write_seconds=seconds)
         return reply.decode(errors="replace")
 
+    def _text_if_known(self, command: str, seconds: float = 0) -> str | None:
+        try:
+            return self._text(command, seconds)
+        except RefusedError as error:
+            if error.code == "command":
+                return None
+            raise
 
-def find_character(board: Board, character: str) -> tuple[Board, Info]:
-    """That character's store if the board has one, and else the first."""
-    info = board.info()
-    if info.character != character:
-        further = board.for_character(character)
-        with unless_unknown():
-            if (its_info := further.info()).character == character:
-                return further, its_info
-    return board, info
+    def _string_in(self, text: str, command: str) -> str:
+        try:
+            return str(json.loads(text))
+        except ValueError:
+            raise self.garbled(command) from None
 
 
 def characters_on(board: Board) -> list[str]:
     """The first one first. A board that can't list them holds one at most."""
     first = board.info().character  # this also refuses another protocol
     return board.characters() or ([first] if first else [])
-
-
-def not_ours(board: Board, info: Info, character: str) -> BoardError:
-    """Why the store that `find_character` gave is not this character's to use."""
-    if info.character:
-        return belongs_to_others(board.characters() or [info.character], character, board.name)
-    cure = "`relations sync` claims it."
-    return BoardError("unclaimed", f"The board on {board.name} has no character yet. {cure}")
 
 
 def belongs_to_others(names: list[str], character: str, port: str) -> BoardError:

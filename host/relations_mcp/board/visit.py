@@ -11,7 +11,7 @@ from relations_store.framing import ROOM
 
 from ..memory.limits import MAX_STORE, TOO_LARGE
 from ..memory.version import Version, revision_of, same
-from .client import Board, Info, find_character, not_ours
+from .client import Board, Info
 from .diff.patch import patch_between
 from .fetch import Fetch
 from .link import Link, Progress
@@ -27,6 +27,7 @@ from .trouble import (
     unless_unknown,
 )
 from .turns import turn_at
+from .whose import Asker, find_place
 
 _SMALL_PATCH = 2 * ROOM  # a splice's own frames cost about as much
 _MOST_PATIENCE = 8.0  # seconds; a board must be found silent before the call's time is up
@@ -64,18 +65,12 @@ class Visit:
         link = self._first.link
         link.patience = max(link.patience, min(1.25 * timing.rewrite_seconds(size), _MOST_PATIENCE))
 
-    def look(self, character: str, answers_to: Callable[[str], bool]) -> Info:
+    def look(self, asker: Asker) -> Info:
         """Returns only if the store is this character's, or nobody's and ours to claim."""
-        try:
-            self._board, self.info = find_character(self._first, character)
-        except BoardError as error:
-            if not error.is_at_repl or not self._policy.may_restart:
-                raise
-            self._first.link.restart_from_repl()
-            self._board, self.info = find_character(self._first, character)
-        name = self.info.character
-        if not (answers_to(name) if name else self._policy.may_claim):
-            raise not_ours(self._board, self.info, character)
+        place = find_place(self._first, asker, self._policy.may_restart)
+        place.require_ours(self._policy.may_claim)
+        self._board = place.store
+        self.info = place.info
         return self.info
 
     def ask_about_stranger(self, character: str, sync_command: str) -> None:

@@ -10,20 +10,18 @@ from typing import Any, TypeVar
 
 import click
 
-from ..board.client import Board, characters_on
-from ..board.link import Link, frame_log
+from ..board.link import frame_log
 from ..board.policy import ONLY_LOOKING, BoardPolicy
 from ..board.port import SIM, SerialPort
 from ..board.trouble import BoardError
 from ..board.turns import turn_at
+from ..board.whose import who_is_on
 from ..errors import RelationsError
 from ..relations import Relations
 from ..settings import Settings, characters_dir, characters_in, port_in
 from .terminal import agrees, inert, progress_bar, warn
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-
-_ASK_SECONDS = 1.5  # enough to recognise either REPL
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
@@ -103,14 +101,7 @@ def _show_frames(context: click.Context, parameter: click.Parameter, is_on: bool
 def _characters_at(port: str, may_restart: bool) -> list[str]:
     """Empty if the board can't say. The command itself then reports why."""
     with suppress(BoardError), turn_at(port), closing(SerialPort(port)) as opened:
-        try:
-            return characters_on(Board(Link(opened, _ASK_SECONDS)))
-        except BoardError as error:
-            if not may_restart or not error.is_at_repl:
-                raise
-        link = Link(opened)
-        link.restart_from_repl()
-        return characters_on(Board(link))
+        return who_is_on(opened, may_restart)
     return []
 
 

@@ -2,31 +2,53 @@
 
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ..disk.aside import Aside
 from ..disk.files import Files, read_bounded, rename
 from ..disk.host_copy import parse_unledgered
 from ..disk.ledger import Ledger
+from ..disk.trouble import DISK_ERRORS, DiskError, cure_for
 from ..disk.workspace import Workspace
 from ..errors import RelationsError
 from ..formats.foreign import parse_any
-from ..formats.parse import Parsed, UnreadableError, parse
+from ..formats.parse import UnreadableError, parse
 from ..memory.delta import Event, deltas_between, describe
 from ..memory.intake import Advice, Intake, take_in_import
 from ..memory.version import EMPTY, Entries, Version, same
 from ..notices import Notice
 
 
-def read(path: Path, encoding: str | None) -> Parsed:
+class Offer(NamedTuple):
+    """What a file holds, and what there is to say about how it was read."""
+
+    store: Entries
+    notices: list[Notice]
+
+
+def read(path: Path, encoding: str | None) -> Offer:
     try:
-        return parse_any(read_bounded(path), encoding)
+        parsed = parse_any(read_bounded(path), encoding)
     except (UnreadableError, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise RelationsError(f"{path} can't be read: {cause}. Nothing was changed.") from None
+    notices = [Notice(f"{path} has {parsed.repair}.")] if parsed.repair else []
+    return Offer(parsed.version.store, notices)
 
 
-def set_aside_unreadable_copy(files: Files) -> list[Notice]:
-    """With no ledger to rebuild it from, it would refuse the very import that replaces it."""
+def dry_run(files: Files, offer: Offer, replaces: bool) -> tuple[list[Event], list[Notice]]:
+    notices = list(offer.notices)
+    try:
+        return preview(files, offer.store, replaces, notices), notices
+    except DISK_ERRORS as error:
+        text = f"Can't read {files.copy} or its ledger: {error}. {cure_for(error)}"
+        raise DiskError(text) from error
+
+
+def make_way(files: Files, path: Path, replaces: bool) -> list[Notice]:
+    """An unreadable copy that no ledger can rebuild would refuse the import that replaces it."""
+    if not replaces and path.resolve() != files.copy:
+        return []
     with files.locked(), closing(Ledger(files)) as ledger:
         data = files.read_copy()
         try:

@@ -107,7 +107,7 @@ class Driver:
 
     def _reconcile(self, visit: Visit) -> None:
         workspace, settings = self._workspace, self._workspace.settings
-        info = visit.look(settings.character, settings.answers_to)
+        info = visit.look(settings)
         workspace.note(silent_port="")
         board, current = self._board, workspace.current.revision
         was_held = workspace.ledger.has_held(info.revision)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 
 from relations_store.framing import PROTOCOL
 
-from ..board.client import Board, Info, find_character, not_ours
+from ..board.client import Board, Info
 from ..board.link import Link
 from ..board.port import Port
 from ..board.trouble import BoardError, flash_warning, has_room_to_rewrite, stranger_error
 from ..board.turns import turn_at
 from ..board.usb import locate
+from ..board.whose import find_place
 from ..disk import strays
 from ..disk.files import Files
 from ..disk.ledger import Ledger
@@ -137,8 +138,10 @@ class _Examination:
 
     def _board(self, first: Board) -> None:
         status = self._status
-        _, info = find_character(first, status.character)
-        about, characters = first.about(), first.characters()
+        place = find_place(first, self._settings, may_restart=False)
+        info = place.info
+        about = first.about()
+        characters = first.characters()
         status.firmware, status.protocol = about.firmware, PROTOCOL
         status.board_id, status.board_character = info.board_id, info.character or None
         status.board_characters = characters or [info.character] * bool(info.character)
@@ -149,8 +152,7 @@ class _Examination:
                 "The board has an older library, which moves the whole store for all but small "
                 f"changes. Upgrade it with `{self._settings.command('install')}`."
             )
-        if not (info.character and self._settings.answers_to(info.character)):
-            raise not_ours(first, info, status.character)
+        place.require_ours(may_claim=False)
         status.in_sync = info.revision == status.revision
         self._agreement(info, first.name)
 

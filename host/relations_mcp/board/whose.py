@@ -1,0 +1,66 @@
+"""Whose board it is: which of its stores is a character's, and whether a call may use it."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from .client import Board, Info, belongs_to_others, characters_on
+from .link import Link
+from .port import Port
+from .trouble import BoardError
+
+_ASK_SECONDS = 1.5  # enough to recognise either REPL
+
+
+class Asker(Protocol):
+    @property
+    def character(self) -> str: ...
+
+    def answers_to(self, name: str) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Place:
+    """The character's store if the board has one, and else the board's first."""
+
+    store: Board
+    info: Info
+    asker: Asker
+
+    def require_ours(self, may_claim: bool) -> None:
+        """Returns only if the store is the character's, or nobody's and ours to claim."""
+        name, port = self.info.character, self.store.name
+        if name and not self.asker.answers_to(name):
+            names = self.store.characters() or [name]
+            raise belongs_to_others(names, self.asker.character, port)
+        if not name and not may_claim:
+            cure = "`relations sync` claims it."
+            raise BoardError("unclaimed", f"The board on {port} has no character yet. {cure}")
+
+
+def find_place(first: Board, asker: Asker, may_restart: bool) -> Place:
+    """With `may_restart`, a board that is at a REPL is restarted, and asked again."""
+    try:
+        info = first.info()
+    except BoardError as error:
+        if not error.is_at_repl or not may_restart:
+            raise
+        first.link.restart_from_repl()
+        info = first.info()
+    if info.character != asker.character:
+        further = first.for_character(asker.character)
+        its_info = further.info_if_known()
+        if its_info and its_info.character == asker.character:
+            return Place(further, its_info, asker)
+    return Place(first, info, asker)
+
+
+def who_is_on(port: Port, may_restart: bool) -> list[str]:
+    """For a command that has no character's name to go by. A silent board costs it little."""
+    try:
+        return characters_on(Board(Link(port, _ASK_SECONDS)))
+    except BoardError as error:
+        if not error.is_at_repl or not may_restart:
+            raise
+    link = Link(port)
+    link.restart_from_repl()
+    return characters_on(Board(link))

@@ -1,0 +1,136 @@
+"""How a front's calls get their sessions, and what they answer where there is no memory yet."""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import cached_property
+
+from . import session
+from .board.client import Board
+from .board.link import Link
+from .board.policy import AcceptsStranger, BoardPolicy
+from .board.port import SIM, Port
+from .board.trouble import BoardError
+from .board.turns import InTurn
+from .board.whose import find_place
+from .disk.files import Files
+from .disk.history import History
+from .disk.host_copy import parse_unledgered
+from .disk.remembered import owner_of
+from .disk.strays import likely_stores
+from .disk.trouble import DiskError
+from .disk.workspace import Workspace
+from .errors import RelationsError
+from .memory.change import Source
+from .memory.version import EMPTY, Version
+from .notices import Notice
+from .operations.moved import tell_of_move
+from .owner import Owner
+from .recall.reader import Reader
+from .session import Outcome, T
+from .settings import Settings
+from .sync.driver import Driver
+
+
+class Calls:
+    def __init__(
+        self,
+        settings: Settings,
+        source: Source,
+        policy: BoardPolicy,
+        connect: Callable[[str], Port],
+        reader: Reader | None,
+    ) -> None:
+        self._settings = settings
+        self._files = Files(settings.copy_path)
+        self._source = source
+        self._policy = policy
+        self._connect = connect
+        self._reader = reader
+
+    @cached_property
+    def owner(self) -> Owner:
+        """As the settings say, or else the memory. Each call brings it up to date."""
+        return owner_of(self._settings)
+
+    def run(self, act: Callable[[Workspace], T]) -> Outcome[T]:
+        def act_and_look_around(workspace: Workspace) -> T:
+            self.owner = workspace.owner
+            workspace.notices += likely_stores(self._settings, workspace.store)
+            if not self._reader:
+                return act(workspace)
+            self._reader.finds(workspace.current)
+            value = act(workspace)
+            self._reader.leaves(workspace.current)
+            return value
+
+        return self._session(act_and_look_around, self._policy)
+
+    def run_or(self, act: Callable[[Workspace], T], if_new: T) -> Outcome[T]:
+        """`if_new` is the answer where there is nothing to work on."""
+        if nothing := self.nothing_yet():
+            return nothing.with_value(if_new)
+        return self.run(act)
+
+    def run_unhurried(
+        self, act: Callable[[Workspace], T], accepts_stranger: AcceptsStranger | None = None
+    ) -> Outcome[T]:
+        """Takes as long as the transfer needs."""
+        return self._session(act, self._policy.unhurried(accepts_stranger))
+
+    def run_without_board(self, act: Callable[[Workspace], T]) -> Outcome[T]:
+        return self._session(act, None)
+
+    def look(self, look: Callable[[Version, History | None], T]) -> Outcome[T]:
+        """A disk that takes no writes can still be read, though without its history."""
+
+        def read(workspace: Workspace) -> T:
+            tell_of_move(workspace, is_a_read=True)
+            return look(workspace.current, workspace.history)
+
+        if nothing := self.nothing_yet():
+            return nothing.with_value(look(EMPTY, None))
+        try:
+            return self.run(read)
+        except DiskError as error:
+            try:
+                data = self._files.read_copy()
+            except OSError:
+                raise error from None
+            version = parse_unledgered(self._files, data).version
+            return Outcome(look(version, None), [Notice(str(error))])
+
+    def refuse_if_new(self, refusal: RelationsError) -> None:
+        if nothing := self.nothing_yet():
+            raise refusal.with_notices(nothing.notices)
+
+    def nothing_yet(self) -> Outcome[None] | None:
+        """None if there is a memory, or a board that may hold one. A mistyped name must not
+        create a folder, nor must another character's board."""
+        try:
+            if self._files.copy.exists() or self._files.ledger.exists():
+                return None
+        except OSError:
+            return None  # the session will say what is wrong with the folder
+        port = self._settings.port
+        notices = likely_stores(self._settings, {})
+        if not port:
+            return Outcome(None, notices)
+        if self._source == "Claude" or port == SIM:
+            return None
+        if trouble := self._trouble_at(port):
+            return Outcome(None, [*notices, Notice(str(trouble), kind="board")], port, trouble)
+        return None
+
+    def _trouble_at(self, port: str) -> BoardError | None:
+        policy = self._policy
+        try:
+            with closing(InTurn(port, self._connect)) as opened:
+                place = find_place(Board(Link(opened)), self._settings, policy.may_restart)
+                place.require_ours(policy.may_claim)
+        except BoardError as error:
+            return error
+        return None
+
+    def _session(self, act: Callable[[Workspace], T], policy: BoardPolicy | None) -> Outcome[T]:
+        workspace = Workspace(self._settings, self._source)
+        return session.run(workspace, Driver(workspace, self._connect, policy), act)
