@@ -142,7 +142,7 @@ class Relations:
 
     def pair(self, pairing: Pairing | None) -> Outcome[None]:
         return self._calls.run_without_board(
-            lambda w: w.save_state(pairing=pairing, silent_port="", mismatches=0)
+            lambda w: w.save_state(pairing=pairing, last_port="", silent_port="", mismatches=0)
         )
 
     def pairing(self) -> Outcome[Pairing | None]:

@@ -19,6 +19,7 @@ _FIRST_KEYS = (
     *("replaces", "replaces_change", "silent_port", "silent_since"),
 )
 _LATER_KEYS = (
+    *("last_port", "last_trouble", "waiting_since", "percent_told", "is_further_character"),
     *("mismatches", "owner_on_board", "is_forget_unfinished"),
     *("owner_name", "former_owner_id", "has_moved_by_board"),
 )
@@ -37,6 +38,12 @@ class State:
     replaces_change: int = 0
     board: BoardState = field(default_factory=BoardState)
     pairing: Pairing | None = None
+    # Of the last call that had a board to go to:
+    last_port: str = ""
+    last_trouble: str = ""  # the kind of what kept the board from being in step, if anything did
+    waiting_since: float = 0.0  # our place in the port's queue, kept until we get a full turn
+    percent_told: int = 0  # the most that a reply has said since the board was last in step
+    is_further_character: bool = False  # and not the board's first
     silent_port: str = ""
     silent_since: float = 0.0
     mismatches: int = 0  # how often the board's result was not the promised one
