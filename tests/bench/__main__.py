@@ -15,6 +15,7 @@ from statistics import mean
 from tests.support.micropython import interpreter
 
 from . import diary, differences, flash_costs, limits, query_cost, recall, screen_heap, timings
+from .turns import fill_rows, household_rows
 
 SIZES = (4_000, 40_000, 400_000)
 UPDATES = 40
@@ -107,6 +108,7 @@ def table(title, *measures, sizes=()):
 def main():
     table("The board, day to day", everyday, flash_life, board_cpu, sizes=SIZES)
     table("Keeping the board in step", differences.rows, sizes=differences.SIZES)
+    table("Taking turns", household_rows, fill_rows)
     table("The host", host, query_cost.query_rows, sizes=SIZES)
     table("Remembering", diary.diary_rows, lambda folder: recall.recall_rows(sys.argv[1:]))
     table("At the limits", limits.rows)
