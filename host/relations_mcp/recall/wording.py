@@ -1,0 +1,70 @@
+"""Which English and Japanese words say little, and which say the same, for `terms.py`.
+
+Everything here is matched against a search key, which has neither capitals nor katakana.
+"""
+
+# They say nothing of what an item is about. 猫が好き and 犬が好き have nothing in common.
+EMPTY_ENGLISH = """
+    a about after all also always am an and any anymore are as at be because been before being but
+    by can could did dislike dislikes do does doesn don during enjoy enjoys especially every
+    favorite favourite for from had has hate hates have he her here him his i if in instead into is
+    it its just like liked likes longer love loved loves me more most much my never no not now of
+    often on only or other our out over own prefer prefers really s she so some such t than that
+    the their them there they this to too up usually very was we were when which while who will
+    with without would you your
+"""
+# Each branch starts with a plain character, which lets the search skip all others.
+EMPTY_JAPANESE = (
+    "が大?好き|は大?好き|も好き|大好き|好き|が大?嫌い|は大?嫌い|大嫌い|嫌い|が苦手|は苦手|苦手"
+    "|になった|してい[るま]す?|てい[るま]す?|でい[るま]す?|ていない"
+    "|が(?:あります|ある|います|いる)\\b|あります\\b|です\\b|ます\\b|最近は?|を"
+)
+
+# They say little, since unrelated tastes share them all the time.
+LIGHT_ENGLISH = """
+    based best big black bright build casual classic cold collect dark day drink early eat evening
+    fast free fresh friend get go good green heavy high home hot large late learn light listen
+    little live local long loud low make mild modern morning natural new night occasional old
+    outdoor overly people play quiet read red short simple slow small soft spicy start strong style
+    sweet take talk thing time traditional try use visit warm watch wear week weekend white year
+"""
+# These say little where several items have them: folk music is then one kind among others.
+KINDS_IN_ENGLISH = "activity book cook dish film food game movie music novel show sport work"
+
+# Everyday things that are written in two ways, and the way that stands for both.
+SPELLINGS = {
+    "珈琲": "こーひー",
+    "麦酒": "びーる",
+    "煙草": "たばこ",
+    "拉麺": "らーめん",
+    "蕎麦": "そば",
+    "林檎": "りんご",
+    "蜜柑": "みかん",
+    "葡萄": "ぶどう",
+    "檸檬": "れもん",
+    "苺": "いちご",
+    "人参": "にんじん",
+    "南瓜": "かぼちゃ",
+    "胡瓜": "きゅうり",
+    "玉葱": "たまねぎ",
+    "玉ねぎ": "たまねぎ",
+    "兎": "うさぎ",
+    "おすし": "寿司",
+    "鮨": "寿司",
+    "たまご": "卵",
+    "玉子": "卵",
+    "ねこ": "猫",
+    "いぬ": "犬",
+    "めがね": "眼鏡",
+    "子ども": "子供",
+    "こども": "子供",
+}
+
+# A person has one of each at a time, and the news of a change seldom shares a word with the old
+# fact: 東京に住んでいる, and then 大阪へ引っ越した.
+CIRCUMSTANCES = (
+    "住んで|住所|住まい|在住|引っ?越|転居|移住|lives (?:in|at|on|near)\\b|living in\\b"
+    "|moved (?:to|house|into)\\b|moving (?:to|house)\\b|relocated|address is\\b",
+    "働いて|働き始|勤め|勤務|転職|退職|就職|入社|職業|職場は|仕事は|(?:仕事|会社)を(?:辞|やめ|変え)"
+    "|work(?:s|ing) (?:at|for|as|in)\\b|jobs?\\b|employe[dr]|retired",
+)
