@@ -1,5 +1,6 @@
 import os
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,6 +17,9 @@ from tests.support.wire import Clock, Wire  # noqa: E402
 
 pytest_plugins = ["relations_sim.fixtures"]
 
+# uv keeps its cache and its settings, though HOME moves.
+TOOLS_FOLDERS = {"XDG_CACHE_HOME": ".cache", "XDG_CONFIG_HOME": ".config"}
+
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -29,9 +33,39 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 def no_real_settings(monkeypatch):
     """A developer's own character and board stay out of the tests."""
     for name in list(os.environ):
-        if name.startswith(("CHARACTER", "PETIT_", "RELATIONS_", "OWNER_")):
+        if name.startswith(("CHARACTER", "PETIT_", "RELATIONS_", "OWNER_", "PROJECT_DIR")):
             monkeypatch.delenv(name)
     monkeypatch.setattr("serial.tools.list_ports.comports", list)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_real_home(tmp_path_factory):
+    """No test reaches the developer's ~/.claude or ~/petit_data, or starts their `claude`."""
+    folder = tmp_path_factory.mktemp("stand-in")
+    (folder / "claude").write_text('#!/bin/sh\n: > "$0.was-started"\nexit 1\n')
+    (folder / "claude").chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        for name, usual in TOOLS_FOLDERS.items():
+            patch.setenv(name, os.environ.get(name) or str(Path.home() / usual))
+        for name in list(os.environ):
+            if name.startswith(("CLAUDE", "ANTHROPIC_")):
+                patch.delenv(name)
+        patch.setenv("HOME", str(folder))
+        patch.setenv("USERPROFILE", str(folder))
+        patch.setenv("PATH", str(folder), prepend=os.pathsep)
+        yield
+    assert not (folder / "claude.was-started").exists()
+
+
+@pytest.fixture
+def user_home(monkeypatch, tmp_path):
+    """An empty home folder for this test alone, which is also the current one."""
+    folder = tmp_path / "user"
+    folder.mkdir()
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    monkeypatch.chdir(folder)
+    return folder
 
 
 @pytest.fixture
