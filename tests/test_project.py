@@ -15,6 +15,7 @@ from tests.support.micropython import ROOT
 # Each may import those after it, and none before.
 LAYERS = [
     "relations_mcp.cli",
+    "relations_mcp.setup",
     "relations_mcp.page",
     "relations_mcp.server",
     "relations_mcp.install",
@@ -27,9 +28,11 @@ LAYERS = [
     "relations_mcp.board",
     "relations_mcp.operations",
     "relations_mcp.disk",
+    "relations_mcp.housemates",
     "relations_mcp.settings",
     "relations_mcp.character",
     "relations_mcp.pairing",
+    "relations_mcp.owner",
     "relations_mcp.recall",
     "relations_mcp.formats",
     "relations_mcp.memory",

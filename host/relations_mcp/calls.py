@@ -115,6 +115,8 @@ class Calls:
         notices = likely_stores(self._settings, {})
         if not port:
             return Outcome(None, notices)
+        if port == SIM and not self._policy.may_claim and not self._files.sim_flash.exists():
+            return Outcome(None, notices)
         if self._source == "Claude" or port == SIM:
             return None
         if trouble := self._trouble_at(port):

@@ -49,7 +49,7 @@ class Settings:
         check_id(owner_id or USUAL_ID, "OWNER_ID")
         return cls(
             character=character,
-            data_dir=_data_dir(environ),
+            data_dir=data_dir(environ),
             characters_dir=characters,
             copy_path=_path(environ, "RELATIONS_PATH", _copy_in(characters / character)),
             given_owner=Owner(
@@ -101,8 +101,12 @@ def shell_line(words: list[str]) -> str:
     return " ".join(map(_windows_word if sys.platform == "win32" else shlex.quote, words))
 
 
+def data_dir(environ: Mapping[str, str]) -> Path:
+    return _path(environ, "PETIT_DATA_DIR", Path("~/petit_data"))
+
+
 def characters_dir(environ: Mapping[str, str]) -> Path:
-    return _path(environ, "CHARACTERS_DIR", _data_dir(environ) / "characters")
+    return _path(environ, "CHARACTERS_DIR", data_dir(environ) / "characters")
 
 
 def characters_in(folder: Path) -> list[str]:
@@ -163,10 +167,6 @@ def _read_budget(environ: Mapping[str, str]) -> int:
 
 def _copy_in(character_dir: Path) -> Path:
     return character_dir / "data" / "relations.json"
-
-
-def _data_dir(environ: Mapping[str, str]) -> Path:
-    return _path(environ, "PETIT_DATA_DIR", Path("~/petit_data"))
 
 
 def _path(environ: Mapping[str, str], name: str, default: Path) -> Path:

@@ -2,16 +2,20 @@
 
 import json
 import os
-import sysconfig
 from functools import partial
-from pathlib import Path
 
 import click
 
+from ..disk.remembered import owner_of
 from ..install.household import Others
-from ..settings import Settings, owner_in, shell_line
+from ..owner import USUAL_ID
+from ..settings import Settings, shell_line
+from ..setup.entry import NAME, locating, server_program
+from ..setup.findings import examine_claude
+from ..setup.places import Places
 from . import options
-from .options import accepts_stranger, shared_options, yes_option
+from .new_character import check_name
+from .options import accepts_stranger, household_option, shared_options, yes_option
 from .terminal import agrees, progress_bar, say
 
 
@@ -21,13 +25,20 @@ from .terminal import agrees, progress_bar, say
 @click.option("--share", is_flag=True, help="Add this character to a board that has another.")
 @click.option("--reclaim", is_flag=True, help="Take the board from the others, saving their data.")
 @click.option("--uninstall", is_flag=True, help="Unpair. For the last character, remove the code.")
+@household_option
 @yes_option
 @shared_options
 def install(
-    no_main: bool, no_screen: bool, share: bool, reclaim: bool, uninstall: bool, yes: bool
+    no_main: bool,
+    no_screen: bool,
+    share: bool,
+    reclaim: bool,
+    uninstall: bool,
+    household: bool,
+    yes: bool,
 ) -> None:
     """Put the store on a board, pair it and fill it. Run it again to upgrade."""
-    from ..install.installer import Choices, Installer, Owner  # mpremote is slow to import
+    from ..install.installer import Choices, Dialogue, Installer  # mpremote is slow to import
 
     if uninstall and (no_main or no_screen or share or reclaim):
         raise click.UsageError(
@@ -35,35 +46,52 @@ def install(
         )
     if share and reclaim:
         raise click.UsageError("--share keeps the board's characters, and --reclaim removes them.")
-    settings = options.settings(asks_board=not (share or reclaim), only_looks=True)
-    owner = Owner(say, partial(agrees, yes=yes), partial(accepts_stranger, yes=yes), progress_bar)
-    installer = Installer(settings, owner)
+    if household and reclaim:
+        raise click.UsageError("Take the board for one character with --reclaim, then --household.")
+    if household:
+        members = options.household(only_looks=True)
+    else:
+        members = [options.settings(asks_board=not (share or reclaim), only_looks=True)]
+        check_name(members[0], may_make_it=not uninstall)
+    ask = partial(agrees, yes=yes)
+    installer = Installer(
+        members, Dialogue(say, ask, partial(accepts_stranger, yes=yes), progress_bar)
+    )
     others: Others = "share" if share else "reclaim" if reclaim else "leave alone"
     if uninstall:
         installer.uninstall()
     elif installer.install(Choices(not no_main, not no_screen, others)):
-        say(_claude_setup(settings))
+        _say_how_claude_gets_it(members)
 
 
-def _claude_setup(settings: Settings) -> str:
-    command = str(Path(sysconfig.get_path("scripts")) / "relations-mcp")
-    known = {
-        "PETIT_DATA_DIR": str(settings.data_dir),
-        "CHARACTERS_DIR": str(settings.characters_dir),
-        "RELATIONS_PATH": str(settings.copy_path),
-        "OWNER_ID": settings.owner_id,
-        "OWNER_NAME": owner_in(os.environ)[1],
-        "RELATIONS_READ_BUDGET": str(settings.read_budget),
-    }
+def _say_how_claude_gets_it(members: list[Settings]) -> None:
+    places = Places(options.environment())
+    if len(members) == 1 and not places.is_petit_home:
+        say(_by_hand(members[0]))
+    elif not places.is_petit_home or any(examine_claude(one, places).problems for one in members):
+        say("\nTo give it to Claude, run `relations setup`.")
+
+
+def _by_hand(settings: Settings) -> str:
     # A server inherits almost no environment, so what is set here has to be spelt out.
-    env = {"CHARACTER_ID": settings.character}
-    env |= {name: value for name, value in known.items() if os.environ.get(name)}
+    env = locating(settings)
+    env.pop("RELATIONS_PORT", None)  # the pairing finds the board under any name
+    owner = owner_of(settings)
+    if owner.id != USUAL_ID or settings.given_owner.id:
+        env["OWNER_ID"] = owner.id
+    if owner.name:
+        env["OWNER_NAME"] = owner.name
+    if os.environ.get("RELATIONS_READ_BUDGET"):
+        env["RELATIONS_READ_BUDGET"] = str(settings.read_budget)
+    command, *arguments = server_program()
+    entry = {"command": command, **({"args": arguments} if arguments else {}), "env": env}
     flags = [word for name, value in env.items() for word in ("-e", f"{name}={value}")]
-    entry = {"mcpServers": {"relations": {"command": command, "env": env}}}
     # With the command ahead of the -e flags it needs no `--`, which PowerShell would swallow.
-    line = shell_line(["claude", "mcp", "add", "-s", "user", "relations", command, *flags])
+    words = [*flags, "--", command, *arguments] if arguments else [command, *flags]
+    line = shell_line(["claude", "mcp", "add", "-s", "user", NAME, *words])
     return (
-        f"\nTo give it to Claude Code in every folder, run\n\n{line}\n\n"
+        "\n`relations setup` gives it to Claude and allows its tools. To do it by hand, run"
+        f"\n\n{line}\n\n"
         "If you have several characters, put this in the .mcp.json of this one's folder instead:"
-        f"\n\n{json.dumps(entry, indent=2, ensure_ascii=False)}"
+        f"\n\n{json.dumps({'mcpServers': {NAME: entry}}, indent=2, ensure_ascii=False)}"
     )

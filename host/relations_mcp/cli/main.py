@@ -17,6 +17,7 @@ from .forget_command import forget
 from .history_commands import history, undo
 from .install_command import install
 from .options import shared_options
+from .setup_command import setup
 from .show_command import show
 from .sim_command import sim
 from .terminal import LEGACY_FALLBACK, inert
@@ -38,6 +39,7 @@ class _Group(click.Group):
     commands=[
         demo,
         sim,
+        setup,
         install,
         status,
         sync,

@@ -17,14 +17,19 @@ from ..board.trouble import BoardError
 from ..board.turns import turn_at
 from ..board.whose import who_is_on
 from ..errors import RelationsError
+from ..housemates import settings_for
 from ..relations import Relations
 from ..settings import Settings, characters_dir, characters_in, port_in
+from .new_character import check_name
 from .terminal import agrees, inert, progress_bar, warn
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
+household_option = click.option(
+    "--household", is_flag=True, help="For every character on this computer."
+)
 since_option = click.option(
     "--since", default="", metavar="WHEN", help="Only since a date, a time, or an age such as 3d."
 )
@@ -57,20 +62,45 @@ def environment() -> dict[str, str]:
     return {**os.environ, **click.get_current_context().meta.get(__name__, {})}
 
 
-def settings(*, asks_board: bool = True, only_looks: bool = False) -> Settings:
-    """With no character named it takes this computer's only one, or else the named board's."""
+def names_character() -> bool:
+    """By --character. A shell's CHARACTER_ID doesn't narrow a command that is for everyone."""
+    return "CHARACTER_ID" in click.get_current_context().meta.get(__name__, {})
+
+
+def settings(*, asks_board: bool = True, only_looks: bool = False, usual: str = "") -> Settings:
+    """With no character named it takes `usual`, this computer's only one, or the named board's."""
     environ = environment()
     if not environ.get("CHARACTER_ID"):
-        names, port = characters_in(characters_dir(environ)), port_in(environ)
-        if len(names) != 1 and asks_board and port and port != SIM:
-            names = _characters_at(port, may_restart=not only_looks) or names
-        environ["CHARACTER_ID"] = _pick_character(names)
+        names = characters_in(characters_dir(environ))
+        if len(names) != 1 and asks_board:
+            names = _characters_at(port_in(environ), may_restart=not only_looks) or names
+        environ["CHARACTER_ID"] = usual or _pick_character(names)
     return Settings.from_environment(environ)
 
 
+def household(*, only_looks: bool = False) -> list[Settings]:
+    """Everyone on this computer or, if it is new, on the named board."""
+    if names_character():
+        raise click.UsageError("--household is everyone, so it doesn't go with --character.")
+    environ = environment()
+    folder = characters_dir(environ)
+    names = characters_in(folder) or _characters_at(port_in(environ), may_restart=not only_looks)
+    if not names:
+        raise RelationsError(
+            f"{folder} has no character. Set PETIT_DATA_DIR, or name a board that has some with "
+            "--port."
+        )
+    return settings_for(names, environ)
+
+
 def relations(*, only_looks: bool = False) -> Relations:
-    policy = replace(ONLY_LOOKING if only_looks else BoardPolicy(), show_progress=progress_bar)
-    return Relations(settings(only_looks=only_looks), "CLI", policy)
+    chosen = settings(only_looks=only_looks)
+    check_name(chosen, may_make_it=not only_looks)
+    return _relations_of(chosen, only_looks)
+
+
+def everyones_relations(*, only_looks: bool = False) -> list[Relations]:
+    return [_relations_of(one, only_looks) for one in household(only_looks=only_looks)]
 
 
 def accepts_stranger(warning: str, yes: bool = False) -> bool:
@@ -79,6 +109,11 @@ def accepts_stranger(warning: str, yes: bool = False) -> bool:
         return agrees(f"{warning} Merge the two memories?", yes=False)
     warn([warning])
     return True
+
+
+def _relations_of(chosen: Settings, only_looks: bool) -> Relations:
+    policy = replace(ONLY_LOOKING if only_looks else BoardPolicy(), show_progress=progress_bar)
+    return Relations(chosen, "CLI", policy)
 
 
 def _setting(flag: str, variable: str, metavar: str, text: str) -> Callable[[Command], Command]:
@@ -98,8 +133,10 @@ def _show_frames(context: click.Context, parameter: click.Parameter, is_on: bool
         context.call_on_close(lambda: frame_log.removeHandler(handler))
 
 
-def _characters_at(port: str, may_restart: bool) -> list[str]:
+def _characters_at(port: str | None, may_restart: bool) -> list[str]:
     """Empty if the board can't say. The command itself then reports why."""
+    if not port or port == SIM:
+        return []
     with suppress(BoardError), turn_at(port), closing(SerialPort(port)) as opened:
         return who_is_on(opened, may_restart)
     return []

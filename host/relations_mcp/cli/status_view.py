@@ -7,7 +7,19 @@ from ..sync.status import Status
 from .terminal import legible
 
 
-def status_table(found: Status) -> Table:
+def status_table(everyone: list[Status]) -> Table:
+    table = Table.grid(padding=(0, 2, 0, 0))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for found in everyone:
+        if table.row_count:
+            table.add_row()
+        for name, style, value in _rows(found):
+            table.add_row(Text(name, style), Text(legible(value).replace("\n", "\\n")))
+    return table
+
+
+def _rows(found: Status) -> list[tuple[str, str, str]]:
     def size(count: int | None) -> str | None:
         return None if count is None else f"{count:,} bytes"
 
@@ -31,9 +43,4 @@ def status_table(found: Status) -> Table:
     rows = [(name, "dim", str(value)) for name, value in facts.items() if value is not None]
     rows += [("advice", "yellow", advice) for advice in found.advice]
     rows += [("problem", "bold red", problem.message) for problem in found.problems]
-    table = Table.grid(padding=(0, 2, 0, 0))
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
-    for name, style, value in rows:
-        table.add_row(Text(name, style), Text(legible(value).replace("\n", "\\n")))
-    return table
+    return rows

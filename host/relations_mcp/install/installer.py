@@ -15,7 +15,7 @@ from ..errors import RelationsError
 from ..notices import Command, Notice
 from ..pairing import Pairing
 from ..relations import Relations
-from ..settings import Settings
+from ..settings import Settings, shell_line
 from .firmware import SCREEN, STORE, Firmware, package_files, serving_lines
 from .household import Household, Others, refuse_anothers
 from .repl import raw_repl
@@ -26,7 +26,7 @@ _LOOK_AGAIN_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
-class Owner:
+class Dialogue:
     """How the installer talks to whoever runs it."""
 
     tell: Callable[[str], object]
@@ -43,16 +43,17 @@ class Choices:
 
 
 class Installer:
-    def __init__(self, settings: Settings, owner: Owner) -> None:
-        self._settings = settings
-        self._owner = owner
-        self._policy = BoardPolicy(show_progress=owner.show_progress)
-        self._relations = Relations(settings, "CLI", self._policy)
+    def __init__(self, members: list[Settings], dialogue: Dialogue) -> None:
+        """For one character, or for several who share the board and one copy of its code."""
+        self._dialogue = dialogue
+        self._policy = BoardPolicy(show_progress=dialogue.show_progress)
+        self._members = [Relations(settings, "CLI", self._policy) for settings in members]
+        self._first = self._members[0]
+        self._names = ", ".join(repr(settings.character) for settings in members)
 
     def install(self, choices: Choices) -> bool:
         """Returns whether the board serves now. If not, it is left unpaired."""
-        character = self._settings.character
-        pairing = self._choose_board(f"Install the store for {character!r} on")
+        pairing = self._choose_board(f"Install the store for {self._names} on")
         may_be_anothers = choices.others != "leave alone"
         about = self._probe(pairing.port, may_be_anothers)
         if not about or about.has_repl:
@@ -60,29 +61,19 @@ class Installer:
                 if not self._install_code(firmware, choices, was_serving=bool(about)):
                     return False
         port, present = self._await_restart(pairing)
-        if choices.others == "reclaim" and any(map(self._settings.answers_to, present[1:])):
-            self._sync(port)  # it will become the first, whose file is then filled from the host
-        with closing(self._relations.connect(port)) as opened:
-            household = Household(
-                Board(Link(opened)),
-                self._settings,
-                self._relations.files,
-                self._owner.tell,
-                self._owner.show_progress,
-            )
-            household.admit(choices.others)
-        trouble = self._sync(port)  # first, so that a stranger's board is not paired if refused
-        self._tell_all(self._relations.pair(pairing._replace(port=port)).notices)
-        if trouble:
-            raise trouble
-        self._owner.tell(f"The board on {port} is paired with {character!r} and in sync.")
+        if not may_be_anothers:
+            self._refuse_anothers(present, port)
+        if choices.others == "reclaim" and any(map(self._is_member, present[1:])):
+            self._sync(self._first, port)  # it will be first, whose file is filled from the host
+        if len(self._members) == 1:
+            self._move_in(self._first, pairing._replace(port=port), choices.others)
+        else:
+            self._move_everyone_in(pairing._replace(port=port))
         return True
 
     def uninstall(self) -> None:
         try:
-            pairing = self._choose_board(
-                f"Uninstall the store for {self._settings.character!r} from"
-            )
+            pairing = self._choose_board(f"Uninstall the store for {self._names} from")
             about = self._probe(pairing.port, may_be_anothers=False)
             if not about or about.has_repl:
                 with self._firmware_at(pairing.port, may_be_anothers=False) as firmware:
@@ -93,35 +84,88 @@ class Installer:
             )
         except BoardError as error:
             is_gone = error.kind in ("no-port", "other-character")
-            if not is_gone or not self._relations.pairing().value:
+            if not is_gone or not self._pairings():
                 raise
-            self._owner.tell(str(error))
-            if not self._owner.agrees("Leave the board as it is, and only unpair it?"):
+            self._dialogue.tell(str(error))
+            if not self._dialogue.agrees("Leave the board as it is, and only unpair it?"):
                 raise RelationsError("Nothing was changed.") from None
             done = "Unpaired. The board was left as it is."
-        self._tell_all(self._relations.pair(None).notices)
-        self._owner.tell(done)
+        for member in self._members:
+            if member.pairing().value:
+                self._tell_all(member.pair(None).notices)
+        self._dialogue.tell(done)
+
+    def _move_everyone_in(self, pairing: Pairing) -> None:
+        """One whose memory can't be sent doesn't keep the others off the board."""
+        failures = []
+        for member in self._members:
+            try:
+                self._move_in(member, pairing, "share")
+            except RelationsError as error:
+                failures.append(f"{member.settings.character}: {error}")
+        if failures:
+            raise RelationsError("\n".join(failures))
+
+    def _move_in(self, member: Relations, pairing: Pairing, others: Others) -> None:
+        dialogue, settings = self._dialogue, member.settings
+        with closing(member.connect(pairing.port)) as opened:
+            board = Board(Link(opened))
+            household = Household(
+                board, settings, member.files, dialogue.tell, dialogue.show_progress
+            )
+            household.admit(others)
+        trouble = self._sync(member, pairing.port)  # first, so a refused stranger is not paired
+        self._tell_all(member.pair(pairing).notices)
+        if trouble:
+            raise trouble
+        dialogue.tell(
+            f"The board on {pairing.port} is paired with {settings.character!r} and in sync."
+        )
+
+    def _is_member(self, character: str) -> bool:
+        return any(member.settings.answers_to(character) for member in self._members)
+
+    def _refuse_anothers(self, characters: list[str], port: str) -> None:
+        if not any(map(self._is_member, characters)):
+            refuse_anothers(characters, self._first.settings, port)
+
+    def _pairings(self) -> list[Pairing]:
+        pairings = []
+        for member in self._members:
+            try:
+                paired = member.pairing()
+            except RelationsError:
+                if len(self._members) == 1:
+                    raise
+                continue  # its own turn will say why
+            self._tell_all(paired.notices)
+            if paired.value:
+                pairings.append(paired.value)
+        return pairings
 
     def _choose_board(self, question: str) -> Pairing:
-        paired = self._relations.pairing()
-        self._tell_all(paired.notices)
-        port = self._settings.port or _paired_port(paired.value) or _only_candidate()
+        paired = [*dict.fromkeys(filter(None, map(_paired_port, self._pairings())))]
+        if len(paired) > 1 and not self._first.settings.port:
+            raise RelationsError(
+                f"The characters are on several boards: {', '.join(paired)}. Pick one with --port."
+            )
+        port = self._first.settings.port or next(iter(paired), None) or _only_candidate()
         pairing = usb.pairing_for(port)
         kind = (found := usb.usb_port_at(port)) and found.kind
-        if not self._owner.agrees(f"{question} {port}{f' ({kind})' if kind else ''}?"):
+        if not self._dialogue.agrees(f"{question} {port}{f' ({kind})' if kind else ''}?"):
             raise RelationsError("Nothing was changed.")
         return pairing
 
     def _probe(self, port: str, may_be_anothers: bool) -> About | None:
         """What serves on the port now. A port that can't be opened fails here, with its cure."""
-        with closing(self._relations.connect(port)) as opened:
+        with closing(self._first.connect(port)) as opened:
             try:
                 about = Board(Link(opened, _PROBE_SECONDS)).about()
                 characters = characters_on(Board(Link(opened)))
             except BoardError:
                 return None
         if not may_be_anothers:  # before its program is interrupted
-            refuse_anothers(characters, self._settings, port)
+            self._refuse_anothers(characters, port)
         return about
 
     @contextmanager
@@ -129,39 +173,40 @@ class Installer:
         with turn_at(port), raw_repl(port) as repl:
             firmware = Firmware(repl)
             if not may_be_anothers:
-                refuse_anothers(firmware.characters(), self._settings, port)
+                self._refuse_anothers(firmware.characters(), port)
             yield firmware
 
     def _install_code(self, firmware: Firmware, choices: Choices, was_serving: bool) -> bool:
         """Returns whether the board will serve the store after its restart."""
-        owner, with_main = self._owner, choices.with_main
-        owner.tell(f"Found {firmware.name}. The library goes to {firmware.libraries}.")
+        dialogue = self._dialogue
+        with_main = choices.with_main
+        dialogue.tell(f"Found {firmware.name}. The library goes to {firmware.libraries}.")
         serving = SCREEN if choices.with_screen and firmware.has_display() else STORE
         has_own_main, in_main = firmware.has_owners_main(), firmware.packages_in_main()
         will_serve = bool(in_main) or (has_own_main and was_serving)
         if has_own_main and will_serve:
-            owner.tell("Your main.py uses the store already, and stays as it is.")
+            dialogue.tell("Your main.py uses the store already, and stays as it is.")
             if serving == SCREEN and SCREEN not in in_main:
-                owner.tell(f"For the screen, have it call {SCREEN}.serve().")
+                dialogue.tell(f"For the screen, have it call {SCREEN}.serve().")
             with_main = False
         elif has_own_main and with_main:
-            with_main = owner.agrees("Replace the board's own main.py? It will be backed up.")
+            with_main = dialogue.agrees("Replace the board's own main.py? It will be backed up.")
         # A main.py that stays may need the screen, which must then match the store's version.
         keeps_screen = serving == SCREEN or (not with_main and firmware.has_package(SCREEN))
         for package in (STORE, SCREEN) if keeps_screen else (STORE,):
             size = sum(map(len, package_files(package).values()))
-            with owner.show_progress(f"Copying {package}", size) as done:
+            with dialogue.show_progress(f"Copying {package}", size) as done:
                 firmware.install_package(package, done)
         if with_main and (backup := firmware.install_main(serving)) and has_own_main:
-            owner.tell(f"Your main.py is now {backup} on the board.")
+            dialogue.tell(f"Your main.py is now {backup} on the board.")
         if not keeps_screen:
             firmware.remove_package(SCREEN)
         elif with_main:
-            owner.tell("The screen shows what the board remembers. --no-screen leaves it dark.")
-        firmware.note_departed([n for n in firmware.departed if not self._settings.answers_to(n)])
+            dialogue.tell("The screen shows what the board remembers. --no-screen leaves it dark.")
+        firmware.note_departed([n for n in firmware.departed if not self._is_member(n)])
         if firmware.is_uiflow and (with_main or (will_serve and not was_serving)):
             firmware.boot_into_main()
-            owner.tell(
+            dialogue.tell(
                 "UIFlow2 now runs main.py in place of its menu. The menu comes back when you "
                 "run `relations install --uninstall` for each character on the board."
             )
@@ -172,9 +217,11 @@ class Installer:
     def _explain_main(self, firmware: Firmware, package: str, choices: Choices) -> None:
         flags = [] if choices.with_screen else ["--no-screen"]
         flags += [] if choices.others == "leave alone" else [f"--{choices.others}"]
-        again = self._settings.command("install", "--no-main", *flags)
+        again = self._first.settings.command("install", "--no-main", *flags)
+        if len(self._members) > 1:
+            again = shell_line(["relations", "install", "--no-main", *flags, "--household"])
         menu = " On UIFlow2 that also makes main.py run in place of the menu."
-        self._owner.tell(
+        self._dialogue.tell(
             f"The library is installed. Add these lines to main.py, or import {STORE} there and "
             f"poll it from your own loop:\n\n{serving_lines(package)}\n"
             f"Then run `{again}` to pair and fill the board." + (menu if firmware.is_uiflow else "")
@@ -183,9 +230,9 @@ class Installer:
     def _leave(self, firmware: Firmware) -> None:
         present = firmware.characters()
         served = [n for n in present if n not in firmware.departed]
-        if staying := [n for n in served if not self._settings.answers_to(n)]:
+        if staying := [n for n in served if not self._is_member(n)]:
             firmware.note_departed([n for n in present if n not in staying])
-            self._owner.tell(f"The code stays on the board for {', '.join(map(repr, staying))}.")
+            self._dialogue.tell(f"The code stays on the board for {', '.join(map(repr, staying))}.")
         else:
             self._tell_all(firmware.uninstall())
 
@@ -195,7 +242,7 @@ class Installer:
         while True:
             try:
                 port = usb.locate(pairing)
-                with closing(self._relations.connect(port)) as opened:
+                with closing(self._first.connect(port)) as opened:
                     return port, characters_on(Board(Link(opened)))
             except BoardError as error:
                 is_restarting = error.kind in ("no-port", "no-permission", "busy", "silent")
@@ -205,9 +252,9 @@ class Installer:
                     raise
             time.sleep(_LOOK_AGAIN_SECONDS)
 
-    def _sync(self, port: str) -> BoardError | None:
-        relations = Relations(replace(self._settings, port=port), "CLI", self._policy)
-        outcome = relations.sync(self._owner.accepts_stranger)
+    def _sync(self, member: Relations, port: str) -> BoardError | None:
+        relations = Relations(replace(member.settings, port=port), "CLI", self._policy)
+        outcome = relations.sync(self._dialogue.accepts_stranger)
         self._tell_all(notice for notice in outcome.notices if notice.kind != "board")
         if outcome.trouble and outcome.trouble.kind == "stranger":
             raise RelationsError("The memories were not merged, and the pairing is as it was.")
@@ -215,13 +262,13 @@ class Installer:
 
     def _tell_all(self, notices: Iterable[Notice | str]) -> None:
         for notice in notices:
-            self._owner.tell(str(notice))
+            self._dialogue.tell(str(notice))
 
 
-def _paired_port(pairing: Pairing | None) -> str | None:
+def _paired_port(pairing: Pairing) -> str | None:
     """Only a board known by USB id can be told from whatever has its old port name."""
     try:
-        return usb.locate(pairing) if pairing and (pairing.usb_id or not usb.candidates()) else None
+        return usb.locate(pairing) if pairing.usb_id or not usb.candidates() else None
     except BoardError:
         return None
 

@@ -192,3 +192,20 @@ def test_a_strangers_board_is_merged_only_with_consent(
         assert ("よその記憶" in home.likes) == merges
         assert theirs.board.file.read_bytes() == (home if merges else friend).copy.read_bytes()
         assert (home.relations.pairing().value == pairing) != merges
+
+
+def test_a_household_gets_one_copy_of_the_code_and_leaves_together(home, virtual_board):
+    family = [character(home.folder, name) for name in ("petit", "sora")]
+    shown = install(home, virtual_board, "--household").stdout
+    assert shown.count("The library goes to") == 1 and shown.count("in sync") == 2
+    assert [member.update(likes=["雨"]) for member in family] == ["", ""]
+    install(home, virtual_board, "--household", "--uninstall")
+    assert not {"lib", "main.py"} & set(virtual_board.listdir())
+    assert [member.relations.pairing().value for member in family] == [None, None]
+
+
+def test_the_line_for_claude_keeps_the_owner_that_the_memory_has(home, simulator):
+    claude = Home(home.folder)
+    claude.env |= {"OWNER_ID": "aki", "OWNER_NAME": "あき"}
+    claude.update(likes=["雨"])
+    assert "-e OWNER_ID=aki -e 'OWNER_NAME=あき'" in install(home, simulator).stdout

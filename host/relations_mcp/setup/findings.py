@@ -1,0 +1,131 @@
+"""What `relations status` says of the settings that a character's Claude runs with."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..disk.files import Files
+from ..disk.remembered import last_state
+from ..errors import RelationsError
+from ..formats.parse import UnreadableError, parse
+from ..memory.aliases import meanings
+from ..memory.version import Entries
+from ..owner import USUAL_ID
+from ..settings import Settings
+from ..sync.status import Problem
+from . import permissions
+from .edit import LeftAloneError
+from .entry import command_of, find_server, variables_of
+from .json_file import JsonFile
+from .places import Places
+from .servers import SERVERS, claude_codes_file
+from .variables import foreign_data_folder, is_own, settings_in
+
+_CURE = "Run `relations setup`."
+
+
+@dataclass
+class Findings:
+    problems: list[Problem] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+
+
+def examine_claude(settings: Settings, places: Places) -> Findings:
+    return _Examination(settings, places).of_everything()
+
+
+class _Examination:
+    def __init__(self, settings: Settings, places: Places) -> None:
+        self._settings = settings
+        self._places = places
+        self._findings = Findings()
+        self._is_petit = places.is_petit_home and (places.characters / settings.character).is_dir()
+
+    def of_everything(self) -> Findings:
+        try:
+            if file := self._servers_file():
+                self._server(file)
+        except LeftAloneError as error:
+            self._lacks("claude-settings", f"Claude may not read {error.path}: {error.reason}")
+        except RelationsError as error:
+            self._lacks("claude-settings", f"A setting of Claude's server is wrong. {error}")
+        return self._findings
+
+    def _lacks(self, kind: str, message: str) -> None:
+        """Outside a Petit's home it is only advice: the client may be one that we can't see."""
+        if self._is_petit:
+            self._findings.problems.append(Problem(kind, message))
+        else:
+            self._findings.advice.append(message)
+
+    def _servers_file(self) -> JsonFile | None:
+        places, character = self._places, self._settings.character
+        if self._is_petit:
+            return JsonFile(places.servers_of(character), SERVERS, dict)
+        file = claude_codes_file(places, character)
+        return file if file.before is not None else None
+
+    def _server(self, file: JsonFile) -> None:
+        settings, places = self._settings, self._places
+        name = find_server(file.held, settings.character)
+        if name is None:
+            self._lacks("claude-server", f"Claude has no relations server in {file.path}. {_CURE}")
+            return
+        variables, command = variables_of(file.held[name]), command_of(file.held[name])
+        if folder := foreign_data_folder(variables, places):
+            self._findings.advice.append(
+                f"{file.path} names the data folder {folder}, which is not here. If Claude runs in "
+                f"a container, check it from there. If the folder has moved: {_CURE}"
+            )
+            return
+        served = settings_in(variables, places)
+        is_renamed = self._is_petit and is_own(variables, settings.character, places)
+        if not settings.answers_to(served.character) and not (
+            is_renamed and "CHARACTER_ID" in variables
+        ):
+            message = f"The server in {file.path} has the memory of {served.character!r}. {_CURE}"
+            self._lacks("claude-server", message)
+            return
+        if command and Path(command[0]).is_absolute() and not shutil.which(command[0]):
+            self._lacks("claude-server", f"{file.path} starts {command[0]}, which is gone. {_CURE}")
+        self._owner(served, file.path)
+        self._permissions(name)
+
+    def _permissions(self, server: str) -> None:
+        path = self._places.claude_settings
+        lacking = permissions.not_allowed(path, server)
+        if tools := [tool for tool in permissions.EVERYDAY_TOOLS if tool in lacking]:
+            self._lacks(
+                "claude-permission",
+                f"{path} doesn't allow {' or '.join(tools)}, so a run that can't ask you is "
+                f"refused. {_CURE}",
+            )
+        for remark in permissions.overruled(path, server):
+            self._lacks("claude-permission", remark)
+
+    def _owner(self, served: Settings, path: Path) -> None:
+        given = served.given_owner.id
+        if not given:
+            return
+        state, store = last_state(served), _store_of(served)
+        is_new = state.owner_id != given
+        other = state.owner_id if is_new else state.former_owner_id
+        held = meanings(store, other, USUAL_ID)
+        is_apart = bool(held) and held != meanings(store, given, USUAL_ID)
+        cure = (
+            f"If that is one person, set OWNER_ID to {other!r}, or join the two with "
+            f"`{self._settings.command('merge', other, given)}`."
+        )
+        if is_new and (is_apart or (not held and other != USUAL_ID)):
+            message = f"{path} has OWNER_ID {given!r}, but the memory's owner is {other!r}. {cure}"
+            self._findings.problems.append(Problem("claude-owner", message))
+        elif is_apart:
+            message = f"{path} has OWNER_ID {given!r}, but the memory's owner was {other!r}. {cure}"
+            self._findings.advice.append(message)
+
+
+def _store_of(settings: Settings) -> Entries:
+    try:
+        return parse(Files(settings.copy_path).read_copy() or b"{}").version.store
+    except (UnreadableError, OSError):
+        return {}  # the rest of the status says so

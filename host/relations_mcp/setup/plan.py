@@ -1,0 +1,166 @@
+"""What setup would change on this computer. Making a plan changes nothing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..errors import RelationsError
+from ..settings import Settings, characters_in
+from . import permissions
+from .edit import Edit, LeftAloneError, record_path
+from .entry import BRIEF, ServerEntry, our_entry, variables_of
+from .extension import add_extension, remove_extension
+from .json_file import JsonFile
+from .places import DASHBOARD, SERVERS_FILE, Places
+from .servers import SERVERS, claude_codes_file, held_entry, register, unregister
+from .variables import foreign_data_folder, is_own, variables_for, without_character
+
+
+@dataclass
+class Plan:
+    edits: list[Edit] = field(default_factory=list)
+    entries: dict[Path, ServerEntry] = field(default_factory=dict)  # each file's, once it is done
+    remarks: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def add(self, edit: Edit | None) -> None:
+        if edit:
+            self.edits.append(edit)
+
+    @contextmanager
+    def going_on(self) -> Iterator[None]:
+        """One file that can't be changed doesn't keep the others from it."""
+        try:
+            yield
+        except RelationsError as error:
+            self.failures.append(str(error))
+
+
+def plan_for_home(places: Places, household: list[Settings], with_extension: bool) -> Plan:
+    plan = Plan()
+    for settings in household:
+        with plan.going_on():
+            _add_petit(plan, places, settings)
+    _add_permissions(plan, places)
+    if with_extension and places.uses_dashboard:
+        with plan.going_on():
+            plan.add(add_extension(places))
+    return plan
+
+
+def plan_for_claude_code(places: Places, settings: Settings) -> Plan:
+    """It has no brief, which would be in every conversation on this computer."""
+    plan = Plan()
+    with plan.going_on():
+        file = claude_codes_file(places, settings.character)
+        kept = variables_of(held_entry(file, settings.character))
+        if kept.get("CHARACTER_ID", settings.character) != settings.character:
+            kept = without_character(kept)
+        _add_server(plan, places, file, settings, kept)
+    _add_permissions(plan, places)
+    return plan
+
+
+def plan_removal(places: Places, character: str | None) -> Plan:
+    """For one character, what the others still need stays."""
+    plan = Plan()
+    paths = [places.servers_of(name) for name in characters_in(places.characters)]
+    paths += [places.claude_servers, Path.cwd() / ".mcp.json"]
+    leaving = [places.servers_of(character)] if character and places.is_petit_home else paths
+    for path in leaving:
+        with plan.going_on():
+            plan.add(unregister(path))
+    if not any(record_path(path).exists() for path in paths if path not in leaving):
+        with plan.going_on():
+            plan.add(permissions.disallow(places.claude_settings))
+        with plan.going_on():
+            plan.add(remove_extension(places))
+    return plan
+
+
+def _add_petit(plan: Plan, places: Places, settings: Settings) -> None:
+    character = settings.character
+    path = places.servers_of(character)
+    _refuse_shared(path, places)
+    fallback = None if os.path.lexists(path) else _fallback_for(path, places)
+    file = JsonFile(path, SERVERS, dict, fallback)
+    kept = variables_of(held_entry(file, character))
+    is_everyones = fallback and kept.get("CHARACTER_ID") != character
+    if is_everyones or not is_own(kept, character, places):
+        kept = without_character(kept)
+    kept.setdefault("RELATIONS_BRIEF", str(BRIEF))
+    _add_server(plan, places, file, settings, kept)
+    if fallback:
+        edit = plan.edits.pop()
+        line = f"begin as a copy of {fallback}, which this character will no longer read"
+        plan.add(replace(edit, lines=[line, *edit.lines]))
+
+
+def _add_server(
+    plan: Plan, places: Places, file: JsonFile, settings: Settings, kept: dict[str, str]
+) -> None:
+    old = held_entry(file, settings.character)
+    folders = (foreign_data_folder(variables_of(entry), places) for entry in file.held.values())
+    if folder := next(filter(None, folders), None):
+        plan.remarks.append(
+            f"{file.path} names the data folder {folder}, which is not here. If Claude runs in a "
+            "container, run `relations setup` inside it, so that the paths are the container's."
+        )
+    if foreign_data_folder(kept, places):
+        kept = {name: value for name, value in kept.items() if name != "PETIT_DATA_DIR"}
+    try:
+        entry = our_entry(old, variables_for(settings, kept, places))
+    except RelationsError as error:
+        raise LeftAloneError(file.path, f"a setting in it is wrong. {error}") from error
+    plan.add(register(file, settings.character, entry))
+    plan.entries[file.path] = entry
+    if old and "CHARACTER_ID" not in variables_of(old):
+        plan.remarks += _on_unnamed_memory(settings)
+
+
+def _add_permissions(plan: Plan, places: Places) -> None:
+    if plan.entries:
+        with plan.going_on():
+            plan.remarks += permissions.overruled(places.claude_settings)
+            plan.add(permissions.allow(places.claude_settings))
+
+
+def _refuse_shared(path: Path, places: Places) -> None:
+    real = os.path.realpath(path)
+    names = characters_in(places.characters)
+    sharing = [name for name in names if os.path.realpath(places.servers_of(name)) == real]
+    if len(sharing) > 1:
+        raise LeftAloneError(
+            path,
+            f"{' and '.join(sharing)} share it through a link, and it can name only one character. "
+            "Give each a copy, and run this again.",
+        )
+
+
+def _fallback_for(path: Path, places: Places) -> Path | None:
+    """A new file hides the fallback, so it must begin with that one's servers."""
+    fallback = places.fallback
+    if fallback is None and places.has_dashboard_users:
+        raise RelationsError(
+            f"{path} was not made: it would hide any servers in the dashboard's own "
+            f"{SERVERS_FILE}. Run this in the folder of {DASHBOARD}, or set PROJECT_DIR to it."
+        )
+    if fallback is None or not os.path.lexists(fallback):
+        return None
+    try:
+        JsonFile(fallback, SERVERS, dict)
+    except LeftAloneError as error:
+        raise RelationsError(f"{path} was not made, for it would hide a file. {error}") from error
+    return fallback
+
+
+def _on_unnamed_memory(settings: Settings) -> list[str]:
+    unnamed = settings.sibling_copies().get("default")
+    if not unnamed or not unnamed.exists():
+        return []
+    return [
+        f"The old entry had no CHARACTER_ID, so it may have kept its memory in {unnamed}. "
+        f"`{settings.command('import', unnamed)}` brings that in."
+    ]

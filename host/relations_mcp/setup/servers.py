@@ -1,0 +1,101 @@
+"""Puts our entry among a file's servers, and takes it out again."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import RelationsError
+from ..settings import shell_line
+from .edit import Edit, LeftAloneError, Record
+from .entry import NAME, ServerEntry, command_of, find_server, variables_of
+from .json_file import JsonFile
+from .places import Places
+from .variables import settings_in
+
+SERVERS = ["mcpServers"]
+
+
+def claude_codes_file(places: Places, character: str) -> JsonFile:
+    """The user's, unless this folder has such a server of its own, which would hide that one."""
+    here = Path.cwd()
+    for path, keys in (
+        (places.claude_servers, ["projects", here.as_posix(), *SERVERS]),
+        (here / ".mcp.json", SERVERS),
+    ):
+        file = JsonFile(path, keys, dict)
+        if find_server(file.held, character) is not None:
+            return file
+    return JsonFile(places.claude_servers, SERVERS, dict)
+
+
+def claude_codes_character(places: Places) -> str:
+    """Whose memory it has already. Empty if that can't be told."""
+    try:
+        entry = held_entry(claude_codes_file(places, ""), "")
+        return settings_in(variables_of(entry), places).character if entry else ""
+    except RelationsError:
+        return ""
+
+
+def held_entry(file: JsonFile, character: str) -> ServerEntry:
+    """This server's or the original's. Empty if the file has neither."""
+    name = find_server(file.held, character)
+    if name is None and NAME in file.held:
+        reason = f"another server is called {NAME!r} there. Rename it, and run this again."
+        raise LeftAloneError(file.path, reason)
+    return dict(file.held[name]) if name is not None else {}
+
+
+def register(file: JsonFile, character: str, entry: ServerEntry) -> Edit | None:
+    name = find_server(file.held, character)
+    added = [json.dumps(entry)]
+    if name is None:
+        lines = [f"add the server {NAME!r}", *_differences({}, entry)]
+        text = file.text.with_member(file.keys, NAME, entry)
+        return file.adding(text, lines, added=added)
+    old = file.held[name]
+    if name == NAME and old == entry and file.before is not None:
+        return None
+    text = file.text.replacing(file.keys, name, NAME, entry)
+    if _is_as_recorded(old, Record.of(file.path)):
+        return file.adding(text, [f"update {NAME!r}", *_differences(old, entry)], added=added)
+    lines = [f"take the place of {name!r}, and keep its settings", *_differences(old, entry)]
+    return file.adding(text, lines, added=added, replaced=file.text.spelling(file.keys, name))
+
+
+def unregister(path: Path) -> Edit | None:
+    if not (record := Record.of(path)):
+        return None
+    file = JsonFile(path, record.keys, dict)
+    entry = file.held.get(NAME)
+    if not _is_as_recorded(entry, record):
+        return file.taking_back(file.text, record, [])
+    if record.replaced:
+        text = file.text.respelt(file.keys, NAME, record.replaced)
+        line = f"put back the server that {NAME!r} replaced"
+    else:
+        text = file.text.without(file.keys, NAME)
+        line = f"take out the server {NAME!r}"
+    is_edited = entry != json.loads(record.added[0])
+    return replace(file.taking_back(text, record, [line]), keeps_old=is_edited)
+
+
+def _is_as_recorded(entry: object, record: Record | None) -> bool:
+    """Whether it is still the entry that setup wrote, whatever settings were changed in it."""
+    written = [json.loads(text) for text in record.added] if record else []
+    return any(command_of(entry)[:1] == command_of(one)[:1] for one in written)
+
+
+def _differences(old: ServerEntry, new: ServerEntry) -> list[str]:
+    lines = []
+    if command_of(old) != command_of(new):
+        lines.append(f"  command: {shell_line(command_of(new))}")
+    if not old.get("alwaysLoad"):
+        lines.append("  alwaysLoad: true")
+    before, after = variables_of(old), variables_of(new)
+    for name, value in after.items():
+        if name not in before:
+            lines.append(f"  {name}={value}")
+        elif before[name] != value:
+            lines.append(f"  {name}={value}, in place of {before[name]}")
+    return lines + [f"  without {name}" for name in before if name not in after]

@@ -1,0 +1,72 @@
+"""What `relations status` says of Claude's settings."""
+
+import json
+
+import pytest
+
+from tests.support.petit_home import put
+
+pytestmark = pytest.mark.usefixtures("no_trial")
+
+
+def report(member, status):
+    found = json.loads(member.cli("status", "--json", status=status).stdout)
+    return {problem["kind"]: problem["message"] for problem in found["problems"]}, found["advice"]
+
+
+def edit_entry(house, **changes):
+    servers = house.servers()
+    servers["relations"] |= changes
+    put(house.servers_path(), {"mcpServers": servers})
+
+
+def test_a_missing_server_and_a_missing_permission_are_problems(house):
+    problems, _ = report(house.petit, 1)
+    assert "relations setup" in problems["claude-server"]
+    house.setup()
+    assert report(house.petit, 0) == ({}, [])
+    house.settings.unlink()
+    assert [*report(house.petit, 1)[0]] == ["claude-permission"]
+    put(house.settings, {"permissions": {"allow": ["mcp__relations"]}})
+    assert report(house.petit, 0) == ({}, [])
+    put(house.settings, "{")
+    assert str(house.settings) in report(house.petit, 1)[0]["claude-settings"]
+
+
+@pytest.mark.parametrize(
+    "changes", [{"command": "/gone/relations-mcp"}, {"env": {"CHARACTER_ID": "sora"}}]
+)
+def test_an_entry_that_cant_serve_this_character_is_found_and_setup_mends_it(house, changes):
+    house.setup()
+    edit_entry(house, **changes)
+    assert [*report(house.petit, 1)[0]] == ["claude-server"]
+    house.setup()
+    assert report(house.petit, 0) == ({}, [])
+
+
+@pytest.mark.parametrize("first", ["owner", "aki"])
+def test_another_owner_is_named_until_the_two_are_joined(house, first):
+    house.petit.env["OWNER_ID"] = first
+    house.petit.update(likes=["雨"])
+    house.setup()
+    edit_entry(house, env=house.variables() | {"OWNER_ID": "yui"})
+    assert f"owner is {first!r}" in report(house.petit, 1)[0]["claude-owner"]
+    house.petit.env["OWNER_ID"] = "yui"
+    house.petit.update("yui", likes=["雪"])
+    (advice,) = report(house.petit, 0)[1]
+    assert f"relations merge {first} yui" in advice
+    house.petit.cli("merge", first, "yui")
+    assert report(house.petit, 0) == ({}, [])
+
+
+def test_a_containers_settings_are_not_judged_from_outside(house):
+    house.setup()
+    edit_entry(house, command="/data/bin/relations-mcp", env={"PETIT_DATA_DIR": "/not/here"})
+    assert "check it from there" in report(house.petit, 0)[1][0]
+
+
+def test_outside_a_petits_home_it_is_advice(home, user_home):
+    home.update(likes=["雨"])
+    assert report(home, 0) == ({}, [])
+    put(user_home / ".claude.json", {})
+    assert "relations setup" in report(home, 0)[1][0]
