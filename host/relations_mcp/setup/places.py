@@ -26,10 +26,11 @@ class Places:
         return bool(names) and (self.has_dashboard_users or any(map(self.is_petit, names)))
 
     def is_petit(self, character: str) -> bool:
-        """Whether someone made its folder. One that we made holds `data` and nothing else."""
+        """Whether someone made its folder. One that a server made holds a memory and no more."""
         folder = self.characters / character
         held = {path.name for path in folder.glob("[!.]*")}
-        return character in characters_in(self.characters) and held != {"data"}
+        is_only_a_memory = bool(held) and held <= {"data", "relations.json"}
+        return folder.is_dir() and not is_only_a_memory
 
     def servers_of(self, character: str) -> Path:
         return self.characters / character / "config" / SERVERS_FILE
