@@ -59,8 +59,17 @@ def merge(from_id: str, into_id: str, as_json: bool) -> None:
 def _update(change: Update, as_json: bool) -> None:
     outcome = options.relations().update(change)
     warn(outcome.notices)
-    target, entry = outcome.value.target, outcome.value.entry
+    result = outcome.value
     if as_json:
-        say_json({"target_id": target, "entry": entry})
+        similar = {"similar": result.similar} if result.similar else {}
+        say_json({"target_id": result.target, "entry": result.entry} | similar)
     else:
-        draw(*views.targets({target: entry}, views.ITEMS_IN_OVERVIEW))
+        draw(*views.targets({result.target: result.entry}, views.ITEMS_IN_OVERVIEW))
+        warn(_on_similar(result.similar))
+
+
+def _on_similar(similar: list[dict[str, str]]) -> list[str]:
+    if not similar:
+        return []
+    lines = [f"  {item['field']}: {item['text']!r}" for item in similar]
+    return ["What is new may repeat or outdate these. To take one out, use --remove.", *lines]

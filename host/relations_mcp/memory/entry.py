@@ -10,7 +10,8 @@ Entry = dict[str, Any]
 Household = dict[str, Entries]  # by character
 
 PRIVATE = "private"  # the list that no other character reads
-FACT_LISTS = ("likes", "dislikes", "important", "pinned", PRIVATE)
+PUBLIC_LISTS = ("likes", "dislikes", "important", "pinned")
+FACT_LISTS = (*PUBLIC_LISTS, PRIVATE)
 LISTS = (*FACT_LISTS, "aliases")
 STAMP = "updated_at"
 

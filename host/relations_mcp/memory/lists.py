@@ -9,13 +9,11 @@ from datetime import date
 from typing import Any
 
 from ..errors import RefusalError
-from .entry import FACT_LISTS, PRIVATE, Entry, as_list, texts_in
+from .entry import PRIVATE, PUBLIC_LISTS, Entry, as_list, texts_in
 from .limits import check_text
 from .matching import match, nearest
 from .text import counted, listing
 from .until import fact_in, fact_key, marked
-
-_PUBLIC = [name for name in FACT_LISTS if name != PRIVATE]
 
 
 class Lists:
@@ -85,7 +83,7 @@ class Lists:
         offered = [item for item in offered if _key(name, item)]
         if name == PRIVATE:
             self._withdraw_from_public(offered)
-        if name not in _PUBLIC:
+        if name not in PUBLIC_LISTS:
             return offered
         secrets = _places(PRIVATE, texts_in(self.entry, PRIVATE))
         if refused := [item for item in offered if fact_key(item) in secrets]:
@@ -102,7 +100,7 @@ class Lists:
 
     def _withdraw_from_public(self, secrets: Sequence[str]) -> None:
         keys = set(map(fact_key, secrets))
-        for name in _PUBLIC:
+        for name in PUBLIC_LISTS:
             if moved := [item for item in texts_in(self.entry, name) if fact_key(item) in keys]:
                 self._take_out(name, set(moved))
                 self._remarks.append(f"Moved from {name} to private: {listing(moved)}.")

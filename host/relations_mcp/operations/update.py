@@ -1,11 +1,19 @@
+"""An update: it is stored as it was given, and whatever looks like a mistake is pointed out."""
+
 from dataclasses import dataclass, replace
+from datetime import date
 
 from ..disk.workspace import Workspace
 from ..memory.aliases import aliases_of, check_new_aliases
-from ..memory.entry import Entry, entry_of
+from ..memory.entry import FACT_LISTS, PUBLIC_LISTS, Entry, entry_of, iso, now
+from ..memory.spellings import KnownTargets
 from ..memory.text import listing
+from ..memory.unseen import on_unseen
+from ..memory.until import fact_in
 from ..memory.update import Update
-from ..recall.hints import lookalikes, probable_target
+from ..recall.day_words import leans_on_its_day
+from ..recall.hints import on_spelling, probable_target
+from ..recall.pointers import Listed, new_items, pointers
 from ..recall.reader import Reader
 from .merge import Merge, merge
 
@@ -14,50 +22,111 @@ from .merge import Merge, merge
 class Updated:
     target: str
     entry: Entry
+    similar: list[dict[str, str]]  # field, text and perhaps learned_at; best first
 
 
 def update(workspace: Workspace, given: Update, reader: Reader | None) -> Updated:
     """A merge comes first, and the rest applies to its result, all as one change."""
-    before, owner_id = workspace.store, workspace.owner_id
     if given.merge_from.strip():
         start = merge(workspace, given.merge_from, given.target_id)
     else:
-        start = Merge(workspace.resolve(given.target_id), before)
-    target, store, remarks = start.target, start.store, list(start.remarks)
-    if target not in store:
-        remarks += _on_new_target(workspace, target)
+        start = Merge(workspace.resolve(given.target_id), workspace.store)
+    target = start.target
+    is_new = target not in start.store
+    remarks = [*start.remarks, *(_on_new_target(workspace, target) if is_new else [])]
+    # A terminal or a page may be looked at by the very person whom a secret is kept from.
+    may_name_private = workspace.source == "Claude" or bool(given.private)
+
     aliases = [alias.strip() for alias in given.aliases if alias.strip() not in ("", target)]
-    held = set(aliases_of(store, target))
-    check_new_aliases(store, target, [alias for alias in aliases if alias not in held], owner_id)
-    entry = replace(given, aliases=aliases).apply(
-        entry_of(store, target) or {}, remarks, unread=reader.unread(target) if reader else {}
+    held = set(aliases_of(start.store, target))
+    check_new_aliases(
+        start.store, target, [a for a in aliases if a not in held], workspace.owner_id
     )
-    now_held = set(aliases_of({target: entry}, target))
-    if gone := sorted(held - now_held):
-        remarks.append(f"No longer an alias of {target!r}: {listing(gone)}.")
-    if target != owner_id and (now_held - held) & {"owner", owner_id}:
-        remarks.append(f"`owner` now means {target!r}. If that is not your owner, undo this.")
+    before = entry_of(start.store, target) or {}
+    after = replace(given, aliases=aliases).apply(
+        before,
+        remarks,
+        unread=reader.unread(target) if reader else {},
+        may_name_private=may_name_private,
+    )
+    remarks += _on_aliases(target, before, after, workspace.owner_id)
+
     is_changed = given.gives_anything or bool(start.merged)
-    if is_changed or target not in store:
+    if is_changed or is_new:
         workspace.commit(
-            {**store, target: entry},
-            stamps=[target] * is_changed,
+            {**start.store, target: after},
+            stamps=[target] if is_changed else [],
             lost=start.lost,
             merged=start.merged,
         )
+    new = new_items(before, after)
+    told = [item.text for item in new] if given.replace else given.facts
+    remarks += _on_days(given, told)
+    remarks += on_unseen([given.target_id, aliases, told, given.feeling, given.notes])
     workspace.remark(*remarks)
-    return Updated(target, entry_of(workspace.store, target) or {})
+    similar = pointers(after, new, FACT_LISTS if may_name_private else PUBLIC_LISTS)
+    entry = entry_of(workspace.store, target) or {}
+    return Updated(target, entry, _described(workspace, target, similar))
 
 
 def _on_new_target(workspace: Workspace, target: str) -> list[str]:
-    store, settings = workspace.store, workspace.settings
-    usual = probable_target(
-        target, store, settings.character, workspace.owner_id, workspace.owner.name
-    )
-    if usual is None:
-        return lookalikes(target, store)
-    how = f"update_relation with target_id={usual!r}, merge_from={target!r}"
-    if workspace.source == "CLI":
-        how = f"`{settings.command('merge', target, usual)}`"
-    whose = "the character's own" if usual == "self" else "the owner's"
-    return [f"Stored as a new target, but that is {whose} name. To join the two, use {how}."]
+    store = workspace.store
+    owner_name = workspace.owner.name
+    character = workspace.settings.character
+    if usual := probable_target(target, store, character, workspace.owner_id, owner_name):
+        whose = "the character's own" if usual == "self" else "the owner's"
+        how = _how_to_merge(workspace, target, usual)
+        return [f"Stored as a new target, but that is {whose} name. To join the two, use {how}."]
+    if known := KnownTargets(store).spelt_like(target):
+        how = _how_to_merge(workspace, target, known[0])
+        return [
+            on_spelling(target, known, store),
+            f"Stored as a new target. If the two are one person, join them with {how}.",
+        ]
+    return []
+
+
+def _how_to_merge(workspace: Workspace, from_id: str, into_id: str) -> str:
+    if workspace.source == "Claude":
+        return f"update_relation with target_id={into_id!r}, merge_from={from_id!r}"
+    return f"`{workspace.settings.command('merge', from_id, into_id)}`"
+
+
+def _on_aliases(target: str, before: Entry, after: Entry, owner_id: str) -> list[str]:
+    earlier = set(aliases_of({target: before}, target))
+    later = set(aliases_of({target: after}, target))
+    remarks = []
+    if gone := sorted(earlier - later):
+        remarks.append(f"No longer an alias of {target!r}: {listing(gone)}.")
+    if target != owner_id and (later - earlier) & {"owner", owner_id}:
+        remarks.append(f"`owner` now means {target!r}. If that is not your owner, undo this.")
+    return remarks
+
+
+def _on_days(given: Update, told: list[str]) -> list[str]:
+    """A model may not know what day it is, or even what year."""
+    today = date.fromtimestamp(now())
+    its_date = f"Today is {today:%A}, {today}."
+    if given.last_day:
+        has_passed = given.last_day < today
+        return [f"{its_date} So until {given.last_day} has passed already."] if has_passed else []
+    undated = [item for item in told if not fact_in(item).until]
+    texts = [*undated, given.feeling or "", given.notes or ""]
+    if leaning := list(filter(leans_on_its_day, filter(None, texts))):
+        return [
+            f"{its_date} On another day {listing(leaning, 3)} will mislead: write the date itself, "
+            "and give a plan its last day in until."
+        ]
+    return []
+
+
+def _described(workspace: Workspace, target: str, items: list[Listed]) -> list[dict[str, str]]:
+    if not items:
+        return []
+    dates = workspace.dates()
+    described = []
+    for item in items:
+        learned_at = dates.learned_at(target, item.field, item.text)
+        when = {"learned_at": iso(learned_at)} if learned_at else {}
+        described.append({"field": item.field, "text": item.text} | when)
+    return described

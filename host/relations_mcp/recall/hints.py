@@ -1,21 +1,25 @@
 """What to say of an id that is no target. It may be a known person under another name."""
 
-import re
-
 from ..memory.aliases import every_id, meanings
-from ..memory.text import id_key, listing, lookalike_notice
+from ..memory.spellings import KnownTargets, bare_name
+from ..memory.text import clip, listing, lookalike_notice
 from ..memory.version import Entries
 from .search import matching
 
-_HONORIFIC = re.compile(r"(?<=\w)(?:さん|ちゃん|くん|君|さま|様|[- ](?:san|chan|kun))$")
-
 
 def on_unknown_id(target_id: str, store: Entries) -> list[str]:
-    if alike := lookalikes(target_id, store):
-        return alike
+    if targets := KnownTargets(store).spelt_like(target_id):
+        return [on_spelling(target_id, targets, store)]
     mentions = list(matching(store, target_id)) if target_id.strip() else []
     text = f"You hold no entry for that id, but it is mentioned under {listing(mentions)}."
     return [text] if mentions else []
+
+
+def on_spelling(unknown: str, targets: list[str], store: Entries) -> str:
+    """`targets` are those that it is spelt like, by their ids or their aliases."""
+    guess = f"{clip(unknown, 128)!r} may be another spelling of {listing(targets)}."
+    ids = every_id({target: store[target] for target in targets})
+    return " ".join([*lookalike_notice(unknown, ids), guess])
 
 
 def probable_target(
@@ -23,13 +27,5 @@ def probable_target(
 ) -> str | None:
     """The usual id of the owner or of the character itself, if the new id is their name."""
     owner = next(iter(meanings(store, "owner", owner_id)), owner_id)
-    usual = {_bare(character): "self", _bare(owner_name): owner}
-    return None if new_id in (owner, "self") else usual.get(_bare(new_id))
-
-
-def lookalikes(target_id: str, store: Entries) -> list[str]:
-    return lookalike_notice(target_id, every_id(store))
-
-
-def _bare(name: str) -> str:
-    return _HONORIFIC.sub("", id_key(name))
+    usual = {bare_name(character): "self", bare_name(owner_name): owner}
+    return None if new_id in (owner, "self") else usual.get(bare_name(new_id))

@@ -33,19 +33,27 @@ KINDS = frozenset(map(_stem, wording.KINDS_IN_ENGLISH.split()))
 
 
 class Cut(NamedTuple):
-    wording: str  # equal for items that differ only in case or closing punctuation
+    wording: str
     circumstance: int | None  # which of `wording.CIRCUMSTANCES` it tells
     terms: set[str]
     is_spaced: bool
+
+
+def wordings(items: Sequence[str]) -> list[str]:
+    """Equal for items that differ only in case or closing punctuation."""
+    if not items:
+        return []
+    starts = (fact_in(item).text[:_LONGEST].replace(_END, " ") for item in items)
+    keys = map(str.strip, without_accents(search_key(_END.join(starts))).split(_END))
+    return [key.rstrip(_CLOSING_PUNCTUATION) or key for key in keys]
 
 
 def cut(items: Sequence[str]) -> list[Cut]:
     """They are worked on as one text, a line each, which takes a fraction of the time."""
     if not items:
         return []
-    starts = (fact_in(item).text[:_LONGEST].replace(_END, " ") for item in items)
-    text = without_accents(search_key(_END.join(starts)))
-    keys = [line.strip() for line in text.split(_END)]
+    keys = wordings(items)
+    text = _END.join(keys)
     circumstances = _circumstances_by_line(text)
     text = re.sub("|".join(wording.SPELLINGS), lambda found: wording.SPELLINGS[found[0]], text)
     text = re.sub(wording.EMPTY_JAPANESE, " ", text)
@@ -57,7 +65,7 @@ def cut(items: Sequence[str]) -> list[Cut]:
     terms = _terms_of_spaced(words - unspaced) | _terms_of_unspaced(unspaced)
     return [
         Cut(
-            key.rstrip(_CLOSING_PUNCTUATION) or key,
+            key,
             circumstances.get(place),
             set().union(*map(terms.__getitem__, line)),
             unspaced.isdisjoint(line),

@@ -1,0 +1,63 @@
+"""Which stored items an update's reply points at, since a new one may repeat or outdate them."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from ..memory.entry import FACT_LISTS, Entry, texts_in
+from ..memory.until import fact_key
+from .similar import Similar
+from .terms import wordings
+
+_FOR_EACH_NEW_ITEM = 3
+_NEWEST_OF_A_LIST = 3_000  # of items before these, only the same wording is looked for
+
+
+class Listed(NamedTuple):
+    field: str
+    text: str
+
+
+def new_items(before: Entry, after: Entry) -> list[Listed]:
+    """Not those that only moved to another list or another day."""
+    came: list[Listed] = []
+    went: set[str] = set()
+    for name in FACT_LISTS:
+        if before.get(name) is not after.get(name):
+            earlier = set(texts_in(before, name))
+            later = texts_in(after, name)
+            came += [Listed(name, text) for text in later if text not in earlier]
+            went |= earlier.difference(later)
+    moved = set(map(fact_key, went)) if came else set()
+    return [item for item in came if fact_key(item.text) not in moved]
+
+
+def pointers(entry: Entry, new: list[Listed], searched: Sequence[str]) -> list[Listed]:
+    """From the `searched` lists. Each new item's best comes before any second best."""
+    if not new:
+        return []
+    stored = _stored(entry, new, searched)
+    items = stored + new
+    similar = Similar([item.text for item in items])
+    repeats: list[int] = []
+    rankings = []
+    for place in range(len(stored), len(items)):
+        same = similar.with_same_wording(place)  # also among the new ones
+        alike = dict.fromkeys([*same, *similar.older(place, before=len(stored))])
+        repeats += same[:_FOR_EACH_NEW_ITEM]
+        rankings.append(list(alike)[:_FOR_EACH_NEW_ITEM])
+    by_rank = [place for rank in zip_longest(*rankings) for place in rank if place is not None]
+    return list(dict.fromkeys(items[place] for place in repeats + by_rank))
+
+
+def _stored(entry: Entry, new: list[Listed], searched: Sequence[str]) -> list[Listed]:
+    stored = []
+    for name in searched:
+        its_new = {item.text for item in new if item.field == name}
+        texts = [text for text in texts_in(entry, name) if text not in its_new]
+        if oldest := texts[:-_NEWEST_OF_A_LIST]:
+            wanted = set(wordings([item.text for item in new]))
+            pairs = zip(oldest, wordings(oldest), strict=True)
+            stored += [Listed(name, text) for text, wording in pairs if wording in wanted]
+        stored += [Listed(name, text) for text in texts[-_NEWEST_OF_A_LIST:]]
+    return stored
