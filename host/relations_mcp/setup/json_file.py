@@ -79,8 +79,7 @@ class JsonFile:
         try:
             return self.text.at([])
         except json.JSONDecodeError as error:
-            is_comment = error.doc.startswith(("//", "/*", "#"), error.pos)
-            cause = "JSON allows no comments" if is_comment else error.msg
+            cause = _cause_of(error)
             reason = (
                 f"it is not JSON, at line {error.lineno}: {cause}. Mend it, and run this again."
             )
@@ -93,3 +92,12 @@ class JsonFile:
             name = f'"{self.keys[depth - 1]}"' if depth else "the whole"
             shape = "an object, { … }" if kind is dict else "a list, [ … ]"
             raise LeftAloneError(self.path, f"{name} must be {shape}. Mend it, and run this again.")
+
+
+def _cause_of(error: json.JSONDecodeError) -> str:
+    if error.doc.startswith(("//", "/*", "#"), error.pos):
+        return "JSON allows no comments"
+    if error.doc.startswith(("]", "}"), error.pos):
+        is_after_comma = error.doc[: error.pos].rstrip().endswith(",")
+        return "JSON allows no comma before a closing bracket" if is_after_comma else error.msg
+    return error.msg

@@ -23,7 +23,7 @@ SAVED_AS = {
 }
 UNREADABLE = {
     "no comments": SERVERS.replace('    "voice"', '    // its voice\n    "voice"'),
-    "not JSON, at line": SERVERS.replace("    }\n", "    },\n"),
+    "comma before": SERVERS.replace("    }\n", "    },\n"),
     "not UTF-8": SERVERS.encode("utf-16"),
     "the whole must be an object": "[]",
     '"mcpServers" must be an object': '{"mcpServers": null}',
