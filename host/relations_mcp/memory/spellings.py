@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .aliases import aliases_of
-from .text import search_key, without_accents
+from .text import search_key
 from .version import Entries
 
 # Both are looked for in a search key, which has neither capitals nor katakana.
@@ -62,7 +62,7 @@ def bare_name(name: str) -> str:
 
 
 def _parsed(name: str) -> _Name:
-    key = without_accents(search_key(name))
+    key = search_key(name)
     title = ""
     if titled := _TITLE.match(key):
         title = titled[1]

@@ -27,11 +27,8 @@ def id_key(text: str) -> str:
 
 
 def search_key(text: str) -> str:
-    return _KATAKANA.sub(lambda run: run[0].translate(_TO_HIRAGANA), id_key(text))
-
-
-def without_accents(key: str) -> str:
-    """For the result of `id_key`. The marks of other scripts stay: かぎ is not かき."""
+    """Without case, katakana or accents. The marks of other scripts stay: かぎ is not かき."""
+    key = _KATAKANA.sub(lambda run: run[0].translate(_TO_HIRAGANA), id_key(text))
     return _ACCENTED.sub(lambda letter: _plain(letter[0]), key)
 
 

@@ -11,16 +11,10 @@ import re
 from itertools import islice, pairwise
 
 from ..memory.text import search_key
+from .scripts import ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
 MAX_TERMS = 400  # about 80 words; each term costs one pass over the texts
 
-_IDEOGRAPHS = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-_EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
-_UNSPACED = f"\u0e00-\u0eff\u3005\u3041-\u30fa\u30fc\uac00-\ud7af{_IDEOGRAPHS}{_EMOJI}"
-# Not compiled here: ranges this wide would cost every start of the server 12 ms.
-_WORD = f"[{_UNSPACED}]+|[^\\W_{_UNSPACED}]+"
-_HAS_NO_SPACES = f"[{_UNSPACED}]"
-_MEANS_SOMETHING_ALONE = f"[{_IDEOGRAPHS}{_EMOJI}]"
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|s)$")
 _GRAMMAR = re.compile(
     "a|an|the|of|to|in|on|at|for|with|and|or|as|by|from|about|s|t|that|this"
@@ -28,23 +22,47 @@ _GRAMMAR = re.compile(
     "|what|when|where|who|whom|whose|which|why|how"
     "|i|me|my|you|your|he|his|she|her|it|its|they|their"
 )
+_KOREAN_PARTICLE = re.compile(
+    "(?:은|는|이|가|을|를|의|에|에서|에게|도|만|와|과|로|으로|랑|이랑|하고)?"
+)
 _PIECE = 4
+_SCRAP = 2  # characters
 # Beside 1 for a word or an ideograph. A pair adds less where its halves count by themselves.
-_PAIR, _PAIR_WITH_IDEOGRAPH, _PAIR_OF_WORDS = 0.8, 0.4, 0.3
+_PAIR = 0.8
+_PAIR_WITH_IDEOGRAPH = 0.4
+_PAIR_OF_WORDS = 0.3
 _LENGTH_PENALTY = 0.25
 
 
 def words_of(text: str) -> str:
     """The text as it is searched: its words, each between spaces."""
-    return f" {' '.join(re.findall(_WORD, search_key(text)))} "
+    return f" {' '.join(re.findall(WORD, search_key(text)))} "
 
 
 def mentions(words: str, name: str) -> bool:
     """Whether the result of `words_of` holds the name, and not as part of a longer word."""
     wanted = words_of(name)
-    if re.search(_HAS_NO_SPACES, wanted):
+    if re.search(ONE_UNSPACED, wanted):
         return wanted.strip() in words
     return not wanted.isspace() and wanted in words
+
+
+def occurs(word: str, key: str) -> bool:
+    """Whether a search key holds the word, and not in the middle of a spaced word or a number."""
+    start = key.find(word)
+    while start >= 0:
+        end = start + len(word)
+        starts_inside = start > 0 and _run_together(key[start - 1], word[0])
+        ends_inside_number = word[-1].isdecimal() and key[end : end + 1].isdecimal()
+        if not starts_inside and not ends_inside_number:
+            return True
+        start = key.find(word, start + 1)
+    return False
+
+
+def _run_together(first: str, second: str) -> bool:
+    pair = first + second
+    return pair.isdecimal() or (pair.isalpha() and not re.search(ONE_UNSPACED, pair))
 
 
 def scores(texts: list[str], question: str) -> list[float]:
@@ -63,16 +81,29 @@ def scores(texts: list[str], question: str) -> list[float]:
     ]
 
 
+def share_little(texts: list[str], question: str) -> list[bool]:
+    """For each text, whether it has only scraps of the question: no more than two characters
+    where words have no spaces, and less than half of any other word."""
+    terms = list(islice(_terms(question), MAX_TERMS))
+    unspaced = [term for term in terms if re.match(ONE_UNSPACED, term)]
+    words = [word for word in words_of(question).split() if not _GRAMMAR.fullmatch(word)]
+    spaced = [_pieces(word) for word in words[:MAX_TERMS] if not re.match(ONE_UNSPACED, word)]
+    spaced += [[term] for term in terms if re.match(f" {ONE_UNSPACED}", term)]
+
+    def shares_little(searched: str) -> bool:
+        characters = set("".join(term for term in unspaced if term in searched))
+        shares = (sum(piece in searched for piece in pieces) / len(pieces) for pieces in spaced)
+        return len(characters) <= _SCRAP and max(shares, default=0) < 1 / 2
+
+    return [shares_little(words_of(text)) for text in texts]
+
+
 def _terms(question: str) -> dict[str, float]:
     terms: dict[str, float] = {}
     previous = ""
     for word in words_of(question).split():
-        if re.match(_HAS_NO_SPACES, word):
-            for pair in map("".join, pairwise(word)):
-                terms[pair] = (
-                    _PAIR_WITH_IDEOGRAPH if re.search(_MEANS_SOMETHING_ALONE, pair) else _PAIR
-                )
-            terms |= dict.fromkeys(re.findall(_MEANS_SOMETHING_ALONE, word), 1.0)
+        if re.match(ONE_UNSPACED, word):
+            terms |= _terms_of_unspaced(word)
             previous = ""
         elif _GRAMMAR.fullmatch(word):
             previous = ""
@@ -83,6 +114,16 @@ def _terms(question: str) -> dict[str, float]:
                 terms[f"{previous[-3:]} {word[:3]}"] = _PAIR_OF_WORDS
             previous = word
     return terms
+
+
+def _terms_of_unspaced(word: str) -> dict[str, float]:
+    terms = {
+        pair: _PAIR_WITH_IDEOGRAPH if re.search(WORD_BY_ITSELF, pair) else _PAIR
+        for pair in map("".join, pairwise(word))
+    }
+    if "가" <= word[0] <= "힣" and _KOREAN_PARTICLE.fullmatch(word[1:]):
+        terms[f" {word[0]}"] = 1.0  # a noun of one syllable, which no pair finds
+    return terms | dict.fromkeys(re.findall(WORD_BY_ITSELF, word), 1.0)
 
 
 def _pieces(word: str) -> list[str]:

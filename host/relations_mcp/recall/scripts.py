@@ -7,7 +7,11 @@ every start of the server 12 ms.
 IDEOGRAPHS = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 HANGUL = "\uac00-\ud7af"  # it has spaces, but a noun's particle is joined to it
-UNSPACED = f"\u0e00-\u0eff\u3005\u3041-\u30fa\u30fc{HANGUL}{IDEOGRAPHS}{EMOJI}"
+_KANA = "\u3005\u3041-\u30fa\u30fc"
+_THAI_TO_KHMER = "\u0e00-\u109f\u1780-\u17ff"
+UNSPACED = f"{_THAI_TO_KHMER}{_KANA}{HANGUL}{IDEOGRAPHS}{EMOJI}"
 
-SPACED_LETTER = f"[^\\W_{UNSPACED}]"
-SPACED_WORD = f"{SPACED_LETTER}+"
+SPACED_WORD = f"[^\\W_{UNSPACED}]+"
+WORD = f"[{UNSPACED}]+|{SPACED_WORD}"  # or a whole stretch without spaces
+ONE_UNSPACED = f"[{UNSPACED}]"
+WORD_BY_ITSELF = f"[{IDEOGRAPHS}{EMOJI}]"

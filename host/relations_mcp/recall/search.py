@@ -2,19 +2,24 @@
 
 import heapq
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..memory.aliases import aliases_of
 from ..memory.delta import Event
 from ..memory.entry import STAMP, Household, entry_of
 from ..memory.text import search_key
 from ..memory.version import Entries
-from .ranking import mentions, scores, words_of
+from .ranking import mentions, occurs, scores, share_little, words_of
+
+T = TypeVar("T")
 
 CLOSEST = 10
 
+_SHORTLIST = 2 * CLOSEST
+_NEAR_THE_BEST = 0.6
+_MOST_TEXT_FOR_NAMES = 20_000  # characters: no read shows more
 _MOST_FROM_NEIGHBOURS = 0.4
 _NAMED_TARGET = 1.7
 # "What does she like?" has no word in common with a like, but it has with the list's name.
@@ -60,26 +65,50 @@ def closest(stores: Household, query: str) -> list[Item]:
         field: "".join(f" {word}" for word in words if mentions(question, word))
         for field, words in _WORDS_FOR_LISTS.items()
     }
-    named = {
-        (character, target)
-        for character, store in stores.items()
-        for target in store
-        if any(mentions(question, name) for name in [target, *aliases_of(store, target)])
-    }
+    named = {(name, target) for name in stores for target in _named_in(question, stores[name])}
+
+    def text_of(item: Item) -> str:
+        return _text_in(item.value) + labels.get(item.field, "")
+
     fields = list(_items_by_field(stores))
-    texts = [_text_in(i.value) + labels.get(i.field, "") for items in fields for i in items]
-    own_scores = scores(texts, query)
-    from_neighbours, all_scores = _likeness_of_neighbours(own_scores), iter(own_scores)
+    own_scores = scores([text_of(item) for items in fields for item in items], query)
+    from_neighbours = _likeness_of_neighbours(own_scores)
+    remaining_scores = iter(own_scores)
     ranked = []
     for items in fields:
-        padded = [0.0, 0.0, *islice(all_scores, len(items)), 0.0, 0.0]
+        padded = [0.0, 0.0, *islice(remaining_scores, len(items)), 0.0, 0.0]
         for place, item in reversed(list(enumerate(items))):
             is_named = (item.character, item.target) in named
             far, near, score, next_near, next_far = padded[place : place + 5]
             if score or (is_named and _text_in(item.value)):
                 score += from_neighbours * (max(near, next_near) + max(far, next_far) / 2)
                 ranked.append((score * _NAMED_TARGET if is_named else score, item))
-    return [item for _, item in heapq.nlargest(CLOSEST, ranked, key=lambda pair: pair[0])]
+    return _best(ranked, text_of, query)
+
+
+def targets_named_in(values: list[Any], store: Entries) -> list[str]:
+    """The targets whose ids or aliases stand in the values, as ミケ does in 猫のミケを飼っている."""
+    return _named_in(words_of(_text_in(values)[:_MOST_TEXT_FOR_NAMES]), store)
+
+
+def _named_in(words: str, store: Entries) -> list[str]:
+    return [
+        target
+        for target in store
+        if any(mentions(words, name) for name in [target, *aliases_of(store, target)])
+    ]
+
+
+def _best(ranked: list[tuple[float, T]], text_of: Callable[[T], str], query: str) -> list[T]:
+    """Without what shares only a letter or two with the query, if there is clearly better."""
+    best = heapq.nlargest(_SHORTLIST, ranked, key=lambda pair: pair[0])
+    are_slight = share_little([text_of(value) for _, value in best], query)
+    kept = [
+        value
+        for (score, value), is_slight in zip(best, are_slight, strict=True)
+        if not is_slight or score >= _NEAR_THE_BEST * best[0][0]
+    ]
+    return kept[:CLOSEST]
 
 
 def _likeness_of_neighbours(own_scores: list[float]) -> float:
@@ -128,17 +157,18 @@ def closest_events(events: list[Event], query: str) -> list[Event]:
         else:
             candidates.append((brought, event))
     found = scores([_text_in(value) for value, _ in candidates], query)
-    best = heapq.nlargest(CLOSEST, range(len(found)), key=found.__getitem__)
-    return [candidates[number][1] for number in best if found[number]]
+    ranked = [pair for pair in zip(found, candidates, strict=True) if pair[0]]
+    return [event for _, event in _best(ranked, lambda pair: _text_in(pair[0]), query)]
 
 
 def _holds(value: Any, words: list[str]) -> bool:
-    return all(map(search_key(_text_in(value)).__contains__, words))
+    key = search_key(_text_in(value))
+    return all(occurs(word, key) for word in words)
 
 
 def _missing(words: list[str], value: Any) -> list[str]:
-    text = search_key(_text_in(value))
-    return [word for word in words if word not in text]
+    key = search_key(_text_in(value))
+    return [word for word in words if not occurs(word, key)]
 
 
 def _text_in(value: Any) -> str:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from operator import add
 from typing import NamedTuple
 
-from ..memory.text import search_key, without_accents
+from ..memory.text import search_key
 from ..memory.until import fact_in
 from . import wording
-from .scripts import EMOJI, IDEOGRAPHS, SPACED_WORD, UNSPACED
+from .scripts import ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
 _END = "\0"  # of a line. Unlike a line feed, it is not trimmed from a key.
 _LONGEST = 300  # characters: the start of a text says enough
@@ -44,7 +44,7 @@ def wordings(items: Sequence[str]) -> list[str]:
     if not items:
         return []
     starts = (fact_in(item).text[:_LONGEST].replace(_END, " ") for item in items)
-    keys = map(str.strip, without_accents(search_key(_END.join(starts))).split(_END))
+    keys = map(str.strip, search_key(_END.join(starts)).split(_END))
     return [key.rstrip(_CLOSING_PUNCTUATION) or key for key in keys]
 
 
@@ -58,10 +58,10 @@ def cut(items: Sequence[str]) -> list[Cut]:
     text = re.sub("|".join(wording.SPELLINGS), lambda found: wording.SPELLINGS[found[0]], text)
     text = re.sub(wording.EMPTY_JAPANESE, " ", text)
 
-    words_in = re.compile(f"[{UNSPACED}]+|{SPACED_WORD}").findall
+    words_in = re.compile(WORD).findall
     lines = list(map(words_in, text.split(_END)))
     words = set().union(*lines)
-    unspaced = set(filter(re.compile(f"[{UNSPACED}]").match, words))
+    unspaced = set(filter(re.compile(ONE_UNSPACED).match, words))
     terms = _terms_of_spaced(words - unspaced) | _terms_of_unspaced(unspaced)
     return [
         Cut(
@@ -79,7 +79,7 @@ def _terms_of_spaced(words: set[str]) -> dict[str, list[str]]:
 
 
 def _terms_of_unspaced(runs: set[str]) -> dict[str, list[str]]:
-    singles_in = re.compile(f"[{IDEOGRAPHS}{EMOJI}]").findall
+    singles_in = re.compile(WORD_BY_ITSELF).findall
     return {run: [*map(add, run, run[1:]), *singles_in(run)] for run in runs}
 
 
