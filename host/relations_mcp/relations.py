@@ -1,7 +1,7 @@
 """One character's relations: the object behind the tools and the CLI. Each method is one session
 around one of operations/."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from .notices import Notice
 from .operations import importing
 from .operations.clear import clear
 from .operations.edit import edit
-from .operations.forget import forget
+from .operations.forget import checked_items, forget, forget_items
 from .operations.history import Changes, Scope, history
 from .operations.moved import tell_of_move
 from .operations.read import Found, Search, find, siblings
@@ -96,9 +96,16 @@ class Relations:
         check_text(field, "field")
         return self._calls.run_or(lambda w: clear(w, target_id, field), if_new=(target_id, False))
 
-    def forget(self, target_id: str) -> Outcome[tuple[str, bool]]:
+    def forget(
+        self, target_id: str, items: Sequence[str] | None = None
+    ) -> Outcome[tuple[str, bool]]:
+        """Only those items, if any are given, and else the whole person."""
         check_text(target_id, "target_id")
-        return self._calls.run_or(lambda w: forget(w, target_id), if_new=(target_id, False))
+        if items is None:
+            return self._calls.run_or(lambda w: forget(w, target_id), if_new=(target_id, False))
+        wanted = checked_items(items)
+        self._calls.refuse_if_new(RelationsError("Nothing was erased: nothing is remembered yet."))
+        return self._calls.run(lambda workspace: forget_items(workspace, target_id, wanted))
 
     def history(
         self,

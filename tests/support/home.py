@@ -31,6 +31,11 @@ def unstamped(store):
     return {t: {k: v for k, v in entry.items() if k != "updated_at"} for t, entry in store.items()}
 
 
+def files_holding(text, *folders):
+    paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    return [path.name for path in paths if text.encode() in path.read_bytes()]
+
+
 def said(outcome):
     return "\n".join(map(str, outcome.notices))
 

@@ -13,9 +13,9 @@ from .micropython import ROOT
 FORMAT_1 = "b46b981"
 
 
-def unpack(folder):
+def unpack(folder, commit=FORMAT_1):
     done = subprocess.run(
-        ["git", "archive", FORMAT_1, "device", "host"], cwd=ROOT, capture_output=True
+        ["git", "archive", commit, "device", "host"], cwd=ROOT, capture_output=True
     )
     if done.returncode:
         pytest.skip("needs a git checkout with its history")

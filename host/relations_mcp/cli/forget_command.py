@@ -3,6 +3,8 @@
 import click
 
 from ..errors import RelationsError
+from ..memory.text import listing
+from ..operations.forget import checked_items
 from ..replies import changes
 from ..session import Outcome
 from . import options
@@ -12,15 +14,25 @@ from .terminal import agrees, report_presence
 
 @click.command()
 @click.argument("target")
+@click.option(
+    "--item",
+    "--items",
+    "given_items",
+    multiple=True,
+    metavar="TEXT",
+    help="Erase only this item, note or feeling, and keep the person. Repeatable.",
+)
 @yes_option
 @json_option
 @shared_options
-def forget(target: str, yes: bool, as_json: bool) -> None:
-    """Erase TARGET and its history, for good."""
+def forget(target: str, given_items: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    """Erase TARGET and its history, or just some of its items, for good."""
+    items = checked_items(given_items) if given_items else None
     relations = options.relations()
-    question = f"Erase all that {relations.settings.character!r} holds on {target!r}, for good?"
-    if not agrees(question, yes):
+    what = f"all that {relations.settings.character!r} holds on {target!r}"
+    question = f"Erase {listing(items)} from {what}" if items else f"Erase {what}"
+    if not agrees(f"{question}, for good?", yes):
         raise RelationsError("Nothing was changed.")
-    outcome = relations.forget(target)
-    text = changes.forgotten(Outcome(outcome.value, [], trouble=outcome.trouble))
-    report_presence(outcome, "forgotten", text, as_json)
+    outcome = relations.forget(target, items)
+    text = changes.forgotten(Outcome(outcome.value, [], trouble=outcome.trouble), items)
+    report_presence(outcome, "erased" if items else "forgotten", text, as_json)

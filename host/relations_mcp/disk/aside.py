@@ -1,13 +1,13 @@
 """Set-aside files: versions that were not applied or could not be read, kept for the owner."""
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
 from ..formats.parse import UnreadableError, parse
 from ..memory.limits import MAX_STORE
-from ..memory.version import Version, quote, revision_of
+from ..memory.version import Entries, Version, quote, revision_of
 from .files import Files, read_bounded, rename, sync_folder
 
 # Counted by kind, so that a frequent kind can't push out a rare one.
@@ -52,17 +52,20 @@ class Aside:
                 return True
         return False
 
-    def scrub(self, targets: Collection[str], also: Path) -> int:
-        """Take the targets out of every file, and out of those in the folder `also`.
+    def stores(self, also: Path) -> Iterator[Entries]:
+        """Of the files that can be read."""
+        return (version.store for path in self._paths(also) if (version := _readable(path)))
+
+    def scrub(self, left_of: Callable[[Entries], Entries], also: Path) -> int:
+        """Cut every file down to what is left of it, and those in the folder `also`.
 
         Returns how many unreadable ones had to go whole.
         """
         deleted = 0
         for path in self._paths(also):
-            # Even a file without the target is rewritten: a comment in it could hold the text.
+            # Even a file that loses nothing is rewritten: a comment in it could hold the text.
             if version := _readable(path):
-                kept = {t: entry for t, entry in version.store.items() if t not in targets}
-                self._write(path, Version.of(kept).data)
+                self._write(path, Version.of(left_of(version.store)).data)
             else:
                 path.unlink(missing_ok=True)
                 deleted += 1

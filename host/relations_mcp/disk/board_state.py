@@ -63,5 +63,10 @@ class BoardState:
         return BoardState(self.board_id, base, sent, part)
 
     @property
+    def has_no_erased_text(self) -> bool:
+        """Erasing blanks what we hold of the board's file, until the board has followed."""
+        return bool(self.base) and all(seen.is_whole for seen in (self.base, self.sent) if seen)
+
+    @property
     def contents(self) -> list[str]:
         return [seen.content for seen in (self.base, self.sent, self.part) if seen]

@@ -9,6 +9,7 @@ from ..errors import RelationsError
 from ..formats.parse import UnreadableError, parse
 from ..memory.change import Row
 from ..memory.delta import deltas_between
+from ..memory.discretion import with_secrets_kept
 from ..memory.version import Entries, revision_of
 from ..notices import Notice
 from ..recall.dates import Dates
@@ -16,6 +17,7 @@ from .files import Files
 from .history import History
 from .host_copy import parse_unledgered
 from .ledger import Ledger
+from .sifting import intake_of_edit, sift
 from .state import State
 from .trouble import DISK_ERRORS, DiskError
 
@@ -74,7 +76,7 @@ def _with_ledger(files: Files, data: bytes | None, ledger: Ledger) -> Glance | N
     # The copy is one version behind the ledger between a commit and its rename.
     if data is not None and revision_of(data) not in (state.current, state.replaces):
         try:
-            edited = _edited(data, ledger)
+            edited = _edited(files, data, ledger)
             edit = _as_rows(store, edited, state.last_change + 1, int(files.copy.stat().st_mtime))
             store = edited
         except UnreadableError as error:
@@ -82,11 +84,11 @@ def _with_ledger(files: Files, data: bytes | None, ledger: Ledger) -> Glance | N
     return Glance(store, ledger.learned.dates(store, state, edit), state, ledger.history, notices)
 
 
-def _edited(data: bytes, ledger: Ledger) -> Entries:
-    """A stale editor brings nobody back who was forgotten."""
-    store = parse(data).version.store
-    forgotten = ledger.stamps.forgotten_in(store)
-    return {target: entry for target, entry in store.items() if target not in forgotten}
+def _edited(files: Files, data: bytes, ledger: Ledger) -> Entries:
+    """What the next call will make of the edit. A stale editor undoes nothing."""
+    edited = sift(ledger, parse(data).version.store)
+    intake = intake_of_edit(ledger, str(files.copy), edited, ledger.state.last_change)
+    return with_secrets_kept(ledger.current.store, intake.store)
 
 
 def _as_rows(old: Entries, new: Entries, change: int, at: int) -> list[Row]:

@@ -1,14 +1,17 @@
 """History: one row for each target that a change touched, from which old versions are rebuilt."""
 
+import heapq
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, get_args
 
 from ..memory.change import Row, Source
-from ..memory.delta import Delta, is_delta, revert
+from ..memory.delta import Delta, is_delta, revert, values_in
 from ..memory.entry import Entry, entry_of, now
-from ..memory.version import Entries
+from ..memory.lineage import Lineage
+from ..memory.sieve import items_and_values
+from ..memory.version import Entries, quote
 from .trouble import DamagedLedgerError
 
 MAX_CHANGES = 10_000
@@ -16,6 +19,7 @@ MAX_BYTES = 16 * 1024 * 1024
 ALL = 2**63 - 1  # in place of a change's number
 
 _LAST_SECOND = 32_000_000_000  # Windows can't show a later time
+_STAYS = '{"existed": true, "exists": true'  # how most deltas begin
 _SOURCES = get_args(Source)
 _LATER_SOURCES = ("page",)  # earlier releases read these as "CLI"
 
@@ -30,7 +34,7 @@ class History:
         if source in _LATER_SOURCES:
             deltas = {target: {**delta, "source": source} for target, delta in deltas.items()}
             source = "CLI"
-        texts = {target: json.dumps(delta, ensure_ascii=False) for target, delta in deltas.items()}
+        texts = {target: _text_of(delta) for target, delta in deltas.items()}
         newest = self._db.execute("SELECT bytes_so_far FROM history ORDER BY rowid DESC LIMIT 1")
         (total,) = newest.fetchone() or [0]
         if not isinstance(total, int):
@@ -46,9 +50,27 @@ class History:
             (change - MAX_CHANGES, total - MAX_BYTES),
         )
 
-    def erase(self, target: str, through: int, since: int = 0) -> None:
-        query = "DELETE FROM history WHERE target = ? AND change BETWEEN ? AND ?"
-        self._db.execute(query, (target, since, through))
+    def delete(self, target: str, changes: Collection[int]) -> None:
+        self._db.executemany("DELETE FROM history WHERE rowid = ?", self._row_ids(target, changes))
+
+    def rewrite(self, target: str, deltas: Mapping[int, Delta]) -> None:
+        """`deltas` are by change."""
+        rows = self._db.execute("SELECT change, rowid FROM history WHERE target = ?", (target,))
+        texts = [(_text_of(deltas[change]), row) for change, row in rows if change in deltas]
+        self._db.executemany("UPDATE history SET delta = ? WHERE rowid = ?", texts)
+
+    def mark_erased(self, changes: Collection[int]) -> None:
+        """On what is left of those changes."""
+        rows = self._db.execute("SELECT change, rowid FROM history")
+        for row_id in [row_id for change, row_id in rows if change in changes]:
+            delta = _row(self._select("rowid = ?", row_id).fetchone()).delta
+            delta["erased"] = True
+            query = "UPDATE history SET delta = ? WHERE rowid = ?"
+            self._db.execute(query, (_text_of(delta), row_id))
+
+    def _row_ids(self, target: str, changes: Collection[int]) -> list[tuple[int]]:
+        rows = self._db.execute("SELECT change, rowid FROM history WHERE target = ?", (target,))
+        return [(row_id,) for change, row_id in rows if change in changes]
 
     def erase_after(self, change: int) -> None:
         self._db.execute("DELETE FROM history WHERE change > ?", (change,))
@@ -60,9 +82,38 @@ class History:
     def rows(self, target: str | None = None, change: int | None = None) -> Iterator[Row]:
         """Newest first. With a target, also those of the ids that have been folded into it."""
         if change is not None:
-            rows = map(_row, self._select("change = ?", change))
-            return (row for row in rows if target in (None, row.target))
-        return map(_row, self._select("1")) if target is None else self._of_person(target)
+            together = map(_row, self._select("change = ?", change))
+            return (row for row in together if target in (None, row.target))
+        if target is None:
+            return map(_row, self._select("1"))
+        lineage = self.lineage()
+        rows = self.rows_of_ids(lineage.ids_of(target))
+        return (
+            row for row in rows if target in (row.target, lineage.person(row.target, row.change))
+        )
+
+    def lineage(self) -> Lineage:
+        made_or_dropped = "SELECT change FROM history WHERE substr(delta, 1, ?) != ?"
+        found = self._select(f"change IN ({made_or_dropped})", len(_STAYS), _STAYS).fetchall()
+        return Lineage(map(_row, reversed(found)))
+
+    def change_that_gave(self, target: str, stamp: object) -> int:
+        """The change that gave the target that `updated_at`, or 0. Whoever has the stamp read the
+        file after it. One that an editor typed proves nothing: it may not have reloaded since."""
+        rows = (row for row in self.rows_of_id(target) if row.source != "hand edit")
+        return next((row.change for row in rows if stamp and row.stamp("new") == stamp), 0)
+
+    def targets_mentioning(self, texts: list[str]) -> list[str]:
+        """Those with a row that holds one of the texts, alone or within a longer one."""
+        targets: dict[str, None] = {}
+        for text in texts:
+            for row in map(_row, self._select("instr(delta, ?)", quote(text)[1:-1])):
+                values = items_and_values(
+                    [*values_in(row.delta, "old"), *values_in(row.delta, "new")]
+                )
+                if any(isinstance(value, str) and text in value for value in values):
+                    targets[row.target] = None
+        return list(targets)
 
     def rows_of_id(self, target: str) -> Iterator[Row]:
         return map(_row, self._select("target = ?", target))
@@ -93,20 +144,8 @@ class History:
         for row in self.rows():
             entries[row.target] = _before(entries.get(row.target), row)
 
-    def _of_person(self, target: str) -> Iterator[Row]:
-        ids = {target}  # an old id joins at its fold, so its later bearers stay out
-        undone = set()
-        for fields in self._select("1"):
-            change, _, _, undoes, name, *_ = fields
-            if not isinstance(name, str):
-                raise DamagedLedgerError("its history can't be read")
-            if change not in undone:
-                undone.add(undoes)
-            if name in ids:
-                row = _row(fields)
-                if "merged_from" in row.delta and change not in undone:
-                    ids.add(row.delta["merged_from"])
-                yield row
+    def rows_of_ids(self, ids: Collection[str]) -> Iterator[Row]:
+        return heapq.merge(*map(self.rows_of_id, sorted(ids)), key=lambda row: -row.change)
 
     def _select(self, where: str, *values: object) -> sqlite3.Cursor:
         return self._db.execute(
@@ -114,6 +153,10 @@ class History:
             f" WHERE {where} ORDER BY rowid DESC",
             values,
         )
+
+
+def _text_of(delta: Delta) -> str:
+    return json.dumps(delta, ensure_ascii=False)
 
 
 def _row(fields: tuple[Any, ...]) -> Row:

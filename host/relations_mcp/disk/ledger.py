@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..errors import RelationsError
 from ..memory.version import EMPTY, Version, revision_of
 from . import schema
+from .erased_items import ErasedItems
 from .files import Files
 from .history import History
 from .learned import Learned
@@ -33,6 +34,7 @@ class Ledger:
         self.history = History(self._db)
         self.learned = Learned(self._db, self.history)
         self.stamps = Stamps(self._db)
+        self.erased_items = ErasedItems(self._db)
         try:
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version > schema.FORMAT:

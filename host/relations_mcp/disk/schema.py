@@ -26,6 +26,10 @@ _LATER_TABLES = {
         id_hash INTEGER, at INTEGER, is_forgotten INTEGER NOT NULL, PRIMARY KEY (id_hash, at)
     ) WITHOUT ROWID""",
     "unfinished_pull": "(revision TEXT NOT NULL, data BLOB NOT NULL)",
+    "erased_items": """(
+        id_hash INTEGER, digest INTEGER, lines INTEGER NOT NULL, next_change INTEGER NOT NULL,
+        PRIMARY KEY (id_hash, digest)
+    ) WITHOUT ROWID""",
     "learned": """(
         id_hash INTEGER, value_hash INTEGER, field_hash INTEGER, change INTEGER NOT NULL,
         learned_at INTEGER NOT NULL, changed_at INTEGER NOT NULL, copies INTEGER NOT NULL,

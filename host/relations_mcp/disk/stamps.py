@@ -62,7 +62,9 @@ class Stamps:
             self._note(target, at)
             latest = max(latest, at) if at <= now() + _SKEW_SECONDS else latest
         self._db.execute("REPLACE INTO tombstones VALUES (?, ?)", (_id_hash(target), latest))
-        self._db.execute("UPDATE stamps SET is_forgotten = 1 WHERE id_hash = ?", (_key(target),))
+        self._db.execute(
+            "UPDATE stamps SET is_forgotten = 1 WHERE id_hash = ?", (id_number(target),)
+        )
 
     def lift_tombstone(self, target: str) -> None:
         self._db.execute("DELETE FROM tombstones WHERE id_hash = ?", (_id_hash(target),))
@@ -74,11 +76,11 @@ class Stamps:
     def _note(self, target: str, at: float) -> bool:
         """False if it was there already."""
         query = "INSERT OR IGNORE INTO stamps VALUES (?, ?, 0)"
-        return self._db.execute(query, (_key(target), int(at))).rowcount == 1
+        return self._db.execute(query, (id_number(target), int(at))).rowcount == 1
 
     def _is_forgotten(self, target: str, at: float) -> bool | None:
         query = "SELECT is_forgotten FROM stamps WHERE id_hash = ? AND at = ?"
-        row = self._db.execute(query, (_key(target), int(at))).fetchone()
+        row = self._db.execute(query, (id_number(target), int(at))).fetchone()
         return bool(row[0]) if row else None
 
     def _forgotten_at(self, target: str) -> float | None:
@@ -93,5 +95,5 @@ def _id_hash(target: str) -> str:
     return hashlib.sha256(target.encode()).hexdigest()
 
 
-def _key(target: str) -> int:
+def id_number(target: str) -> int:
     return int(_id_hash(target)[:15], 16)  # as much as an SQLite integer holds

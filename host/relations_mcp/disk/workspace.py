@@ -4,10 +4,9 @@ Every new version of the store is committed here, whoever made it. Changes to `s
 next save, and land in the ledger together with it.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +14,14 @@ from filelock import BaseFileLock
 
 from ..errors import RelationsError
 from ..formats.parse import Parsed, UnreadableError, parse
-from ..memory import aliases, hand_edit
-from ..memory.blanking import blanked
+from ..memory import aliases
 from ..memory.change import Source
 from ..memory.delta import Delta, deltas_between
+from ..memory.discretion import with_secrets_kept
 from ..memory.entry import Entry
 from ..memory.intake import Advice, Intake
 from ..memory.limits import check_id
-from ..memory.version import EMPTY, Entries, Version
+from ..memory.version import Entries, Version
 from ..notices import Command, Notice
 from ..owner import USUAL_ID, Owner
 from ..recall.dates import Dates
@@ -32,6 +31,7 @@ from .files import Files
 from .history import History
 from .host_copy import HostCopy, parse_unledgered
 from .ledger import Ledger
+from .sifting import intake_of_edit, sift
 from .state import State
 
 
@@ -110,6 +110,11 @@ class Workspace:
     def resolve(self, target_id: str) -> str:
         return aliases.resolve(self.store, target_id, self.owner_id)
 
+    @property
+    def reclaimed_dir(self) -> Path:
+        """Where this character's file went, if its board was ever taken from it."""
+        return self.settings.reclaimed_dir(self.settings.character)
+
     def commit(
         self,
         store: Entries,
@@ -119,9 +124,10 @@ class Workspace:
         merged: Mapping[str, str] = {},
         undoes: int | None = None,
     ) -> int:
-        """Make `store` current as one change, and return its number. `stamps` get a new
+        """Make `store` current as one change of ours, and return its number. `stamps` get a new
         `updated_at`. `lost` and `merged` are for history: see `deltas_between`."""
-        store = self.ledger.stamps.move(store, stamps)
+        aliases.check_ids(self.store, store, self.owner_id)
+        store = self.ledger.stamps.move(with_secrets_kept(self.store, store), stamps)
         deltas = deltas_between(self.store, store, lost, merged=merged)
         change = self._record(deltas, self.source, undoes)
         self._save_or_take_in_edits(store)
@@ -129,28 +135,22 @@ class Workspace:
         return change
 
     def commit_pull(self, intake: Intake) -> None:
-        """Make what the board held current."""
+        """Make what the board held current. It can't be refused, so it comes without a clash."""
         if not self.store and not self.state.last_change:
             self.note(has_moved_by_board=bool(intake.theirs))
             self._save_or_take_in_edits(intake.theirs)  # a new host takes the memory as it is
             return
-        store = self.ledger.stamps.move(intake.store, intake.stamps)
         self.advise(intake.advice)
+        store = self.ledger.stamps.move(with_secrets_kept(self.store, intake.store), intake.stamps)
         self._record(deltas_between(self.store, store, intake.lost), "board")
         self._save_or_take_in_edits(store)
 
-    def erase(self, targets: Collection[str]) -> None:
-        """Out of the copy and every content in the ledger, without a trace in history."""
-        ledger = self.ledger
-
-        def purged(revision: str) -> str:
-            content = ledger.content(revision) if ledger.holds(revision) else EMPTY
-            return ledger.keep(blanked(content, targets))
-
-        self.note(board=self.state.board.after_forgetting(purged), is_forget_unfinished=True)
-        self.note(last_change_before_forget=self.state.last_change)
-        ledger.set_unfinished_pull()
-        self._save_or_take_in_edits({t: e for t, e in self.store.items() if t not in targets})
+    def commit_erasure(self, left: Entries, stamps: Iterable[str]) -> None:
+        """For the eraser. History learns of the new stamps, and nothing of what has gone."""
+        store = self.ledger.stamps.move(left, stamps)
+        self._record(deltas_between(left, store, {}), self.source)
+        self.note(last_change_before_forget=self.state.last_change, is_forget_unfinished=True)
+        self._save_or_take_in_edits(store)
         self.has_saved_a_change = True
 
     def wipe_leftovers(self) -> None:
@@ -182,15 +182,12 @@ class Workspace:
             else:
                 self.remark(text)
 
-    def keep_original(self, name: Path | str, parsed: Parsed, data: bytes) -> set[str]:
-        """Keep bytes that say more than their store does, unless they hold forgotten entries.
-        Returns those."""
-        forgotten = self.ledger.stamps.forgotten_in(parsed.version.store)
-        if parsed.repair and not forgotten:
+    def keep_original(self, name: Path | str, parsed: Parsed, data: bytes) -> None:
+        """Keep bytes that say more than their store does."""
+        if parsed.repair:
             path = self.aside.keep("original", data)
             text = f"{name} had {parsed.repair}. It is kept as it was at "
             self.notices.append(Notice(text, path, "."))
-        return forgotten
 
     def _open_ledger(self) -> None:
         if not self.files.ledger.exists():
@@ -248,20 +245,14 @@ class Workspace:
             parsed = parse(data or b"")
         except UnreadableError as error:
             return self._rebuild_copy(error)
-        past = hand_edit.Past(
-            partial(self.history.versions, self.store),
-            self.ledger.stamps.was_stamped,
-            self.history.is_trimmed(),
-            self.state.last_change,
-            self.host_copy.last_change,
-        )
-        forgotten = self.keep_original(path, parsed, data or b"")
-        edited = parsed.version.store
-        intake = hand_edit.take_in_saved(str(path), self.store, edited, past, forgotten)
+        edited = sift(self.ledger, parsed.version.store)
+        if not edited.had_erased_text:
+            self.keep_original(path, parsed, data or b"")
+        intake = intake_of_edit(self.ledger, str(path), edited, self.host_copy.last_change)
         self.advise(intake.advice)
-        deltas = deltas_between(self.store, intake.store, intake.lost, intake.theirs)
-        self._record(deltas, "hand edit")
-        return self._save(intake.store)
+        store = with_secrets_kept(self.store, intake.store)
+        self._record(deltas_between(self.store, store, intake.lost, intake.theirs), "hand edit")
+        return self._save(store)
 
     def _rebuild_copy(self, error: UnreadableError) -> bool:
         path, data = self.files.copy, self.host_copy.data

@@ -1,12 +1,14 @@
 """The difference between two versions of an entry, in a form that can be run backwards."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from .entry import STAMP, Entry, entry_of
 from .version import Entries, dump, same
 
 Event = dict[str, Any]
+
+_SHOWN_MARKS = ("merged_from", "merged_into", "erased")
 
 
 class FieldDelta(TypedDict, total=False):
@@ -28,6 +30,8 @@ class Delta(TypedDict):
     merged_into: NotRequired[str]
     # A source that earlier releases would take for damage if it stood in its own column.
     source: NotRequired[str]
+    # A forget has cut into this change, here or under another target. It can't be undone.
+    erased: NotRequired[bool]
 
 
 def is_delta(value: Any) -> bool:
@@ -143,13 +147,24 @@ def revert(after: Entry | None, delta: Delta) -> Entry | None:
     return entry
 
 
+def values_in(delta: Delta, side: Literal["old", "new", "lost"]) -> Iterator[tuple[str, Any]]:
+    """By field: what the change took away, brought, or turned down. Of a list, just those items."""
+    for name, change in delta["fields"].items():
+        if side in change:
+            yield name, change[side]
+        elif side != "lost" and "added" in change:
+            yield name, [item for _, item in change["added" if side == "new" else "removed"]]
+
+
 def describe(target: str, delta: Delta) -> Iterator[Event]:
     """A delta as people read it, field by field. A moved `updated_at` alone is no event."""
     head: Event = {"target_id": target}
     if delta["existed"] != delta["exists"]:
         head["target_was"] = "created" if delta["exists"] else "dropped"
-    head |= {key: value for key, value in delta.items() if key in ("merged_from", "merged_into")}
+    head |= {key: value for key, value in delta.items() if key in _SHOWN_MARKS}
     fields = {name: change for name, change in delta["fields"].items() if name != STAMP}
+    if delta.get("erased"):
+        fields = {name: change for name, change in fields.items() if not _is_hollow(change)}
     if not fields and "target_was" in head:
         yield head
     for name, change in fields.items():
@@ -162,3 +177,8 @@ def describe(target: str, delta: Delta) -> Iterator[Event]:
         if "lost" in change:
             event["lost_in_conflict"] = change["lost"]
         yield event
+
+
+def _is_hollow(change: FieldDelta) -> bool:
+    """All that erasing has left of it is an empty list."""
+    return all(value == [] for value in change.values())

@@ -8,7 +8,7 @@ from relations_store.store import MAX_STRING
 
 from .delta import identity
 from .entry import LISTS, STAMP, Entry, as_list
-from .text import item_key
+from .until import fact_key
 from .version import same
 
 
@@ -41,7 +41,7 @@ def fold(old_id: str, old: Entry, new_id: str, new: Entry) -> Folded:
 
 
 def _key(item: Any) -> Any:
-    return item_key(item) if isinstance(item, str) else identity(item)
+    return fact_key(item) if isinstance(item, str) else identity(item)
 
 
 def _both_notes(held: Any, other: Any, taken: Entry) -> Entry:

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
+from .aliases import new_clashes
 from .change import Row
 from .delta import identity, revert
 from .entry import STAMP, Entry, entry_of, instant
@@ -23,6 +24,7 @@ class Past:
     # Each change to a target, newest first, with the entry as it was before.
     versions: Callable[[str], Iterator[tuple[Row, Entry | None]]]
     was_stamped: Callable[[str, float], bool]  # whether the target ever had that `updated_at` here
+    change_that_gave: Callable[[str, object], int]  # the target that `updated_at`, or 0
     is_trimmed: bool  # its oldest changes are gone
     last_change: int
     last_change_in_copy: int  # later ones never reached the copy, and so no editor
@@ -34,6 +36,10 @@ def take_in_saved(
     """For a copy that some editor saved."""
     ancestry = _ancestry(ours, edited, past)
     intake = _take_in(name, ours, edited, ancestry, forgotten)
+    # What a hand has typed stays as typed. Only a clash that this merge would make is ours.
+    typed = new_clashes(ours, intake.theirs)
+    made = {a: targets for a, targets in new_clashes(ours, intake.store).items() if a not in typed}
+    intake = intake.without_aliases(name, ours, made)
     kept = {target: intake.store[target] for target in intake.store.keys() - set(ancestry.spared)}
     if not ancestry.refused and kept != intake.theirs:
         text = (
@@ -86,7 +92,7 @@ def _ancestry(ours: Entries, edited: Entries, past: Past) -> Ancestry:
     missing = [target for target in ours if target not in edited]
     if not missing:
         return Ancestry(ancestors)
-    seen = max((_stamped_by(t, entry, past) for t, entry in entries.items()), default=0)
+    seen = max((past.change_that_gave(t, e.get(STAMP)) for t, e in entries.items()), default=0)
     newest = max(map(_time, entries.values()), default=-math.inf)
     drops, spared, unseen = [], [], []
     for target in missing:
@@ -107,14 +113,6 @@ def _ancestry(ours: Entries, edited: Entries, past: Past) -> Ancestry:
 
 def _time(entry: Entry | None) -> float:
     return instant(entry) or -math.inf
-
-
-def _stamped_by(target: str, entry: Entry, past: Past) -> int:
-    """The change that gave the entry its `updated_at`, or 0. The editor read the file after it.
-    A stamp that an editor typed proves nothing: that editor may not have reloaded since."""
-    rows = (row for row, _ in past.versions(target) if row.source != "hand edit")
-    stamp = entry.get(STAMP)
-    return min((row.change for row in rows if stamp and row.stamp("new") == stamp), default=0)
 
 
 def _changes_of(target: str, past: Past) -> tuple[int, int]:

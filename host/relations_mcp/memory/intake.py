@@ -8,8 +8,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from .entry import Entry
-from .merge import merge
+from .aliases import aliases_of, holders_by_alias
+from .entry import Entry, as_list, entry_of, without_stamp
+from .merge import merge, merge_entry
 from .text import listing
 from .version import Entries, same
 
@@ -21,6 +22,7 @@ class Ancestry:
     drops: Collection[str] = ()  # deleted on purpose
     spared: Collection[str] = ()  # perhaps never seen
     refused: Collection[str] = ()  # too many to be meant
+    is_later: bool = False  # than the host's version, where no stamp says so
 
 
 class Advice(NamedTuple):
@@ -42,6 +44,39 @@ class Intake:
     def saying(self, *advice: Advice) -> "Intake":
         return replace(self, advice=(*self.advice, *advice))
 
+    def rehomed(self, homes: Mapping[str, str], strays_win: bool) -> "Intake":
+        """With each stray entry joined to that of the target whom its id means."""
+        store, lost, stamps = dict(self.store), dict(self.lost), dict.fromkeys(self.stamps)
+        for stray, target in homes.items():
+            news = without_stamp(entry_of(store, stray))
+            entry = entry_of(store, target) or {}
+            joined, conflicts = merge_entry(entry, news, {}, strays_win)
+            losers = {} if strays_win else {name: news[name] for name in conflicts}
+            if losers := lost.pop(stray, {}) | losers:
+                lost[target] = lost.get(target, {}) | losers
+            store.pop(stray, None)
+            stamps.pop(stray, None)
+            if not same(joined, entry):
+                store[target] = joined
+                stamps[target] = None
+        return replace(self, store=store, lost=lost, stamps=stamps)
+
+    def without_aliases(
+        self, name: str, ours: Entries, clashes: Mapping[str, list[str]]
+    ) -> "Intake":
+        """For a version that can't be refused. Whoever had such an id here keeps it."""
+        store, lost, advice = dict(self.store), dict(self.lost), []
+        for alias, targets in clashes.items():
+            had_it = [t for t in targets if t == alias or alias in aliases_of(ours, t)]
+            for target in [t for t in targets if t not in (had_it or targets[:1])]:
+                entry = entry_of(store, target) or {}
+                left = [other for other in as_list(entry["aliases"]) if other != alias]
+                store[target] = entry | {"aliases": left}
+                lost[target] = lost.get(target, {}) | {"aliases": entry["aliases"]}
+                text = f"{name} gave {target!r} the alias {alias!r}, which means someone else."
+                advice.append(Advice(f"{text} That alias was left out."))
+        return replace(self, store=store, lost=lost).saying(*advice)
+
 
 def take_in(
     name: str, ours: Entries, offered: Entries, ancestry: Ancestry, forgotten: Collection[str]
@@ -50,6 +85,11 @@ def take_in(
     merged = merge(ours, theirs, ancestry.ancestors, set(ancestry.drops))
     changed = [t for t, entry in merged.store.items() if t not in ours or not same(ours[t], entry)]
     intake = Intake(merged.store, theirs, merged.lost, changed)
+    # Its author knew these under an id of their own, which has become an alias since.
+    unknown_to_author = holders_by_alias(ours).keys() - holders_by_alias(theirs).keys()
+    holders = {a: t for a, t in holders_by_alias(merged.store).items() if a in unknown_to_author}
+    strays = [t for t in dict.fromkeys([*changed, *merged.lost]) if t in holders and t not in ours]
+    intake = intake.rehomed({stray: holders[stray] for stray in strays}, ancestry.is_later)
     if ancestry.refused:
         text = (
             f"{name} was missing most of its targets ({listing([*ancestry.refused])}). They were "

@@ -4,8 +4,8 @@ import secrets
 from pathlib import Path
 
 from ..disk.files import Files
+from ..disk.sifting import sift
 from ..disk.workspace import Workspace
-from ..memory.aliases import aliases_of, check_new_aliases
 from ..memory.delta import Event
 from ..memory.hand_edit import take_in_given_out
 from ..memory.version import Entries, Version
@@ -22,14 +22,9 @@ def write_draft(files: Files, given_out: Entries) -> Path:
 def edit(workspace: Workspace, given_out: Entries, edited: Entries) -> list[Event]:
     """Returns what changed."""
     current = workspace.store
-    after = {target: entry for target, entry in current.items() if target not in given_out} | edited
-    for target in edited:
-        held = set(aliases_of(given_out, target))
-        added = [alias for alias in aliases_of(edited, target) if alias not in held]
-        check_new_aliases(after, target, added, workspace.owner_id)
-    forgotten = workspace.ledger.stamps.forgotten_in(edited)
-    intake = take_in_given_out(current, given_out, edited, forgotten)
+    sifted = sift(workspace.ledger, edited)
+    intake = take_in_given_out(current, given_out, sifted.store, sifted.forgotten)
     change = workspace.commit(intake.store, stamps=intake.stamps, lost=intake.lost)
-    workspace.advise(intake.advice)
+    workspace.advise([*intake.advice, *sifted.advice("The edit")])
     rows = reversed(list(workspace.history.rows(change=change)))
     return [event for row in rows for event in row.events()]

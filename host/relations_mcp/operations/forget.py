@@ -1,115 +1,100 @@
-"""Removes a person's text from every file that the host keeps, under each id that they had."""
+"""Works out whom or what a forget means, and has the eraser erase it."""
 
-from ..disk.history import ALL
-from ..disk.trouble import DISK_ERRORS, DiskError, cure_for, may_be_damage
+from collections.abc import Sequence
+
+from ..disk.eraser import Eraser
 from ..disk.workspace import Workspace
-from ..errors import RelationsError
-from ..memory.aliases import aliases_of
-from ..memory.entry import STAMP, entry_of, instant, without_stamp
-from ..memory.text import lookalike_notice
-from ..memory.version import same
+from ..errors import RefusalError, RelationsError
+from ..memory.entry import PRIVATE, entry_of, texts_in
+from ..memory.limits import MAX_CALL, check_text
+from ..memory.matching import match, nearest
+from ..memory.text import item_key, listing
+from ..memory.until import fact_key
+from ..recall.hints import on_unknown_id
+from .remains import tell_where_text_remains
+
+
+def checked_items(items: Sequence[str]) -> list[str]:
+    """Those that are not blank. Having none must never come to mean the whole person."""
+    if sum(check_text(item, "an item") for item in items) > MAX_CALL:
+        raise RefusalError(
+            "too-long", "The items are longer than the limit of 64 KiB for one call."
+        )
+    if wanted := list(filter(item_key, items)):
+        return wanted
+    raise RefusalError(
+        "blank",
+        "Nothing was erased: items was given, but holds no text. Name the items to erase, or leave "
+        "items out to forget the whole person.",
+    )
 
 
 def forget(workspace: Workspace, target_id: str) -> tuple[str, bool]:
     """The target, and whether there was any trace of it."""
-    target, ledger = workspace.resolve(target_id), workspace.ledger
-    if target not in workspace.store:
-        _refuse_if_they_may_be_elsewhere(workspace, target)
+    person = _person(workspace, target_id)
+    eraser = Eraser(workspace, person)
     workspace.host_copy.discard_stale_temp()
-    is_retry = ledger.state.is_forget_unfinished and ledger.stamps.has_tombstone(target)
-    if _is_known(workspace, target):
-        workspace.host_copy.check_replaceable()  # what is erased can't be put back
-        _erase(workspace, target)
-    elif not is_retry:
-        workspace.remark(*lookalike_notice(target, workspace.store))
-        if ledger.stamps.has_tombstone(target):
-            workspace.wipe_leftovers()  # an earlier release may have been cut short before this
-        return target, False
-    try:
-        workspace.wipe_leftovers()
-    except DISK_ERRORS as error:
-        if may_be_damage(error):
-            raise
-        raise DiskError(
-            f"{target!r} is gone from the store, but its text is still in "
-            f"{workspace.files.ledger}: {error}. {cure_for(error)} The same forget then "
-            "finishes it."
-        ) from error
-    return target, True
+    if eraser.has_trace():
+        eraser.erase_person()
+        return person, True
+    was_forgotten = workspace.ledger.stamps.has_tombstone(person)
+    was_cut_short = was_forgotten and workspace.state.is_forget_unfinished
+    if was_forgotten:
+        eraser.wipe_leftovers()  # an earlier release may have been cut short without noting it
+    if not was_cut_short:
+        workspace.remark(*on_unknown_id(person, workspace.store))
+    return person, was_cut_short
 
 
-def _refuse_if_they_may_be_elsewhere(workspace: Workspace, target: str) -> None:
+def forget_items(workspace: Workspace, target_id: str, items: list[str]) -> tuple[str, bool]:
+    """Items that were erased before count as found, so that a cut-short call can be repeated."""
+    _refuse_while_pulling(workspace, target_id)
+    person = _person(workspace, target_id)
+    eraser = Eraser(workspace, person)
+    held = _held_texts(eraser)
+    erased_before = workspace.ledger.erased_items.sieve(person)
+    if missed := [item for item in match(items, held).missed if not erased_before.catches(item)]:
+        raise _not_found(workspace, person, missed, held)
+    eraser.erase_items(items)
+    tell_where_text_remains(workspace, items)
+    return person, True
+
+
+def _person(workspace: Workspace, target_id: str) -> str:
+    target = workspace.resolve(target_id)
+    if target in workspace.store:
+        return target
+    _refuse_while_pulling(workspace, target)
+    newest = next(workspace.history.rows_of_id(target), None)
+    person = workspace.history.lineage().person(target, newest.change) if newest else target
+    if person in workspace.store:
+        raise RelationsError(
+            f"Nothing was forgotten: {target!r} was merged into {person!r}, and is no alias of it "
+            f"any more. To forget that person, forget {person!r}."
+        )
+    return person
+
+
+def _refuse_while_pulling(workspace: Workspace, target: str) -> None:
     if workspace.ledger.unfinished_pull()[1]:
         raise RelationsError(
             f"Nothing was forgotten: the board's memory is not all here yet, and {target!r} may be "
             "in the rest. Repeat this once it has been read."
         )
-    newest = next(workspace.history.rows_of_id(target), None)
-    into = newest and newest.delta.get("merged_into")
-    if into and (holder := workspace.resolve(into)) in workspace.store:
-        raise RelationsError(
-            f"Nothing was forgotten: {target!r} was merged into {holder!r}, and is no alias of it "
-            f"any more. To forget that person, forget {holder!r}."
-        )
 
 
-def _is_known(workspace: Workspace, target: str) -> bool:
-    return (
-        target in workspace.store
-        or any(workspace.history.rows_of_id(target))
-        or workspace.aside.holds(
-            target, workspace.settings.reclaimed_dir(workspace.settings.character)
-        )
-    )
+def _held_texts(eraser: Eraser) -> list[str]:
+    texts = dict.fromkeys(text for text in eraser.texts() if isinstance(text, str))
+    return list(texts)
 
 
-def _erase(workspace: Workspace, target: str) -> None:
-    store, history = workspace.store, workspace.history
-    # An old id may be someone else's by now. Then only its past, up to the fold, is this person's.
-    pasts: dict[str, int] = {}
-    for row in history.rows(target):
-        pasts.setdefault(row.target, row.change)
-    ids = {target, *({*pasts, *aliases_of(store, target)} - store.keys())}
-    reclaimed = workspace.settings.reclaimed_dir(workspace.settings.character)
-    if deleted := workspace.aside.scrub(ids, reclaimed):
-        workspace.remark(
-            f"{deleted} unreadable set-aside file(s) could have held it, and were deleted."
-        )
-    pasts |= dict.fromkeys(ids, ALL)
-    for name in ids:
-        _erase_undone_folds(workspace, name, ids)
-        workspace.ledger.stamps.forget(name, _times(workspace, name))
-    for name, last_change in pasts.items():
-        history.erase(name, last_change)
-    workspace.erase(ids)
-
-
-def _erase_undone_folds(workspace: Workspace, target: str, ids: set[str]) -> None:
-    """A fold that was undone has left this person's text in the other target's history."""
-    store, history = workspace.store, workspace.history
-    rows = list(history.rows_of_id(target))
-    undos = {row.change for row in rows if row.undoes}
-    first_folds = {r.delta["merged_into"]: r.change for r in rows if "merged_into" in r.delta}
-    for other in first_folds.keys() - ids:
-        last_undo, after, before = 0, entry_of(store, other), None
-        for row, before in history.versions(store, other):
-            last_undo = last_undo or (row.change if row.change in undos else 0)
-            after = after if last_undo else before
-            if row.change <= first_folds[other]:
-                break
-        if same(without_stamp(before), without_stamp(after)):
-            history.erase(other, last_undo, since=first_folds[other])
-        elif last_undo:  # older rows can't be run backwards across a gap that changed something
-            history.erase(other, last_undo)
-            workspace.remark(
-                f"The history of {other!r} held that text too, from a merge that was undone, and "
-                "was erased up to there."
-            )
-
-
-def _times(workspace: Workspace, target: str) -> list[float]:
-    """Every `updated_at` that the target is known to have had."""
-    stamps = [(entry_of(workspace.store, target) or {}).get(STAMP)]
-    for row in workspace.history.rows_of_id(target):
-        stamps += row.stamp("old"), row.stamp("new")
-    return [at for stamp in stamps if (at := instant({STAMP: stamp})) is not None]
+def _not_found(
+    workspace: Workspace, person: str, missed: list[str], held: list[str]
+) -> RefusalError:
+    if workspace.source != "Claude":  # the owner sees private items only by asking for them
+        secrets = set(map(fact_key, texts_in(entry_of(workspace.store, person) or {}, PRIVATE)))
+        held = [text for text in held if fact_key(text) not in secrets]
+    near = nearest(missed, held)
+    hints = [f"Nearest: {listing(near, 9)}."] if near else on_unknown_id(person, workspace.store)
+    text = f"Nothing was erased: {listing(missed)} was not found in {person!r} or its history."
+    return RefusalError("no-such-item", " ".join([text, *hints]), items=missed, nearest=near)

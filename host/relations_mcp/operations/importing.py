@@ -1,6 +1,7 @@
 """Brings in another file: merged with the store, or in place of it."""
 
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,12 +9,16 @@ from ..disk.aside import Aside
 from ..disk.files import Files, read_bounded, rename
 from ..disk.host_copy import parse_unledgered
 from ..disk.ledger import Ledger
+from ..disk.sifting import Sifted, sift
+from ..disk.state import State
 from ..disk.trouble import DISK_ERRORS, DiskError, cure_for
 from ..disk.workspace import Workspace
 from ..errors import RelationsError
 from ..formats.foreign import parse_any
 from ..formats.parse import UnreadableError, parse
+from ..memory.aliases import check_ids
 from ..memory.delta import Event, deltas_between, describe
+from ..memory.discretion import with_secrets_kept
 from ..memory.intake import Advice, Intake, take_in_import
 from ..memory.version import EMPTY, Entries, Version, same
 from ..notices import Notice
@@ -63,35 +68,52 @@ def make_way(files: Files, path: Path, replaces: bool) -> list[Notice]:
 
 
 def apply(workspace: Workspace, incoming: Entries, replaces: bool) -> list[Event]:
-    before, stamps = workspace.store, workspace.ledger.stamps
-    intake = _intake(before, incoming, replaces, stamps.forgotten_in(incoming))
+    before, ledger = workspace.store, workspace.ledger
+    intake = _intake(before, incoming, replaces, sift(ledger, incoming), workspace.owner_id)
     workspace.advise(intake.advice)
     for target in incoming if replaces else ():
-        stamps.lift_tombstone(target)
+        ledger.stamps.lift_tombstone(target)
     workspace.commit(intake.store, stamps=intake.stamps, lost=intake.lost)
     return _events(before, intake)
 
 
 def preview(files: Files, incoming: Entries, replaces: bool, notices: list[Notice]) -> list[Event]:
     """What `apply` would do, without a write or a word to the board."""
-    before, forgotten = EMPTY.store, set[str]()
+    before, state = EMPTY.store, State()
+    sifted = Sifted(incoming, set(), had_erased_items=False)
     if files.ledger.exists():
         with closing(Ledger(files, read_only=True)) as ledger:
-            before = ledger.current.store
-            forgotten = ledger.stamps.forgotten_in(incoming)
+            before, state = ledger.current.store, ledger.state
+            sifted = sift(ledger, incoming)
     with suppress(UnreadableError):
         before = parse(files.read_copy() or b"").version.store
-    intake = _intake(before, incoming, replaces, forgotten)
-    Version.of(intake.store)  # refuses what would be too large
+    intake = _intake(before, incoming, replaces, sifted, state.owner_id)
     notices += [Notice(advice.text) for advice in intake.advice if not advice.aside]
     return _events(before, intake)
 
 
-def _intake(before: Entries, incoming: Entries, replaces: bool, forgotten: set[str]) -> Intake:
-    if not replaces:
-        return take_in_import(before, incoming, forgotten)
-    way_back = Advice("To take this back, run", aside=("before", before))
-    return Intake(incoming, advice=(way_back,) if before and not same(before, incoming) else ())
+def _intake(
+    before: Entries, incoming: Entries, replaces: bool, sifted: Sifted, owner_id: str
+) -> Intake:
+    """It refuses what the commit would, before anything is set aside or a tombstone lifted."""
+    if replaces:
+        intake = _replacement(before, incoming, sifted.had_erased_text)
+    else:
+        intake = take_in_import(before, sifted.store, sifted.forgotten)
+        intake = intake.saying(*sifted.advice("The file"))
+    check_ids(before, intake.store, owner_id)
+    return replace(intake, store=Version.of(with_secrets_kept(before, intake.store)).store)
+
+
+def _replacement(before: Entries, incoming: Entries, has_erased_text: bool) -> Intake:
+    intake = Intake(incoming)
+    if has_erased_text:
+        intake = intake.saying(
+            Advice("The file holds text that was erased. --replace brings it back.")
+        )
+    if before and not same(before, incoming):
+        intake = intake.saying(Advice("To take this back, run", aside=("before", before)))
+    return intake
 
 
 def _events(before: Entries, intake: Intake) -> list[Event]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..disk.workspace import Workspace
-from ..errors import RelationsError
+from ..errors import RefusalError
 from ..memory.entry import Entry, entry_of, without
 from ..memory.fold import fold
 from ..memory.text import clip
@@ -26,15 +26,18 @@ def merge(workspace: Workspace, from_id: str, into_id: str) -> Merge:
     old, target = workspace.resolve(from_id), workspace.resolve(into_id)
     if old not in store:
         refusal = f"Nothing was changed: there is no target {clip(from_id, 128)!r} to merge from."
-        raise RelationsError(" ".join([refusal, *on_unknown_id(from_id, store)]))
+        raise RefusalError(
+            "no-such-target", " ".join([refusal, *on_unknown_id(from_id, store)]), id=from_id
+        )
     if old == target and from_id == old and into_id not in (old, "owner"):
         target = into_id  # one of its own aliases becomes its id
     if old == target:
         return Merge(target, store, [f"{from_id!r} means {target!r} already; nothing was merged."])
     if old == "self":
-        raise RelationsError(
+        raise RefusalError(
+            "self-is-fixed",
             f"Nothing was changed: 'self' always means you. If {target!r} is you, merge that into "
-            "'self'."
+            "'self'.",
         )
     folded = fold(old, entry_of(store, old) or {}, target, entry_of(store, target) or {})
     verb = f"Merged {old!r} into" if target in store else f"Renamed {old!r} to"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from ..disk.workspace import Workspace
-from ..memory.aliases import aliases_of, check_new_aliases
+from ..memory.aliases import aliases_of
 from ..memory.entry import FACT_LISTS, PUBLIC_LISTS, Entry, entry_of, iso, now
 from ..memory.spellings import KnownTargets
 from ..memory.text import listing
@@ -38,10 +38,6 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     may_name_private = workspace.source == "Claude" or bool(given.private)
 
     aliases = [alias.strip() for alias in given.aliases if alias.strip() not in ("", target)]
-    held = set(aliases_of(start.store, target))
-    check_new_aliases(
-        start.store, target, [a for a in aliases if a not in held], workspace.owner_id
-    )
     before = entry_of(start.store, target) or {}
     after = replace(given, aliases=aliases).apply(
         before,

@@ -1,10 +1,12 @@
 """The replies of history, undo and forget."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from ..memory.delta import Event
-from ..memory.text import clip
+from ..memory.text import clip, counted
+from ..memory.until import fact_key
 from ..operations.history import Changes
 from ..recall.notices import MOST_NOTICES, joined
 from ..recall.paging import compact
@@ -16,13 +18,16 @@ _LONGEST_HISTORY_TEXT = 500
 _LONGEST_HISTORY_LIST = 10
 
 
-def forgotten(outcome: Outcome[tuple[str, bool]]) -> str:
+def forgotten(outcome: Outcome[tuple[str, bool]], items: Sequence[str] | None) -> str:
     target, was_there = outcome.value
     if not was_there:
         return with_notices(f"'{target}' not found", outcome)
     is_away = outcome.trouble and outcome.trouble.kind != "other-character"
     later = "\nThe board's file holds it until the next sync." if is_away else ""
-    return with_notices(f"forgot '{target}'{later}", outcome)
+    if items is None:
+        return with_notices(f"forgot '{target}'{later}", outcome)
+    count = counted(len(set(map(fact_key, items)) - {""}), "item")
+    return with_notices(f"erased {count} from '{target}' and its history{later}", outcome)
 
 
 def undone(outcome: Outcome[tuple[int, list[Event]]]) -> str:

@@ -37,6 +37,7 @@ class Argument:
     type: Type
     description: str
     is_required: bool = False
+    counts_when_blank: bool = False  # where taking a blank for "not given" would do harm
 
 
 def _text(value: Any) -> str:
@@ -105,7 +106,9 @@ def converted(arguments: Mapping[str, Argument], given: Mapping[str, Any]) -> di
             raise RelationsError(_unknown(name, list(arguments)))
         kind = arguments[name].type
         is_filler = isinstance(value, str) and value.strip() in ("", "null")
-        if value is None or (is_filler and kind is not TEXT):
+        if value is None or (
+            is_filler and kind is not TEXT and not arguments[name].counts_when_blank
+        ):
             continue
         if kind is TEXT and isinstance(value, str):
             check_text(value, name)

@@ -17,6 +17,7 @@ from ..board.usb import locate
 from ..board.visit import Visit
 from ..disk.board_state import BoardState, Seen
 from ..disk.schema import is_damage
+from ..disk.sifting import sift
 from ..disk.trouble import DISK_ERRORS
 from ..disk.workspace import Workspace
 from ..formats.parse import UnreadableError, parse
@@ -155,19 +156,22 @@ class Driver:
             self._on_board = None
             return
         pulled = parsed.version
-        forgotten = workspace.keep_original(pull.FILE, parsed, data)
         known = board if board.board_id == info.board_id else BoardState()
+        base = self._content(known.base).store
+        sifted = sift(workspace.ledger, pulled.store, base if known.has_no_erased_text else None)
+        if not sifted.had_erased_text:
+            workspace.keep_original(pull.FILE, parsed, data)
         sent = self._content(known.sent).store if known.sent else None
-        ancestor = pull.ancestor_of(pulled.store, self._content(known.base).store, sent)
+        ancestor = pull.ancestor_of(sifted.store, base, sent)
         intake = pull.take_in_pull(
-            workspace.store, pulled.store, ancestor, forgotten, workspace.owner_id
+            workspace.store, sifted.store, ancestor, sifted.forgotten, workspace.owner_id
         )
-        file = Seen(info.revision, workspace.ledger.keep(blanked(pulled, forgotten)))
+        file = Seen(info.revision, workspace.ledger.keep(blanked(pulled, sifted.left)))
         workspace.ledger.note_held(info.revision)
         workspace.note(board=board.pulled(info.board_id, file))
         self._on_board = file_on_board(pulled, info.revision, info.size)
         workspace.commit_pull(intake)
-        if forgotten and was_kept_in_parts:
+        if sifted.had_erased_text and was_kept_in_parts:
             workspace.wipe_leftovers()
 
     def _send(self, visit: Visit) -> None:

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import replace
 from pathlib import PurePath
 
-from ..memory.aliases import holders_by_alias
+from ..memory.aliases import holders_by_alias, new_clashes
 from ..memory.delta import deltas_between, identity
-from ..memory.entry import STAMP, Entry, as_list, entry_of, without_stamp
+from ..memory.entry import STAMP, Entry, as_list, entry_of
 from ..memory.intake import Advice, Ancestry, Intake, take_in
-from ..memory.merge import drops_most, merge_entry
+from ..memory.merge import drops_most
 from ..memory.text import listing
 from ..memory.version import Entries, same
 from ..notices import Notice
@@ -53,14 +52,18 @@ def take_in_pull(
     missing = [target for target in ancestor if target not in pulled and target in ours]
     ancestors = {target: entry_of(ancestor, target) for target in ancestor}
     if drops_most(missing, of=ancestor):
-        ancestry = Ancestry(ancestors, refused=missing)
+        ancestry = Ancestry(ancestors, refused=missing, is_later=True)
     else:
-        ancestry = Ancestry(ancestors, [t for t in missing if same(ours[t], ancestor[t])])
+        ancestry = Ancestry(
+            ancestors, [t for t in missing if same(ours[t], ancestor[t])], is_later=True
+        )
     # A program has no clock. So where a stamp has moved, another host wrote, or we did before the
     # backup that this host was restored from.
     by_a_host = {t for t in pulled if _stamp(pulled, t) != _stamp(ancestor, t)}
     intake = take_in(FILE, ours, pulled, ancestry, forgotten)
-    intake = _under_their_own_ids(intake, ours.keys() | by_a_host, owner_id)
+    homes = _homes_of_strays(intake, ours.keys() | by_a_host, owner_id)
+    intake = intake.rehomed(homes, strays_win=True)
+    intake = intake.without_aliases(FILE, ours, new_clashes(ours, intake.store))
     if by_a_host.intersection(intake.stamps) or _takes_away(ours, intake.store):
         text = (
             f"Changes found on the board were merged in "
@@ -90,18 +93,13 @@ def _stamp(store: Entries, target: str) -> object:
     return (entry_of(store, target) or {}).get(STAMP)
 
 
-def _under_their_own_ids(intake: Intake, settled: Collection[str], owner_id: str) -> Intake:
+def _homes_of_strays(intake: Intake, settled: Collection[str], owner_id: str) -> dict[str, str]:
     """A program may write to `owner`, or to an alias, before its board has learnt who that is."""
-    store, stamps = dict(intake.store), dict.fromkeys(intake.stamps)
-    holders = holders_by_alias(store)
-    holders.setdefault("owner", owner_id if owner_id in store else holders.get(owner_id, owner_id))
-    for stray in [target for target in intake.stamps if target not in settled]:
-        if (target := holders.get(stray, stray)) != stray:
-            news = without_stamp(entry_of(store, stray))
-            store[target], _ = merge_entry(entry_of(store, target) or {}, news, {}, True)
-            del store[stray], stamps[stray]
-            stamps[target] = None
-    return replace(intake, store=store, stamps=stamps)
+    holders = holders_by_alias(intake.store)
+    owner = owner_id if owner_id in intake.store else holders.get(owner_id, owner_id)
+    holders.setdefault("owner", owner)
+    new_targets = [target for target in intake.stamps if target not in settled]
+    return {t: holders[t] for t in new_targets if holders.get(t, t) != t}
 
 
 def _takes_away(before: Entries, after: Entries) -> bool:

@@ -193,7 +193,7 @@ def test_an_old_id_that_is_someone_elses_by_now_keeps_its_own_past(home):
     assert holders(home.folder) == [] and [e["new"] for e in home.history("taro")] == ["another"]
 
 
-def test_a_fold_that_was_undone_after_more_changes_costs_the_others_history(home):
+def test_a_fold_that_was_undone_after_more_changes_leaves_the_others_history(home):
     home.update("boy", likes=["虫"])
     home.update("ex-friend", likes=[SECRET])
     home.update("boy", merge_from="ex-friend")
@@ -201,7 +201,8 @@ def test_a_fold_that_was_undone_after_more_changes_costs_the_others_history(home
     home.relations.undo(3)
     for _ in range(2):
         home.relations.undo(None)
-    assert "history of 'boy'" in home.call("forget_relation", target_id="ex-friend")
+    home.relations.forget("ex-friend")
+    assert [event["change_id"] for event in home.history("boy")] == [4, 1]
     assert holders(home.folder) == [] and home.store["boy"]["likes"] == ["虫", "雨"]
     home.cli("status")
 

@@ -52,6 +52,11 @@ def entry(likes, second=None, **fields):
     return {"likes": list(likes), **fields, **stamp}
 
 
+def change_that_gave(target, stamp):
+    rows = (row for row, _ in versions_of(target))
+    return next((row.change for row in rows if stamp and row.stamp("new") == stamp), 0)
+
+
 def likes(intake):
     return {target: "".join(entry["likes"]) for target, entry in intake.store.items()}
 
@@ -104,7 +109,14 @@ ALL = {"a": "12", "b": "1", "c": "1", "d": "1"}
     ],
 )
 def test_a_hand_edit(edited, forgotten, result, notices):
-    past = Past(versions_of, lambda target, at: False, False, last_change=3, last_change_in_copy=3)
+    past = Past(
+        versions_of,
+        lambda target, at: False,
+        change_that_gave,
+        False,
+        last_change=3,
+        last_change_in_copy=3,
+    )
     intake = take_in_saved("the copy", NOW, edited, past, forgotten)
     assert (likes(intake), kinds(intake), intake.stamps) == (result, notices, ())
 

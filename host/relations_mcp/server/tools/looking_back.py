@@ -2,7 +2,7 @@
 
 from ...relations import Relations
 from ...replies import changes
-from ..arguments import COUNT, TEXT, Argument
+from ..arguments import COUNT, ITEMS, TEXT, Argument
 from .tool import SINCE, Tool, target_argument
 
 
@@ -38,14 +38,29 @@ def tools(owner_id: str) -> dict[str, Tool]:
             is_idempotent=False,
         ),
         "forget_relation": Tool(
-            "Forget someone for good",
-            "Erase all that you hold about a target, under any alias, and its history too. This "
-            "can't be undone. Use it only when asked to forget someone entirely, never to tidy.",
-            {"target_id": target},
-            lambda relations, target_id: changes.forgotten(relations.forget(target_id)),
+            "Forget for good",
+            "Erase from the memory and from its history, for good. With items, only those go, such "
+            "as a password told by mistake. Without, all that you hold about the target goes, "
+            "under any alias. This can't be undone. Use it only when asked to forget, never to "
+            "tidy.",
+            {
+                "target_id": target,
+                "items": Argument(
+                    ITEMS,
+                    "The full text of each item, note or feeling to erase, even one that was "
+                    "removed or overwritten long ago. If one isn't found, nothing is erased. Leave "
+                    "it out only to forget the whole person.",
+                    counts_when_blank=True,
+                ),
+            },
+            _forget,
             is_destructive=True,
         ),
     }
+
+
+def _forget(relations: Relations, target_id: str, items: list[str] | None = None) -> str:
+    return changes.forgotten(relations.forget(target_id, items), items)
 
 
 def _history(

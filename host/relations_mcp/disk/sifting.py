@@ -1,0 +1,92 @@
+"""Holds a version from outside against the ledger: what was erased stays out of it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from ..memory import hand_edit
+from ..memory.entry import STAMP, entry_of, instant
+from ..memory.intake import Advice, Intake
+from ..memory.sieve import fingerprints_of, items_and_values
+from ..memory.version import Entries
+from .ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Sifted:
+    store: Entries  # without erased items, but still with the forgotten entries
+    forgotten: set[str]
+    had_erased_items: bool
+
+    @property
+    def left(self) -> Entries:
+        return {t: entry for t, entry in self.store.items() if t not in self.forgotten}
+
+    @property
+    def had_erased_text(self) -> bool:
+        return bool(self.forgotten) or self.had_erased_items
+
+    def advice(self, name: str) -> list[Advice]:
+        text = (
+            f"{name} held text that was erased, which was left out. To store it again on purpose, "
+            "give it in an update."
+        )
+        return [Advice(text)] if self.had_erased_items else []
+
+
+def sift(ledger: Ledger, offered: Entries, known_to_author: Entries | None = None) -> Sifted:
+    """An item passes if its author must have seen it go, and so means to tell it again.
+
+    `known_to_author` is a version without any erased text that the author is known to have had.
+    """
+    forgotten = ledger.stamps.forgotten_in(offered)
+    store, had_erased_items = offered, False
+    for target in offered.keys() - forgotten:
+        if known_to_author is not None and _follows_on(ledger, target, offered, known_to_author):
+            continue
+        sifted = _without_erased_items(ledger, store, target)
+        if _is_shell_of_forgotten(ledger, sifted, target):
+            forgotten.add(target)
+        elif sifted is not store:
+            store, had_erased_items = sifted, True
+    return Sifted(store, forgotten, had_erased_items)
+
+
+def intake_of_edit(ledger: Ledger, name: str, edited: Sifted, last_change_in_copy: int) -> Intake:
+    """What the store becomes with a host copy that some editor has saved."""
+    ours, history = ledger.current.store, ledger.history
+    past = hand_edit.Past(
+        partial(history.versions, ours),
+        ledger.stamps.was_stamped,
+        history.change_that_gave,
+        history.is_trimmed(),
+        ledger.state.last_change,
+        last_change_in_copy,
+    )
+    intake = hand_edit.take_in_saved(name, ours, edited.store, past, edited.forgotten)
+    return intake.saying(*edited.advice(name))
+
+
+def _follows_on(ledger: Ledger, target: str, offered: Entries, known: Entries) -> bool:
+    """False for an entry that has been put back to one of our older versions."""
+    at = instant(entry_of(offered, target))
+    is_unmoved = at == instant(entry_of(known, target))
+    return at is None or is_unmoved or not ledger.stamps.was_stamped(target, at)
+
+
+def _without_erased_items(ledger: Ledger, store: Entries, target: str) -> Entries:
+    if not ledger.erased_items.has_any(target):
+        return store
+    stamp = (entry_of(store, target) or {}).get(STAMP)
+    sieve = ledger.erased_items.sieve(target, ledger.history.change_that_gave(target, stamp))
+    return sieve.sparing(entry_of(ledger.current.store, target)).store(store, target)
+
+
+def _is_shell_of_forgotten(ledger: Ledger, store: Entries, target: str) -> bool:
+    """Without a stamp, a forgotten entry is known by having no text that is new."""
+    entry = entry_of(store, target) or {}
+    return (
+        target not in ledger.current.store
+        and instant(entry) is None
+        and ledger.stamps.has_tombstone(target)
+        and not fingerprints_of(items_and_values(entry.items()))
+    )

@@ -1,0 +1,124 @@
+"""Who bore which id, and when. An alias can pass to someone else, so only history can say.
+
+A person is known by the id that they have today, or had last. A row of history is theirs if its
+id has become that one through merges that still stand.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from .change import Row
+from .delta import Delta, values_in
+from .entry import STAMP
+from .version import dump
+
+
+class Move(NamedTuple):
+    """A change in which one entry went into another, or came out of it again."""
+
+    change: int
+    undoes: int | None
+    mover: str  # the id that went, or came back
+    holder: str
+    way: Literal["in", "out"]
+
+
+class Lineage:
+    def __init__(self, rows: Iterable[Row]) -> None:
+        """`rows` are those of the changes that made or dropped a target, oldest first."""
+        self._moves: dict[int, list[Move]] = {}
+        self._standing: dict[str, list[Move]] = {}  # by mover, oldest first
+        for change, together in groupby(rows, lambda row: row.change):
+            if moves := list(self._moves_among(list(together))):
+                self._moves[change] = moves
+            for move in moves:
+                standing = self._standing.setdefault(move.mover, [])
+                if move.way == "in":
+                    standing.append(move)
+                elif standing:
+                    standing.pop()
+
+    def person(self, target: str, change: int) -> str:
+        """Whoever bore that id in that change."""
+        while move := next((m for m in self._standing.get(target, ()) if m.change >= change), None):
+            target = move.holder
+            change = move.change + 1
+        return target
+
+    def moves_in(self, change: int) -> list[Move]:
+        return self._moves.get(change, [])
+
+    def ids_of(self, person: str) -> set[str]:
+        """Someone else may have had one of them too, earlier or later."""
+        moves = (move for standing in self._standing.values() for move in standing)
+        return {person} | {m.mover for m in moves if self.person(m.mover, m.change) == person}
+
+    def relatives(self, person: str) -> set[str]:
+        """Those who were once merged with the person, or with one another, and are not now."""
+        pairs = [
+            {self.person(move.mover, move.change), self.person(move.holder, move.change)}
+            for moves in self._moves.values()
+            for move in moves
+        ]
+        found = {person}
+        while further := {name for pair in pairs if pair & found for name in pair} - found:
+            found |= further
+        return found - {person}
+
+    def standing_after(self, change: int) -> Move | None:
+        """The last later move of the same ids that has not been undone."""
+        ids = {name for move in self.moves_in(change) for name in (move.mover, move.holder)}
+        standing: dict[int, Move] = {}
+        for later in [number for number in self._moves if number > change]:
+            move = next((m for m in self._moves[later] if ids & {m.mover, m.holder}), None)
+            if move and not standing.pop(move.undoes or 0, None):
+                standing[later] = move
+        return max(standing.values(), default=None)
+
+    def _moves_among(self, rows: list[Row]) -> Iterator[Move]:
+        change, undoes = rows[0].change, rows[0].undoes
+        deltas = {row.target: row.delta for row in rows}
+        pairs = [(move.mover, move.holder) for move in self.moves_in(undoes or 0)]
+        pairs = pairs or list(_pairs_among(deltas))
+        for one, other in dict.fromkeys(pairs):
+            if _is_dropped(deltas.get(one)):
+                yield Move(change, undoes, one, other, "in")
+            elif _is_dropped(deltas.get(other)):  # a renaming, taken back
+                yield Move(change, undoes, other, one, "in")
+            elif _is_created(deltas.get(one)):
+                yield Move(change, undoes, one, other, "out")
+
+
+def _pairs_among(deltas: dict[str, Delta]) -> Iterator[tuple[str, str]]:
+    """Movers with their holders. Another computer's merge, or a hand's, bears no mark."""
+    dropped_with: dict[str, str] = {}
+    for target, delta in deltas.items():
+        if "merged_into" in delta:
+            yield target, delta["merged_into"]
+        elif _is_dropped(delta) and STAMP in delta["fields"]:
+            dropped_with[dump(dict(values_in(delta, "old")))] = target
+    for target, delta in deltas.items():
+        for alias in _aliases(delta, "new"):
+            if _is_dropped(deltas.get(alias)):
+                yield alias, target
+        for alias in _aliases(delta, "old"):
+            if _is_created(deltas.get(alias)) and delta["exists"]:
+                yield alias, target
+        if dropped_with and _is_created(delta):
+            retyped = dropped_with.get(dump(dict(values_in(delta, "new"))))
+            if retyped is not None:
+                yield retyped, target
+
+
+def _aliases(delta: Delta, side: Literal["old", "new"]) -> list[str]:
+    aliases = dict(values_in(delta, side)).get("aliases")
+    return [a for a in aliases if isinstance(a, str)] if isinstance(aliases, list) else []
+
+
+def _is_dropped(delta: Delta | None) -> bool:
+    return delta is not None and delta["existed"] and not delta["exists"]
+
+
+def _is_created(delta: Delta | None) -> bool:
+    return delta is not None and delta["exists"] and not delta["existed"]

@@ -1,0 +1,57 @@
+"""What taking a change back does to entries that may have changed again since."""
+
+from .entry import FACT_LISTS, STAMP, Entry, as_list, entry_of, texts_in, without_stamp
+from .merge import merge_entry
+from .until import fact_key
+from .version import Entries, same
+
+
+def taken_back(
+    present: Entry | None, before: Entry | None, after: Entry | None, is_a_merge: bool
+) -> tuple[Entry | None, list[str]]:
+    """The entry, or None if it goes, and the fields in which a later change stays."""
+    entry, kept = merge_entry(
+        without_stamp(present), without_stamp(before), without_stamp(after), False
+    )
+    if not is_a_merge:  # there, `handed_back` follows the items that have moved
+        brought = _facts(after) - _facts(before)
+        kept += [name for name in FACT_LISTS if brought & set(map(fact_key, texts_in(entry, name)))]
+    was_dropped_since = present is None and after is not None
+    if not entry and (before is None or was_dropped_since):
+        return None, kept
+    if present is not None and same(entry, without_stamp(present)):
+        return present, kept
+    if present and STAMP in present:
+        entry[STAMP] = present[STAMP]
+    # Fields keep their places, so that the board can take this as a patch.
+    return {name: entry[name] for name in {**(present or {}), **entry} if name in entry}, kept
+
+
+def handed_back(store: Entries, mover: str, holder: str, holder_before: Entry | None) -> Entries:
+    """After a merge is undone, for the mover's facts that were pinned, made private or given a
+    last day while the holder had them. They go back to the mover as they are now."""
+    restored, staying = entry_of(store, mover), entry_of(store, holder)
+    if restored is None or staying is None:
+        return store
+    strays = (_facts(restored) - _facts(holder_before)) & _facts(staying)
+    if not strays:
+        return store
+    restored, staying = dict(restored), dict(staying)
+    for name in FACT_LISTS:
+        moved = [item for item in texts_in(staying, name) if fact_key(item) in strays]
+        if moved:
+            staying[name] = _without(strays, staying[name])
+        if moved or name in restored:
+            restored[name] = _without(strays, restored.get(name)) + moved
+    store = store | {mover: restored, holder: staying}
+    if holder_before is None and not any(without_stamp(staying).values()):
+        del store[holder]  # a renaming, with nothing left under the new id
+    return store
+
+
+def _facts(entry: Entry | None) -> set[str]:
+    return {fact_key(item) for name in FACT_LISTS for item in texts_in(entry or {}, name)}
+
+
+def _without(facts: set[str], items: object) -> list[object]:
+    return [i for i in as_list(items) if not (isinstance(i, str) and fact_key(i) in facts)]

@@ -1,0 +1,244 @@
+"""Merge, undo and forget keep each other's promises."""
+
+import json
+import subprocess
+
+import pytest
+
+from tests.support import released
+from tests.support.home import canonical, files_holding, unstamped
+
+SECRET = "ひみつの住所"
+LATEST_RELEASE = "8bf4e73"
+
+
+@pytest.fixture
+def merged(home, wire):
+    """Change 3 merges hana, who has a secret, into taro."""
+    home.update("hana", important=[SECRET], notes=f"{SECRET}の\nメモ", feeling=f"{SECRET}が心配")
+    home.update("taro", likes=["虫"], notes="元気", feeling="楽しい")
+    home.update("taro", merge_from="hana")
+
+
+@pytest.fixture
+def gone(home, wire):
+    return lambda text=SECRET: files_holding(text, home.folder, wire.board.flash) == []
+
+
+@pytest.mark.parametrize("later", [("太郎", "taro"), ("taro", "jiro")])
+def test_a_merge_is_not_undone_under_a_later_one(home, merged, gone, later):
+    home.update("jiro", likes=["海"])
+    home.update(later[0], merge_from=later[1])
+    before = home.store
+    assert "Undo change 5 first" in home.refusal("undo_relation_change", change_id=3)
+    assert home.store == before
+    home.relations.undo(5)
+    home.relations.undo(3)
+    home.relations.forget("hana")
+    assert gone() and gone("hana")
+    assert unstamped(home.store) == {
+        "taro": {"likes": ["虫"], "notes": "元気", "feeling": "楽しい"},
+        "jiro": {"likes": ["海"]},
+    }
+    assert "can no longer be undone" in home.refusal("undo_relation_change", change_id=3)
+    assert [event["change_id"] for event in home.history("jiro")][-1] == 4
+
+
+def test_a_tangle_that_the_last_release_let_happen_is_erased_too(home, tmp_path):
+    old = released.unpack(tmp_path / "old", LATEST_RELEASE)
+    for words in (
+        ["update", "hana", "--important", SECRET],
+        ["update", "taro", "--like", "虫"],
+        ["merge", "hana", "taro"],
+        ["merge", "taro", "太郎"],
+        ["undo", 3],
+    ):
+        subprocess.run(**released.cli(old, home, *words), check=True, capture_output=True)
+    home.relations.forget("hana")
+    assert files_holding(SECRET, home.folder) == [] and home.store["太郎"]["likes"] == ["虫"]
+    assert "can no longer be undone" in home.refusal("undo_relation_change", change_id=4)
+
+
+def test_an_alias_that_has_passed_on_takes_no_past_with_it(home):
+    home.update("ken", likes=["釣り"])
+    home.update("健一", likes=["将棋"])
+    home.update("健一", merge_from="ken")
+    home.update("健一", remove=["ken"])
+    home.update("健太", aliases=["ken"], notes=SECRET)
+    past = home.history("健一")
+    assert "already means '健太'" in home.refusal("undo_relation_change", change_id=3)
+    home.relations.forget("健太")
+    assert home.history("健一") == past and files_holding(SECRET, home.folder) == []
+    home.relations.undo(3)
+    assert (home.store["ken"]["likes"], home.store["健一"]["likes"]) == (["釣り"], ["将棋"])
+
+
+def test_an_old_change_is_undone_on_the_person_and_not_on_who_has_the_alias_now(home):
+    home.update("ken", likes=["釣り"])
+    home.update("健一", merge_from="ken")
+    home.update("健一", remove=["ken"])
+    home.update("健太", aliases=["ken"], likes=["釣り"])
+    home.relations.undo(1)
+    assert "likes" not in home.store["健一"] and home.store["健太"]["likes"] == ["釣り"]
+
+
+def test_a_merge_is_not_undone_into_someone_else(home, merged):
+    home.update("taro", remove=["hana"])
+    home.update("hana", likes=["another"])
+    assert "another target" in home.refusal("undo_relation_change", change_id=3)
+
+
+def test_no_undo_makes_an_id_mean_two(home):
+    home.update("a", likes=["x"])
+    home.update("b", merge_from="a")
+    home.relations.undo(2)
+    assert "undone it already" in home.refusal("undo_relation_change", change_id=2)
+    home.update("c", merge_from="a")
+    assert "change 4" in home.refusal("undo_relation_change", change_id=2)
+    home.update("c", remove=["a"])
+    home.update("d", aliases=["a"])
+    assert "already means 'd'" in home.refusal("undo_relation_change", change_id=5)
+
+
+def test_undoing_a_merge_hands_back_what_has_moved_since_and_keeps_it_private(home, merged):
+    home.update("taro", private=[SECRET])
+    home.relations.undo(3)
+    assert home.store["hana"]["private"] == [SECRET] and home.store["hana"]["important"] == []
+    assert SECRET not in json.dumps(home.store["taro"], ensure_ascii=False)
+
+
+@pytest.mark.parametrize("program_writes", [False, True])
+def test_a_merge_undone_while_the_board_is_away(home, wire, merged, gone, program_writes):
+    wire.is_plugged_in = False
+    home.relations.undo(3)
+    home.relations.forget("hana")
+    assert files_holding(SECRET, home.folder) == []
+    if program_writes:
+        wire.board.store.update("taro", likes=["海"])
+    wire.is_plugged_in = True
+    home.sync()
+    assert gone() and gone("hana") and wire.board.file.read_bytes() == home.copy.read_bytes()
+    assert home.store["taro"]["notes"] == "元気"
+    assert ("海" in home.store["taro"]["likes"]) == program_writes
+    assert home.relations.status().mismatches == 0
+
+
+def test_forgetting_the_other_spares_the_past_of_the_one_who_came_back(home, merged):
+    home.relations.undo(3)
+    home.update("hana", remove=[SECRET])
+    home.relations.forget("taro")
+    home.relations.undo(5)
+    assert home.store["hana"]["important"] == [SECRET] and files_holding("虫", home.folder) == []
+
+
+@pytest.mark.parametrize("entry", [{"notes": SECRET, "closeness": 0.4}, {"closeness": 0.4}])
+def test_an_entry_without_a_stamp_stays_forgotten(home, wire, tmp_path, entry):
+    store = {"hana": entry, "owner": {"likes": ["雨"]}}
+    home.write(store)
+    home.read()
+    wire.is_plugged_in = False
+    home.relations.forget("hana")
+    wire.board.store.update("owner", likes=["霧"])
+    wire.is_plugged_in = True
+    home.read()
+    assert list(home.store) == ["owner"] and home.likes == ["雨", "霧"]
+    (tmp_path / "old.json").write_bytes(canonical(store))
+    home.cli("import", tmp_path / "old.json")
+    home.write(store)
+    home.read()
+    assert list(home.store) == ["owner"] and files_holding(SECRET, home.folder) == []
+    wire.board.store.update("hana", **entry)  # it has seen her go, so it means this
+    home.read()
+    assert unstamped(home.store)["hana"] == entry
+
+
+def test_a_person_is_forgotten_under_an_alias_that_history_never_saw(home, tmp_path):
+    stamp = {"updated_at": "2026-01-01T00:00:00+09:00"}
+    (tmp_path / "old.json").write_bytes(canonical({"hana": {"notes": SECRET, **stamp}}))
+    home.write({"花子": {"aliases": ["hana"], **stamp}})
+    home.relations.forget("花子")
+    home.cli("import", tmp_path / "old.json")
+    assert home.store == {}
+
+
+@pytest.mark.parametrize("as_alias", [True, False])
+def test_a_renaming_by_hand_is_followed(home, as_alias):
+    home.update("hana", notes=SECRET)
+    home.update(likes=["雨"])
+    store = home.store
+    store["花子"] = store.pop("hana") | ({"aliases": ["hana"]} if as_alias else {})
+    home.write(store)
+    home.relations.forget("花子")
+    assert files_holding(SECRET, home.folder) == []
+
+
+def test_a_change_of_several_targets_is_not_half_undone(home):
+    home.update(likes=["雨"])
+    home.write(home.store | {"hana": {"notes": SECRET}, "jiro": {"likes": ["海"]}})
+    home.relations.forget("hana")
+    assert "can no longer be undone" in home.refusal("undo_relation_change", change_id=2)
+    assert home.history("jiro")[0]["erased"] is True
+
+
+def test_an_import_goes_to_whom_an_alias_means_or_is_refused(home, tmp_path):
+    home.update("taro", aliases=["hana"])
+    file = tmp_path / "old.json"
+    file.write_bytes(canonical({"hana": {"likes": ["花"]}}))
+    home.cli("import", file)
+    assert unstamped(home.store) == {"taro": {"aliases": ["hana"], "likes": ["花"]}}
+    before = home.snapshot()
+    for store, flags in (
+        ({"jiro": {"aliases": ["hana"]}}, []),
+        ({"jiro": {"aliases": ["taro"]}}, ["--dry-run"]),
+        ({"a": {}, "b": {"aliases": ["a"]}}, ["--replace"]),
+        ({"jiro": {"aliases": ["self"]}}, []),
+    ):
+        file.write_bytes(canonical(store))
+        assert "Nothing was changed" in home.cli("import", file, *flags, status=1).stderr
+    assert home.snapshot() == before
+
+
+@pytest.mark.parametrize("alias", ["self", "ken", "owner2"])
+def test_an_alias_from_the_board_that_means_someone_else_is_left_out(home, wire, alias):
+    home.update("taro", likes=["虫"])
+    wire.is_plugged_in = False
+    home.update("owner2", aliases=["ken"])
+    wire.board.feed(f'#:patch - - at "taro" add "aliases" "{alias}"\n'.encode())
+    wire.is_plugged_in = True
+    assert "That alias was left out" in home.read() and home.store["taro"]["aliases"] == []
+
+
+def test_self_is_no_alias_even_if_a_hand_says_so(home):
+    home.write({"taro": {"aliases": ["self"]}})
+    home.update("self", likes=["雨"])
+    assert "likes" not in home.store["taro"] and home.store["self"]["likes"] == ["雨"]
+
+
+def test_a_stale_editor_adds_to_the_one_whom_its_target_was_merged_into(home):
+    home.update("hana", likes=["花"], feeling="好き")
+    home.update("taro", likes=["虫"])
+    buffer = home.store
+    home.update("taro", merge_from="hana")
+    buffer["hana"] |= {"likes": ["花", "歌"], "feeling": SECRET}
+    home.write(buffer)
+    home.read()
+    assert list(home.store) == ["taro"] and home.store["taro"]["likes"] == ["虫", "花", "歌"]
+    home.relations.forget("taro")
+    assert files_holding(SECRET, home.folder) == []
+
+
+def test_a_fact_that_either_side_holds_private_stays_private(home, tmp_path):
+    home.update("taro", likes=[SECRET])
+    (tmp_path / "old.json").write_bytes(home.copy.read_bytes())
+    home.update("hana", private=[SECRET])
+    home.update("taro", merge_from="hana")
+    home.cli("import", tmp_path / "old.json")
+    store = home.store
+    assert (store["taro"]["likes"], store["taro"]["private"]) == ([], [SECRET])
+    store["taro"]["likes"] = ["虫"]
+    home.write(store)
+    home.read()
+    store["taro"]["private"].append("虫")
+    home.write(store)
+    home.read()
+    assert (home.store["taro"]["likes"], home.store["taro"]["private"]) == ([], [SECRET, "虫"])
