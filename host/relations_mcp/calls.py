@@ -13,7 +13,6 @@ from .board.trouble import BoardError
 from .board.turns import InTurn
 from .board.whose import find_place
 from .disk.files import Files
-from .disk.history import History
 from .disk.host_copy import parse_unledgered
 from .disk.remembered import owner_of
 from .disk.strays import likely_stores
@@ -25,6 +24,7 @@ from .memory.version import EMPTY, Version
 from .notices import Notice
 from .operations.moved import tell_of_move
 from .owner import Owner
+from .recall.dates import Dates
 from .recall.reader import Reader
 from .session import Outcome, T
 from .settings import Settings
@@ -80,15 +80,15 @@ class Calls:
     def run_without_board(self, act: Callable[[Workspace], T]) -> Outcome[T]:
         return self._session(act, None)
 
-    def look(self, look: Callable[[Version, History | None], T]) -> Outcome[T]:
-        """A disk that takes no writes can still be read, though without its history."""
+    def look(self, look: Callable[[Version, Dates], T]) -> Outcome[T]:
+        """A disk that takes no writes can still be read, though without its dates."""
 
         def read(workspace: Workspace) -> T:
             tell_of_move(workspace, is_a_read=True)
-            return look(workspace.current, workspace.history)
+            return look(workspace.current, workspace.dates())
 
         if nothing := self.nothing_yet():
-            return nothing.with_value(look(EMPTY, None))
+            return nothing.with_value(look(EMPTY, Dates({})))
         try:
             return self.run(read)
         except DiskError as error:
@@ -97,7 +97,7 @@ class Calls:
             except OSError:
                 raise error from None
             version = parse_unledgered(self._files, data).version
-            return Outcome(look(version, None), [Notice(str(error))])
+            return Outcome(look(version, Dates(version.store)), [Notice(str(error))])
 
     def refuse_if_new(self, refusal: RelationsError) -> None:
         if nothing := self.nothing_yet():

@@ -26,7 +26,8 @@ from .operations.edit import edit
 from .operations.forget import checked_items, forget, forget_items
 from .operations.history import Changes, Scope, history
 from .operations.moved import tell_of_move
-from .operations.read import Found, Search, find, siblings
+from .operations.read import Found, Search, find
+from .operations.siblings import siblings
 from .operations.undo import undo
 from .operations.update import Updated, update
 from .owner import Owner
@@ -60,18 +61,25 @@ class Relations:
         return self._calls.owner
 
     def read(self) -> Outcome[Version]:
-        return self._calls.look(lambda version, history: version)
+        return self._calls.look(lambda version, dates: version)
 
     def find(
-        self, target_id: str = "", about_me: bool = False, query: str = "", since: str = ""
+        self,
+        target_id: str = "",
+        about_me: bool = False,
+        query: str = "",
+        since: str = "",
+        private: bool = True,
     ) -> Outcome[Found]:
         """By character: its own store, then the others' host copies, narrowed as asked."""
-        search = Search(target_id, about_me, query, moment(since, now()))
+        search = Search(target_id, about_me, query, moment(since, now()), private)
         me = self.settings.character
         on_siblings: list[Notice] = []
         others = siblings(self.settings, on_siblings)
         found = self._calls.look(
-            lambda own, history: find(search, {me: own.store} | others, me, self.owner.id, history)
+            lambda own, dates: find(
+                search, {me: own.store} | others, dates, self.settings, self.owner.id
+            )
         )
         return replace(found, notices=found.notices + found.value.notices + on_siblings)
 
@@ -116,9 +124,10 @@ class Relations:
         query: str = "",
         since: str = "",
         offset: int = 0,
+        private: bool = True,
     ) -> Outcome[Changes]:
         check_text(target_id or "", "target_id")
-        scope = Scope(target_id, field, moment(since, now()))
+        scope = Scope(target_id, field, moment(since, now()), private)
         return self._calls.run_or(
             lambda w: history(w, scope, query, offset, limit), if_new=Changes([])
         )

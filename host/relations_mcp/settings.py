@@ -18,6 +18,7 @@ from .owner import USUAL_ID, Owner
 
 MIN_READ_BUDGET = 1_000
 MAX_READ_BUDGET = 20_000
+MIN_BRIEF = 1_500
 
 # No shell reads a client's settings, so variables arrive as typed. Without braces one must begin
 # a path's part, because `share$`, `ke$ha` and `%E3%81%82` are names.
@@ -40,6 +41,7 @@ class Settings:
     given_owner: Owner  # the memory fills its gaps: see `Relations.owner`
     port: str | None
     read_budget: int = MAX_READ_BUDGET  # the most characters in a read that names no budget
+    brief_size: int | None = None  # the most in instructions that end in a brief; None for no brief
 
     @classmethod
     def from_environment(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
@@ -56,7 +58,8 @@ class Settings:
                 sendable(owner_id), sendable(_value_or_as_typed(environ, "OWNER_NAME"))
             ),
             port=port_in(environ),
-            read_budget=_read_budget(environ),
+            read_budget=_size(environ, "RELATIONS_READ_BUDGET", MIN_READ_BUDGET) or MAX_READ_BUDGET,
+            brief_size=_size(environ, "RELATIONS_BRIEF", MIN_BRIEF),
         )
 
     @property
@@ -154,14 +157,15 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)  # macOS may list ぷ as two characters
 
 
-def _read_budget(environ: Mapping[str, str]) -> int:
-    text = _value(environ, "RELATIONS_READ_BUDGET") or str(MAX_READ_BUDGET)
+def _size(environ: Mapping[str, str], name: str, least: int) -> int | None:
+    """A number of characters. None if it is not set."""
+    if not (text := _value(environ, name)):
+        return None
     with suppress(ValueError):
-        if MIN_READ_BUDGET <= (budget := int(text)) <= MAX_READ_BUDGET:
-            return budget
+        if least <= (size := int(text)) <= MAX_READ_BUDGET:
+            return size
     raise RelationsError(
-        f"RELATIONS_READ_BUDGET must be a whole number from {MIN_READ_BUDGET} to "
-        f"{MAX_READ_BUDGET}, not {clip(text, 40)!r}."
+        f"{name} must be a whole number from {least} to {MAX_READ_BUDGET}, not {clip(text, 40)!r}."
     )
 
 

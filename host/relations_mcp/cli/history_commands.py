@@ -2,8 +2,12 @@
 
 import click
 
+from ..disk.glance import glance
+from ..operations.history import secrets
+from ..recall.privacy import discreet
 from . import options, views
 from .options import json_option, shared_options, since_option
+from .show_command import private_option
 from .terminal import draw, say, say_json, warn
 
 
@@ -14,6 +18,7 @@ from .terminal import draw, say, say_json, warn
 @since_option
 @click.option("--limit", "-n", type=click.IntRange(1, 2**31), help="Only the newest so many.")
 @click.option("--offset", type=click.IntRange(0, 2**31), default=0, help="Skip the newest so many.")
+@private_option
 @json_option
 @shared_options
 def history(
@@ -23,11 +28,14 @@ def history(
     since: str,
     limit: int | None,
     offset: int,
+    private: bool,
     as_json: bool,
 ) -> None:
     """List the changes, with a sparkline of closeness."""
     relations = options.relations(only_looks=True)
-    outcome = relations.history(target, field, limit, query=query, since=since, offset=offset)
+    outcome = relations.history(
+        target, field, limit, query=query, since=since, offset=offset, private=private
+    )
     warn(outcome.notices)
     events, nearest = outcome.value.events, outcome.value.closest
     if as_json:
@@ -44,13 +52,19 @@ def history(
 
 @click.command()
 @click.argument("change_id", type=int, required=False)
+@private_option
 @json_option
 @shared_options
-def undo(change_id: int | None, as_json: bool) -> None:
+def undo(change_id: int | None, private: bool, as_json: bool) -> None:
     """Take back the last change, or the one with CHANGE_ID."""
-    outcome = options.relations().undo(change_id)
+    relations = options.relations()
+    outcome = relations.undo(change_id)
     warn(outcome.notices)
     change, events = outcome.value
+    if not private:
+        with glance(relations.files) as seen:
+            hidden = secrets(seen.store, seen.history)
+        events = [discreet(event, hidden) for event in events]
     if as_json:
         say_json({"undid": change, "changes": events})
     else:

@@ -18,7 +18,7 @@ from .history_commands import history, undo
 from .install_command import install
 from .options import shared_options
 from .setup_command import setup
-from .show_command import show
+from .show_command import brief, show
 from .sim_command import sim
 from .terminal import LEGACY_FALLBACK, inert
 from .update_commands import merge, update
@@ -45,6 +45,7 @@ class _Group(click.Group):
         sync,
         check_board,
         show,
+        brief,
         update,
         merge,
         edit,

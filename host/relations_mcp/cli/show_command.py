@@ -1,53 +1,105 @@
-"""`relations show`."""
+"""`relations show` and `relations brief`."""
 
 import sys
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from ..recall.reading import as_read
+from ..notices import Notice
+from ..operations.read import Found
+from ..recall.reading import as_closest, closest_read, whole_read
+from ..relations import Relations
 from ..replies import reads
+from ..session import Outcome
 from ..settings import MAX_READ_BUDGET, MIN_READ_BUDGET
 from . import options, views
-from .options import json_option, shared_options, since_option
+from .options import Command, json_option, shared_options, since_option
 from .terminal import draw, inert, say, say_json, warn
+
+private_option = click.option("--private", is_flag=True, help="Also what was told in confidence.")
+
+_BUDGETS = click.IntRange(MIN_READ_BUDGET, MAX_READ_BUDGET)
+
+
+def _read_options(command: Command) -> Command:
+    for option in (
+        click.option("--offset", type=click.IntRange(0), default=0, help="A later page."),
+        private_option,
+        since_option,
+        click.option(
+            "--about-me", is_flag=True, help="Only what the others hold on this character."
+        ),
+        click.option(
+            "--query", "-q", default="", help="The items with all these words, or the closest."
+        ),
+        click.argument("target_id", metavar="[TARGET]", default=""),
+    ):
+        command = option(command)
+    return command
 
 
 @click.command()
-@click.argument("target", default="")
-@click.option("--query", "-q", default="", help="The items with all these words, or the closest.")
-@click.option("--about-me", is_flag=True, help="Only what the others hold on this character.")
-@since_option
+@_read_options
 @click.option("--all", "shows_all", is_flag=True, help="Every item, and not just the newest.")
-@click.option(
-    "--budget",
-    type=click.IntRange(MIN_READ_BUDGET, MAX_READ_BUDGET),
-    help="Print the JSON that Claude gets with this budget.",
-)
-@click.option("--offset", type=click.IntRange(0, 2**31), default=0, help="A later page of that.")
+@click.option("--budget", type=_BUDGETS, help="Print the JSON that Claude gets with this budget.")
 @json_option
 @shared_options
 def show(shows_all: bool, budget: int | None, offset: int, as_json: bool, **search: Any) -> None:
     """Draw each target, and who feels what about whom."""
-    relations, target = options.relations(only_looks=True), search.pop("target")
-    found, settings = relations.find(target, **search), relations.settings
+    relations = options.relations(only_looks=True)
+    settings = relations.settings
     if budget or offset:
-        reply = reads.read(found, settings, budget or settings.read_budget, offset)
+        outcome = _find_and_count(relations, search)
+        reply = reads.read(outcome, settings, budget or settings.read_budget, offset)
         click.echo(inert(reply).encode(errors="backslashreplace"))
-        return
-    warn(found.notices)
-    stores, nearest, me = found.value.stores, found.value.closest, settings.character
-    is_narrowed = target or any(search.values())
-    if as_json:
-        say_json(as_read(me, stores) | ({} if nearest is None else {"closest": nearest}))
-    elif nearest:
-        draw("Nothing holds all of those words. The closest:", "", views.closest(nearest))
-    elif not any(stores.values()):
-        say("Nothing found." if is_narrowed else "Nothing is remembered yet.")
-    elif is_narrowed:
-        for name, store in stores.items():
-            draw(views.heading(name), *views.targets(store, None))
+    elif as_json:
+        outcome = _find_and_count(relations, search)
+        warn(outcome.notices)
+        say_json(_as_json(outcome.value))
     else:
-        is_whole = shows_all or not sys.stdout.isatty()
-        draw(*views.targets(stores[me], None if is_whole else views.ITEMS_IN_OVERVIEW))
-        draw(views.who_feels_what({name: store for name, store in stores.items() if store}))
+        outcome = relations.find(**search)
+        warn(outcome.notices)
+        _draw(outcome.value, is_whole=shows_all or not sys.stdout.isatty())
+
+
+@click.command()
+@_read_options
+@click.option("--budget", type=_BUDGETS, help="The most characters. Default: as for Claude.")
+@shared_options
+def brief(budget: int | None, offset: int, **search: Any) -> None:
+    """Print the memory as the dated text that Claude can read."""
+    relations = options.relations(only_looks=True)
+    settings = relations.settings
+    outcome = _find_and_count(relations, search)
+    say(reads.brief(outcome, settings, relations.owner, budget or settings.read_budget, offset))
+
+
+def _find_and_count(relations: Relations, search: dict[str, Any]) -> Outcome[Found]:
+    outcome = relations.find(**search)
+    if not (withheld := outcome.value.on_withheld()):
+        return outcome
+    return replace(outcome, notices=[*outcome.notices, Notice(f"{withheld} --private shows them.")])
+
+
+def _as_json(found: Found) -> dict[str, Any]:
+    if found.closest is None:
+        return whole_read(found.memories, MAX_READ_BUDGET)
+    return closest_read(found.memories, found.closest, MAX_READ_BUDGET)
+
+
+def _draw(found: Found, is_whole: bool) -> None:
+    memories = found.memories
+    if found.closest:
+        nearest = [as_closest(memories, value) for value in found.closest]
+        draw("Nothing holds all of those words. The closest:", "", views.closest(nearest))
+    elif not any(found.stores.values()):
+        say("Nothing found." if memories.is_narrowed else "Nothing is remembered yet.")
+    elif memories.is_narrowed:
+        for name, store in found.stores.items():
+            withheld = found.withheld if name == memories.character else {}
+            draw(views.heading(name), *views.targets(store, None, withheld))
+    else:
+        most_items = None if is_whole else views.ITEMS_IN_OVERVIEW
+        draw(*views.targets(memories.own, most_items, found.withheld))
+        draw(views.who_feels_what({name: store for name, store in found.stores.items() if store}))

@@ -6,6 +6,7 @@ import click
 
 from ..memory.limits import check_id
 from ..memory.update import Update
+from ..recall.privacy import private_counts, without_private
 from ..replies import updates
 from ..session import Outcome
 from . import options, views
@@ -64,7 +65,8 @@ def _update(change: Update, as_json: bool) -> None:
         similar = {"similar": result.similar} if result.similar else {}
         say_json({"target_id": result.target, "entry": result.entry} | similar)
     else:
-        draw(*views.targets({result.target: result.entry}, views.ITEMS_IN_OVERVIEW))
+        store = {result.target: result.entry}
+        draw(*views.targets(without_private(store), views.ITEMS_IN_OVERVIEW, private_counts(store)))
         warn(_on_similar(result.similar))
 
 

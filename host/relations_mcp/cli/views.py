@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rich import box
@@ -11,8 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ..memory.delta import Event
-from ..memory.entry import STAMP, Household, entry_of
-from ..memory.text import clip
+from ..memory.entry import PRIVATE, STAMP, Household, as_list, entry_of
+from ..memory.text import clip, counted
 from ..memory.version import Entries
 from .terminal import legible
 
@@ -27,7 +27,10 @@ def heading(character: str) -> Text:
     return _text(f"{character} holds", "underline")
 
 
-def targets(store: Entries, most_items: int | None) -> Iterator[RenderableType]:
+def targets(
+    store: Entries, most_items: int | None, withheld: Mapping[str, int] = {}
+) -> Iterator[RenderableType]:
+    """`withheld` counts the private items that have been taken out of the store."""
     for target in store:
         entry = entry_of(store, target) or {}
         closeness = _closeness(entry.get("closeness"))
@@ -42,6 +45,8 @@ def targets(store: Entries, most_items: int | None) -> Iterator[RenderableType]:
                 fields.add_row(
                     _text(f"  {name}"), _field(value, None if name == "pinned" else most_items)
                 )
+        if count := withheld.get(target):
+            fields.add_row(_text(f"  {PRIVATE}"), _withheld(count))
         yield from (head, fields, "") if fields.row_count else (head, "")
 
 
@@ -113,6 +118,10 @@ def _text(value: Any, style: str = "") -> Text:
     return Text(_plain(value), style)
 
 
+def _withheld(count: int) -> Text:
+    return Text(f"({counted(count, 'item')} told in confidence)", "dim")
+
+
 def _minute(stamp: Any) -> str:
     return _plain(stamp)[:16].replace("T", " ")
 
@@ -152,13 +161,16 @@ def _change(event: Event) -> Text:
     if all(value is None or isinstance(value, list) for value in (old, new)):
         removed, added = removed or old or [], added or new or []
     elif old is None or new is None:
-        removed, added = [old] * (old is not None), [new] * (new is not None)
+        removed = as_list(old)
+        added = as_list(new)
     else:
         lines.append(_text(f"{_plain(old)} → {_plain(new)}"))
     lines += [_text(f"- {_plain(item)}", "red") for item in removed]
     lines += [_text(f"+ {_plain(item)}", "green") for item in added]
     if "lost_in_conflict" in event:
         lines.append(_text(f"lost in a conflict: {_plain(event['lost_in_conflict'])}", "yellow"))
+    if "private_items" in event:
+        lines.append(_withheld(event["private_items"]))
     if not lines:
         lines.append(_text(event.get("target_was", "(empty)"), "dim"))
     for key in sorted(event.keys() & {"merged_from", "merged_into"}):

@@ -56,6 +56,11 @@ def glance(files: Files) -> Iterator[Glance]:
         yield seen
 
 
+def open_ledger(files: Files) -> Ledger:
+    """Read-only, and for a moment: a call has to wait for as long as a query of it runs."""
+    return Ledger(files, read_only=True, db=sqlite3.connect(files.ledger, _COMMIT_SECONDS))
+
+
 def _ledger_in_memory(files: Files) -> sqlite3.Connection:
     """One moment of it. However long that is read, no call has to wait."""
     with closing(sqlite3.connect(files.ledger, _COMMIT_SECONDS)) as file:

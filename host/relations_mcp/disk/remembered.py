@@ -6,7 +6,7 @@ from ..errors import RelationsError
 from ..owner import Owner
 from ..settings import Settings
 from .files import Files
-from .ledger import Ledger
+from .glance import open_ledger
 from .state import State
 from .trouble import DISK_ERRORS
 
@@ -19,6 +19,6 @@ def last_state(settings: Settings) -> State:
     files = Files(settings.copy_path)
     with suppress(RelationsError, *DISK_ERRORS):  # the next call says what is wrong
         if files.ledger.exists():
-            with closing(Ledger(files, read_only=True)) as ledger:
+            with closing(open_ledger(files)) as ledger:
                 return ledger.state
     return State()

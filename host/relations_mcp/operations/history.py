@@ -2,8 +2,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from ..disk.history import History
 from ..disk.workspace import Workspace
 from ..memory.delta import Event
+from ..memory.entry import PRIVATE, now
+from ..memory.version import Entries
+from ..recall.privacy import discreet, secrets_in
+from ..recall.recency import on_future
 from ..recall.search import closest_events, matching_event
 
 
@@ -14,6 +19,7 @@ class Scope:
     target_id: str | None
     field: str | None
     since: float | None
+    private: bool = True  # if not, such items are only counted, and no query finds them
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Changes:
 def history(
     workspace: Workspace, scope: Scope, query: str, offset: int, limit: int | None
 ) -> Changes:
+    workspace.notices += on_future(scope.since, now())
     events = _events(workspace, scope)
     if query.strip():
         events = filter(None, (matching_event(event, query) for event in events))
@@ -34,8 +41,21 @@ def history(
     return Changes([], closest_events(list(_events(workspace, scope)), query)[:limit])
 
 
+def secrets(store: Entries, past: History | None) -> set[str]:
+    """What `discreet` must keep out of this character's history."""
+    return secrets_in(store, past.rows_mentioning([PRIVATE], in_lists=False) if past else ())
+
+
 def _events(workspace: Workspace, scope: Scope) -> Iterator[Event]:
     target = workspace.resolve(scope.target_id) if scope.target_id else None
-    for row in workspace.history.rows(target):
-        if scope.since is None or row.at >= scope.since:
-            yield from (e for e in row.events() if not scope.field or e.get("field") == scope.field)
+    events = (
+        event
+        for row in workspace.history.rows(target)
+        if scope.since is None or row.at >= scope.since
+        for event in row.events()
+        if not scope.field or event.get("field") == scope.field
+    )
+    if scope.private:
+        return events
+    hidden = secrets(workspace.store, workspace.history)
+    return (discreet(event, hidden) for event in events)

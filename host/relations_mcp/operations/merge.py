@@ -9,7 +9,7 @@ from ..memory.fold import fold
 from ..memory.text import clip
 from ..memory.version import Entries
 from ..recall.hints import on_unknown_id
-from ..recall.paging import compact
+from ..recall.memories import compact
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,20 @@
 """The household's stores, narrowed as asked."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from ..disk.files import read_if_there
-from ..disk.history import History
-from ..errors import RelationsError
-from ..formats.parse import parse
 from ..memory.aliases import aliases_of, every_id, meanings
-from ..memory.entry import Household, iso
-from ..memory.limits import check_text
+from ..memory.entry import Household, entry_of, now
+from ..memory.text import counted, listing
+from ..memory.version import Entries
 from ..notices import Notice
+from ..recall.dates import Dates
 from ..recall.hints import on_unknown_id
-from ..recall.recency import feelings_since, first_learned, last_set, news_in
+from ..recall.memories import Memories, Value
+from ..recall.privacy import private_counts, without_private
+from ..recall.recency import feelings_since, news_in, on_future
 from ..recall.search import Item, closest, matching
 from ..settings import Settings
+from .siblings import sibling_dates
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Search:
     about_me: bool = False
     query: str = ""
     since: float | None = None
+    private: bool = True  # if not, the character's own such items are only counted
 
     @property
     def narrows(self) -> bool:
@@ -31,50 +32,61 @@ class Search:
 
 @dataclass(frozen=True)
 class Found:
-    stores: Household
-    closest: list[dict[str, Any]] | None  # only if the query matched nothing in full
+    memories: Memories
+    closest: list[Value] | None  # of those memories, if the query matched nothing in full
+    withheld: dict[str, int]  # how many private items each target has that were not looked at
     notices: list[Notice]
 
+    @property
+    def stores(self) -> Household:
+        return self.memories.stores if self.closest is None else {}
 
-def siblings(settings: Settings, notices: list[Notice]) -> Household:
-    """From their host copies, which are only read."""
-    stores = {}
-    for character, path in settings.sibling_copies().items():
-        try:
-            check_text(character, "its folder's name")
-            if (data := read_if_there(path)) is not None:
-                stores[character] = parse(data).version.store
-        except (RelationsError, OSError) as error:
-            notices.append(Notice(f"{path} can't be read, and is left out: {error}."))
-    return stores
+    def on_withheld(self) -> str:
+        if not self.withheld:
+            return ""
+        items = counted(sum(self.withheld.values()), "private item")
+        return f"Not shown: {items}, told in confidence, on {listing(list(self.withheld), 3)}."
 
 
 def find(
-    search: Search, stores: Household, me: str, owner_id: str, history: History | None
+    search: Search, stores: Household, dates: Dates, settings: Settings, owner_id: str
 ) -> Found:
-    """Without a history, nothing of the character's own has a date."""
-    own, target_id, notices = stores[me], search.target_id, []
-    if target_id and not search.about_me and not meanings(own, target_id, owner_id):
-        notices = [Notice(hint) for hint in on_unknown_id(target_id, own)]
-    if search.about_me or target_id:
+    """`stores` are the character's own, which `dates` are of, and then its siblings'."""
+    me = settings.character
+    withheld = {} if search.private else private_counts(stores[me])
+    if not search.private:
+        stores = stores | {me: without_private(stores[me])}
+    notices = on_future(search.since, now()) + _on_target(search, stores[me], owner_id)
+    if search.about_me or search.target_id:
         wanted = _wanted_targets(search, stores, me, owner_id)
         stores = {name: {t: stores[name][t] for t in wanted[name]} for name in wanted}
+        withheld = {t: count for t, count in withheld.items() if t in wanted.get(me, ())}
     if (since := search.since) is not None:
-        rows = history.rows_since(since) if history else ()
         stores = {
-            name: news_in(store, rows) if name == me else feelings_since(store, since)
+            name: news_in(store, dates, since) if name == me else feelings_since(store, since)
             for name, store in stores.items()
         }
     nearest = None
     if search.query.strip():
         matches = {name: matching(store, search.query) for name, store in stores.items()}
-        if not any(matches.values()):
-            items = closest(stores, search.query)
-            nearest = list(map(_described, items, _dates(items, me, history)))
-        stores = matches
+        if any(matches.values()):
+            stores = matches
+        else:
+            nearest = [_as_value(item, stores) for item in closest(stores, search.query)]
     if search.narrows:
         stores = {name: store for name, store in stores.items() if store}
-    return Found(stores, nearest, notices)
+
+    def dates_of(character: str) -> Dates:
+        return dates if character == me else sibling_dates(settings, character)
+
+    memories = Memories(stores, me, owner_id, dates_of, search.narrows)
+    return Found(memories, nearest, withheld, notices)
+
+
+def _on_target(search: Search, own: Entries, owner_id: str) -> list[Notice]:
+    if not search.target_id or search.about_me or meanings(own, search.target_id, owner_id):
+        return []
+    return [Notice(hint) for hint in on_unknown_id(search.target_id, own)]
 
 
 def _wanted_targets(
@@ -98,22 +110,7 @@ def _wanted_targets(
     return wanted
 
 
-def _described(item: Item, learned_at: int | None) -> dict[str, Any]:
-    where = {"character": item.character, "target_id": item.target, "field": item.field}
-    when = {} if learned_at is None else {"learned_at": iso(learned_at)}
-    return where | {"text": item.value} | when
-
-
-def _dates(items: list[Item], me: str, history: History | None) -> list[int | None]:
-    if not history:
-        return [None] * len(items)
-    listed = [item.value for item in items if item.character == me and item.is_in_list]
-    rows = list(history.rows_mentioning(listed, in_lists=True)) if listed else []
-
-    def date(item: Item) -> int | None:
-        if item.is_in_list:
-            return first_learned(rows, item.target, item.field, item.value)
-        of_value = history.rows_mentioning([item.value], in_lists=False)
-        return last_set(of_value, item.target, item.field, item.value)
-
-    return [date(item) if item.character == me else None for item in items]
+def _as_value(item: Item, stores: Household) -> Value:
+    entry = entry_of(stores[item.character], item.target) or {}
+    place = entry[item.field].index(item.value) if item.is_in_list else None
+    return (item.character, item.target, item.field), place, item.value

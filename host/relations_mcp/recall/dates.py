@@ -70,6 +70,10 @@ class Dates:
         """For sorting: the change that brought each item, or 0."""
         return [change for change, _, _ in self._look_up(target, field, items)]
 
+    def changed_since(self, target: str, field: str, items: list[Any], since: float) -> list[Any]:
+        found = zip(items, self._look_up(target, field, items), strict=True)
+        return [item for item, (_, _, at) in found if at and at >= since]
+
     def _look_up(self, target: str, field: str, items: Sequence[Any]) -> list[tuple[int, int, int]]:
         if not self._held:
             return [_UNTRACED[:3]] * len(items)

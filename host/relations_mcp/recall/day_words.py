@@ -51,18 +51,26 @@ _JAPANESE_WORDS = (
     "アシタ|アサッテ|キノウ|キョウ[はのも、 ]|コン(?:シュウ|ゲツ)|ライ(?:シュウ|ゲツ)",
 )
 # Left for `re` to compile on first use, since most starts of the server never need them.
-_ENGLISH = f"(?<![a-z0-9])(?:{'|'.join(_ENGLISH_WORDS)})(?![a-z])"
+_ENGLISH = f"\\b(?:{'|'.join(_ENGLISH_WORDS)})\\b"
 _JAPANESE = "|".join(_JAPANESE_WORDS)
 _LATIN_STRETCH = "[a-z][a-z0-9 ]+"
 
 
 def leans_on_its_day(text: str) -> bool:
-    key = id_key(text)
-    if re.search(_JAPANESE, key):
-        return True
-    return bool(re.search(_ENGLISH, "\n".join(re.findall(_LATIN_STRETCH, key))))
+    return bool(leaning([text]))
 
 
-def any_leans(texts: Sequence[str]) -> bool:
-    """Much quicker than asking for each."""
-    return leans_on_its_day("\n".join(texts))
+def leaning(texts: Sequence[str]) -> set[int]:
+    """The places of those that do. One pass over them all is much quicker than one for each."""
+    joined = id_key("\0".join([text.replace("\0", " ") for text in texts]))
+    starts = [found.start() for found in re.finditer(_JAPANESE, joined)]
+    for stretch in re.finditer(_LATIN_STRETCH, joined):
+        if re.search(_ENGLISH, stretch[0]):
+            starts.append(stretch.start())
+    places = set()
+    place = counted_to = 0
+    for start in sorted(starts):
+        place += joined.count("\0", counted_to, start)
+        counted_to = start
+        places.add(place)
+    return places

@@ -5,8 +5,8 @@ from typing import Any
 
 from ..memory.entry import Entry
 from ..memory.text import fitting
+from .memories import as_text, compact
 from .order import HEADLINE
-from .paging import as_text, compact
 
 # What punctuation is allowed: for the entry, a list's name, and each item or other field.
 _ENTRY, _LIST, _VALUE = 48, 22, 12

@@ -11,6 +11,11 @@ MOST_NOTICES = 2_000  # characters
 _SHORTER_AND_SHORTER = (400, 200, 140, 100, 70, 50, 30, 10)
 
 
+def room_for_notices(budget: int) -> int:
+    """In a read that is cut."""
+    return min(MOST_NOTICES, budget * 3 // 5)
+
+
 def joined(notices: Sequence[Notice], room: int = MOST_NOTICES) -> str:
     """One notice a line, in at most `room` characters as a JSON string."""
     text = sendable("\n".join(map(str, notices)))

@@ -1,81 +1,139 @@
 """The order in which a read that must cut shows values: what matters most on waking comes first.
 
-1. Each own target's closeness and feeling, and `pinned`
-2. Own `important`, from both ends: names and allergies are learned first, and news last
-3. What the others feel about this character
-4. Own notes, and likes and dislikes from the newest back
-5. Own other keys, and then the others' stores in the same order
+1. Own pins, and then the plans that are near or just past
+2. Each own target's closeness and feeling
+3. In shares: own `important` and `private`, from both ends, since names and allergies are learned
+   first and news last; likes and dislikes from the newest back; notes; and what the others feel
+   about this character and the owner
+4. Own other keys, and then the rest of the others' stores
+5. Plans that are over
 
-Within a step the targets take turns, so that each gets about as many characters.
+Within a step the targets take turns, so that each gets about as many characters. An item that a
+newer one may outdate comes right after that one, so that no cut can leave it standing alone.
 """
 
 import heapq
-from collections.abc import Iterable, Iterator
-from itertools import chain, zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from ..memory.aliases import meanings
-from ..memory.entry import Entry, Household, entry_of
-
-Holder = tuple[str, str]  # a character, and one of its targets
-# A value's path (its holder and, unless it only names that, its field), its place if it is in a
-# list, and its content. A plain tuple: a page has hundreds.
-Value = tuple[tuple[str, ...], int | None, Any]
+from ..memory.entry import FACT_LISTS, PRIVATE, Entry
+from .corrections import Corrections
+from .memories import Holder, Memories, Path, Value, compact
+from .plans import days_left, is_near, is_over
 
 HEADLINE = ("closeness", "feeling")
-_TASTES = ("notes", "likes", "dislikes")
-_PLACED = {*HEADLINE, "pinned", "important", *_TASTES}
+_WEIGHTY = ("important", PRIVATE)
+_TASTES = ("likes", "dislikes")
+_FROM_BOTH_ENDS = ("pinned", *_WEIGHTY)
+
 _OWNERS_SHARES = 3  # most of what a character knows is about its owner
+_WEIGHTY_SHARES = 6
+_TASTES_SHARES = 2
 _LONGEST_TURN = 200  # a longer text may be shown shortened, and must not hold up its target
 
 
-def in_order(stores: Household, character: str, owner_id: str) -> Iterator[Value]:
-    """Every value, once."""
-    own: dict[Holder, Entry] = {}
-    others: dict[Holder, Entry] = {}
-    about_me: dict[Holder, Entry] = {}
-    owners: set[Holder] = set()
-    for name, store in stores.items():
-        owners.update((name, target) for target in meanings(store, "owner", owner_id))
-        (own if name == character else others).update(
-            ((name, target), entry_of(store, target) or {}) for target in store
-        )
-        if name != character:
-            about_me |= {(name, t): others[name, t] for t in meanings(store, character, owner_id)}
+class Order:
+    """Every value, once. It is worked out only as far as it is read."""
 
-    def by_target(entries: dict[Holder, Entry], names: Iterable[str] = ()) -> Iterator[Value]:
+    def __init__(self, memories: Memories, room: int) -> None:
+        self._memories = memories
+        self._room = room
+        self._corrections = Corrections(memories)
+        self._given: set[tuple[Path, int | None]] = set()
+        self._owners = self._called("owner")
+
+    def __iter__(self) -> Iterator[Value]:
+        me = self._memories.character
+        own = [holder for holder in self._memories.holders() if holder[0] == me]
+        others = [holder for holder in self._memories.holders() if holder[0] != me]
+        on_me = self._called(me)
+        felt = [h for h in others if h in on_me] + [h for h in others if h in self._owners]
+        yield from self._never_missed(own)
         yield from _taking_turns(
-            (
-                _of_fields(holder, entry, names or [name for name in entry if name not in _PLACED]),
-                _OWNERS_SHARES if holder in owners else 1,
-            )
-            for holder, entry in entries.items()
+            [
+                (self._current(self._by_target(own, _WEIGHTY)), _WEIGHTY_SHARES),
+                (self._current(self._by_target(own, _TASTES)), _TASTES_SHARES),
+                (self._current(self._by_target(own, ["notes"])), 1),
+                (self._new(chain.from_iterable(self._headlines([h]) for h in felt)), 1),
+            ]
         )
+        yield from self._current(self._by_target(own))
+        yield from self._new(self._headlines(others))
+        for names in (["pinned"], ["important"], ["notes", *_TASTES], ()):
+            yield from self._current(self._by_target(others, names))
+        yield from self._new(self._by_target(own))
+        yield from self._new(self._by_target(others))
 
-    return chain(
-        # Neither a crowd of targets nor a heap of pins keeps the other out.
-        _taking_turns([(_headlines(own), 1), (by_target(own, ["pinned"]), 1)]),
-        by_target(own, ["important"]),
-        _headlines(about_me),
-        by_target(own, _TASTES),
-        by_target(own),
-        _headlines({holder: entry for holder, entry in others.items() if holder not in about_me}),
-        by_target(others, ["pinned"]),
-        by_target(others, ["important"]),
-        by_target(others, _TASTES),
-        by_target(others),
-    )
+    def _never_missed(self, own: list[Holder]) -> Iterator[Value]:
+        today = self._memories.today
+        pins = [pin for pin in self._by_target(own, ["pinned"]) if not is_over(pin[2], today)]
+        urgent = pins + self._near_plans(own)
+        rest = chain.from_iterable(map(self._corrections_of, urgent))
+        if len(compact([pin[2] for pin in pins])) < self._room:
+            yield from self._new(urgent)
+        else:
+            rest = chain(urgent, rest)  # a heap of pins must not keep everything else out
+        yield from _taking_turns([(self._new(self._headlines(own)), 1), (self._new(rest), 1)])
 
+    def _near_plans(self, holders: list[Holder]) -> list[Value]:
+        """The nearest first."""
+        today = self._memories.today
+        plans = [
+            value
+            for holder in holders
+            for value in _of_fields(holder, self._memories.entry(holder), FACT_LISTS)
+            if is_near(value[2], today)
+        ]
+        return sorted(plans, key=lambda plan: abs(days_left(plan[2], today) or 0))
 
-def _headlines(entries: dict[Holder, Entry]) -> Iterator[Value]:
-    for holder, entry in entries.items():
-        if "closeness" in entry:
-            yield (*holder, "closeness"), None, entry["closeness"]
-        elif "feeling" not in entry:
-            yield holder, None, None
-    for holder, entry in entries.items():
-        if "feeling" in entry:
-            yield (*holder, "feeling"), None, entry["feeling"]
+    def _called(self, name: str) -> set[Holder]:
+        return {
+            (character, target)
+            for character, store in self._memories.stores.items()
+            for target in meanings(store, name, self._memories.owner_id)
+        }
+
+    def _headlines(self, holders: list[Holder]) -> Iterator[Value]:
+        entries = {holder: self._memories.entry(holder) for holder in holders}
+        for holder, entry in entries.items():
+            if "closeness" in entry:
+                yield (*holder, "closeness"), None, entry["closeness"]
+            elif "feeling" not in entry:
+                yield holder, None, None
+        for holder in sorted(entries, key=lambda holder: holder not in self._owners):
+            if "feeling" in entries[holder]:
+                yield (*holder, "feeling"), None, entries[holder]["feeling"]
+
+    def _by_target(self, holders: list[Holder], names: Sequence[str] = ()) -> Iterator[Value]:
+        """Without names, every field but the headlines."""
+        queues = []
+        for holder in holders:
+            entry = self._memories.entry(holder)
+            values = _of_fields(holder, entry, names or [n for n in entry if n not in HEADLINE])
+            queues.append((values, _OWNERS_SHARES if holder in self._owners else 1))
+        yield from _taking_turns(queues)
+
+    def _current(self, values: Iterable[Value]) -> Iterator[Value]:
+        """Those that are not over, each after what may outdate it."""
+        for value in values:
+            if value[:2] not in self._given and not is_over(value[2], self._memories.today):
+                yield from self._new([*self._corrections_of(value), value])
+
+    def _corrections_of(self, value: Value) -> list[Value]:
+        """Newest first, since a correction may itself be out of date."""
+        found = []
+        while (newer := self._corrections.of(value)) and newer[:2] not in self._given:
+            found.append(newer)
+            value = newer
+        return found[::-1]
+
+    def _new(self, values: Iterable[Value]) -> Iterator[Value]:
+        for value in values:
+            if value[:2] not in self._given:
+                self._given.add(value[:2])
+                yield value
 
 
 def _of_fields(holder: Holder, entry: Entry, names: Iterable[str]) -> Iterator[Value]:
@@ -83,14 +141,20 @@ def _of_fields(holder: Holder, entry: Entry, names: Iterable[str]) -> Iterator[V
     return filter(None, chain.from_iterable(zip_longest(*fields)))
 
 
-def _of_field(path: tuple[str, ...], content: Any) -> Iterable[Value]:
+def _of_field(path: Path, content: Any) -> Iterable[Value]:
     if not content or not isinstance(content, list):
         return [(path, None, content)]
-    count = len(content)
-    places: Iterable[int] = reversed(range(count))
-    if path[-1] in ("important", "pinned"):
-        places = (count - 1 - turn // 2 if turn % 2 else turn // 2 for turn in range(count))
-    return ((path, place, content[place]) for place in places)
+    places = _from_both_ends if path[-1] in _FROM_BOTH_ENDS else _from_the_end
+    return ((path, place, content[place]) for place in places(len(content)))
+
+
+def _from_the_end(count: int) -> Iterable[int]:
+    return reversed(range(count))
+
+
+def _from_both_ends(count: int) -> Iterable[int]:
+    pairs = zip(range(count), reversed(range(count)), strict=True)
+    return islice(chain.from_iterable(pairs), count)
 
 
 def _taking_turns(queues: Iterable[tuple[Iterator[Value], int]]) -> Iterator[Value]:

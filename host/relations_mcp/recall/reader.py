@@ -12,6 +12,7 @@ from ..errors import RelationsError
 from ..formats.parse import parse
 from ..memory.entry import LISTS, entry_of, texts_in
 from ..memory.version import Entries, Version, quote
+from .brief_lines import is_told
 
 _Unread = dict[tuple[str, str], set[str]]  # by target and list
 
@@ -69,4 +70,5 @@ def _items(store: Entries, target: str, name: str) -> set[str]:
 
 
 def _stands_in(reply: str, item: str) -> bool:
-    return quote(item)[:_TELLING_START] in reply
+    """In JSON, or in a brief."""
+    return quote(item)[:_TELLING_START] in reply or is_told(item, reply)

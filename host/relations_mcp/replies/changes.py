@@ -8,8 +8,8 @@ from ..memory.delta import Event
 from ..memory.text import clip, counted
 from ..memory.until import fact_key
 from ..operations.history import Changes
+from ..recall.memories import compact
 from ..recall.notices import MOST_NOTICES, joined
-from ..recall.paging import compact
 from ..session import Outcome
 from .bounds import READ_LIMIT, UPDATE_LIMIT, with_notices
 

@@ -1,15 +1,29 @@
-"""The reply to a read."""
+"""The reply to a read, as JSON or as a brief."""
 
+from ..character import character_in
 from ..operations.read import Found
-from ..recall.paging import Pages
+from ..owner import Owner
+from ..recall.brief import Brief
+from ..recall.brief_lines import Names
 from ..recall.reading import closest_reply, read_reply
 from ..session import Outcome
-from ..settings import Settings
+from ..settings import Settings, characters_in
 
 
 def read(outcome: Outcome[Found], settings: Settings, budget: int, offset: int) -> str:
     found = outcome.value
     if found.closest is not None:
-        return closest_reply(found.closest, outcome.notices, budget)
-    pages = Pages(found.stores, settings.character, settings.owner_id, budget)
-    return read_reply(pages, outcome.notices, offset)
+        return closest_reply(found.memories, found.closest, outcome.notices, budget)
+    return read_reply(found.memories, outcome.notices, budget, offset, settings.read_budget)
+
+
+def brief(
+    outcome: Outcome[Found], settings: Settings, owner: Owner, budget: int, offset: int = 0
+) -> str:
+    found = outcome.value
+    folder = settings.characters_dir
+    names = Names(owner.name, {c: character_in(folder, c).name for c in characters_in(folder)})
+    told = Brief(found.memories, names, outcome.notices, budget)
+    if found.closest is not None:
+        return told.closest(found.closest)
+    return told.page(offset, settings.read_budget)

@@ -29,11 +29,14 @@ from ..relations import Relations
 from ..settings import Settings
 from . import resources
 from .arguments import converted, schema_of
-from .instructions import INSTRUCTIONS
+from .instructions import INSTRUCTIONS, instructions_for
 from .tools import tools_for
 from .tools.tool import Tool
 
 _RESULT = {"type": "object", "properties": {"result": {"type": "string"}}, "required": ["result"]}
+
+# Claude Code would hide these behind a search for tools, which costs a character one of few turns.
+_NEVER_DEFERRED = ("get_relations", "update_relation")
 
 
 def build(environ: Mapping[str, str]) -> Server[Any]:
@@ -82,7 +85,7 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
     return Server(
         "relations-mcp",
         version=__version__,
-        instructions=INSTRUCTIONS,
+        instructions=_instructions(settings),
         get_tool_input_schema=lambda name: (
             schema_of(tools[name].arguments) if name in tools else None
         ),
@@ -92,6 +95,16 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
         on_list_resource_templates=list_templates,
         on_read_resource=read_resource,
     )
+
+
+def _instructions(settings: Callable[[], Settings]) -> str:
+    try:
+        return instructions_for(settings())
+    except RelationsError:
+        pass  # each call says what is wrong with the settings
+    except Exception:  # without a brief, the character can still ask
+        logging.getLogger(__name__).exception("The brief could not be made.")
+    return INSTRUCTIONS
 
 
 def _copy_at_start(settings: Callable[[], Settings]) -> bytes | None:
@@ -145,6 +158,7 @@ def _listed(name: str, tool: Tool) -> types.Tool:
         description=tool.description,
         input_schema=schema_of(tool.arguments),
         output_schema=_RESULT,
+        _meta={"anthropic/alwaysLoad": True} if name in _NEVER_DEFERRED else None,
         annotations=types.ToolAnnotations(
             read_only_hint=tool.is_read_only,
             destructive_hint=tool.is_destructive,

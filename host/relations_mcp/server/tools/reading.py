@@ -14,10 +14,15 @@ def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
         "get_relations": Tool(
             "Recall relations",
             f"Recall what you know and feel about yourself, {owner} and others (my_relations), and "
-            "what the other characters hold (others_relations, read-only). On waking, give just a "
-            "small budget: feelings, pinned and important facts come first, and `notice` says "
-            "what was left out. To look something up, give a query.",
+            "what the other characters hold (others_relations, read-only). On waking, give brief "
+            "and a small budget: pins, near plans, feelings and important facts come first, and a "
+            "notice says what was left out. To look something up, give a query. Later items "
+            "outdate earlier ones, `likes` are what the target likes, and `learned` dates the "
+            "items that say 'tomorrow' or the like. `private` items were told to you in "
+            "confidence: only you read them, so don't pass them on. The other characters read "
+            "everything else, and feelings show on the board's screen.",
             {
+                "brief": Argument(FLAG, "As plain text with dates and names, in place of JSON."),
                 "target_id": Argument(
                     TEXT, "Only this target. With about_me, only that character's view of you."
                 ),
@@ -48,6 +53,7 @@ def _get(
     offset: int = 0,
     budget: int = 0,
     since: str = "",
+    brief: bool = False,
 ) -> str:
     settings = relations.settings
     budget = budget or settings.read_budget
@@ -56,6 +62,9 @@ def _get(
             f"budget must be from {MIN_READ_BUDGET:,} to {MAX_READ_BUDGET:,}, not {budget}."
         )
     found = relations.find(target_id, about_me, query, since)
-    reply = reads.read(found, settings, budget, offset)
+    if brief:
+        reply = reads.brief(found, settings, relations.owner, budget, offset)
+    else:
+        reply = reads.read(found, settings, budget, offset)
     relations.has_shown(found.value.stores.get(settings.character, {}), reply)
     return reply

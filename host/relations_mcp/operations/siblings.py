@@ -1,0 +1,66 @@
+"""The one place where another character's memory is read, and so where its secrets stay behind."""
+
+from contextlib import closing, suppress
+from pathlib import Path
+
+from ..disk.files import Files, read_if_there
+from ..disk.glance import glance, open_ledger
+from ..disk.trouble import DISK_ERRORS
+from ..errors import RelationsError
+from ..formats.parse import UnreadableError, parse
+from ..memory.entry import STAMP, Household, without_stamp
+from ..memory.limits import check_text
+from ..memory.version import Entries
+from ..notices import Command, Notice
+from ..recall.dates import Dates
+from ..recall.privacy import has_private, public_stamp, without_private
+from ..settings import Settings, shell_line
+
+
+def siblings(settings: Settings, notices: list[Notice]) -> Household:
+    """From their host copies, which are only read."""
+    stores = {}
+    for character, path in settings.sibling_copies().items():
+        try:
+            check_text(character, "its folder's name")
+            if (data := read_if_there(path)) is not None:
+                stores[character] = _as_others_see(parse(data).version.store, path)
+        except UnreadableError:  # its text may quote a secret
+            status = Command(shell_line(["relations", "status", "--character", character]))
+            notices.append(Notice(f"{path} can't be read, and is left out: ", status, " says why."))
+        except (RelationsError, OSError) as error:
+            notices.append(Notice(f"{path} can't be read, and is left out: {error}."))
+    return stores
+
+
+def sibling_dates(settings: Settings, character: str) -> Dates:
+    try:
+        with glance(Files(settings.sibling_copies()[character])) as seen:
+            return seen.dates
+    except (RelationsError, KeyError):  # it has gone since its store was read
+        return Dates({})
+
+
+def _as_others_see(store: Entries, copy: Path) -> Entries:
+    """Nor may a target's being there, or its `updated_at`, show that a secret was told."""
+    confided = [target for target, entry in store.items() if has_private(entry)]
+    if not confided:
+        return store
+    stamps = _public_stamps(Files(copy), confided)
+    public = without_private(store)
+    for target in confided:
+        if not without_stamp(public[target]):
+            del public[target]
+        elif stamps.get(target) is None:
+            public[target] = without_stamp(public[target])
+        else:
+            public[target] |= {STAMP: stamps[target]}
+    return public
+
+
+def _public_stamps(files: Files, targets: list[str]) -> dict[str, object]:
+    with suppress(RelationsError, *DISK_ERRORS):
+        if files.ledger.exists():
+            with closing(open_ledger(files)) as ledger:
+                return {t: public_stamp(ledger.history.rows_of_id(t)) for t in targets}
+    return {}

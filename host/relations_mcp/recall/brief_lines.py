@@ -1,0 +1,184 @@
+"""Values as the lines of a brief.
+
+Stored text never begins a line, and never holds a line break: it always follows one of our marks.
+So it can't pass for a heading, a date or a word of ours.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+from json.encoder import encode_basestring as quote
+from typing import Any, NamedTuple
+
+from ..memory.aliases import meanings
+from ..memory.entry import FACT_LISTS, STAMP, as_list
+from ..memory.text import clip, sendable
+from ..memory.unseen import visible
+from .memories import Holder, Memories, Value, as_text
+from .plans import DAYS_AFTER, DAYS_AHEAD, days_left
+from .privacy import is_private
+
+# One character each, so that a brief holds no less than JSON does, dates and all.
+MARKS = {"pinned": "★", "important": "-", "likes": "♥", "dislikes": "✗"}
+_LABELS = {"feeling": "feeling: ", "notes": "notes: ", "aliases": "also called: "}
+_CONFIDED = "in confidence: "
+_DAYS_BY_THEMSELVES = 7  # what is older stands under its month
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_TAG_OPENING = re.compile("<(?=[/?!|A-Za-z])")  # clients wrap what they pass on in such tags
+_PLAIN_ID = re.compile(r"\w+(?:[ .-]\w+)?")
+
+# The parts of one target's block, in order.
+_CLOSENESS, _FEELING, _PINS, _PLANS, _OTHER, _FACTS, _OVER = range(7)
+
+
+@dataclass(frozen=True)
+class Names:
+    owner: str
+    characters: Mapping[str, str]  # by id
+
+
+class Line(NamedTuple):
+    part: int
+    age: tuple[Any, ...]  # its order within that part
+    heading: str  # the day or month under which it stands, if any
+    text: str
+
+
+class Lines:
+    def __init__(self, memories: Memories, names: Names, budget: int) -> None:
+        self._memories = memories
+        self._names = names
+        self._longest_name = budget // 16
+        self._owners = {
+            (character, target)
+            for character, store in memories.stores.items()
+            for target in [memories.owner_id, *meanings(store, "owner", memories.owner_id)]
+        }
+
+    def is_owner(self, holder: Holder) -> bool:
+        return holder in self._owners
+
+    def title(self, holder: Holder) -> str:
+        """Who it is about, and who thinks so if that is another."""
+        character, target = holder
+        me = self._memories.character
+        if character == me:
+            return "Yourself (self)" if target == "self" else self._person(holder)
+        if target == "self":
+            about = "itself"
+        elif target in meanings(self._memories.stores[character], me, self._memories.owner_id):
+            about = "you"
+        else:
+            about = self._person(holder)
+        return f"{self.called(character)} on {about}"
+
+    def called(self, character: str) -> str:
+        return self._named(character, self._names.characters.get(character, ""))
+
+    def line(self, value: Value) -> Line | None:
+        """None for what would tell a model nothing."""
+        path, place, content = value
+        field = path[-1]
+        if len(path) < 3 or field == STAMP or content in (None, "", []) or self._is_pinned(value):
+            return None
+        if field == "closeness" and type(content) in (int, float):
+            return Line(_CLOSENESS, (), "", f", closeness {content}")
+        text = self.marked(value)
+        today = self._memories.today
+        days = days_left(self._memories.stored(value), today)
+        if days is not None and days < -DAYS_AFTER:
+            return Line(_OVER, (days,), "Past", text + self.dated(value))
+        if days is not None and days <= DAYS_AHEAD:
+            return Line(_PLANS, (days,), "", f"{_when(days, today)} {text}{self.dated(value)}")
+        if field in FACT_LISTS and field != "pinned" and path[0] == self._memories.character:
+            return self._fact(value, text)
+        part = {"feeling": _FEELING, "pinned": _PINS}.get(field, _OTHER)
+        return Line(part, (field, place or 0), "", text + self.dated(value))
+
+    def marked(self, value: Value) -> str:
+        path, _, content = value
+        field = path[-1]
+        mark = MARKS.get(field) or _LABELS.get(field)
+        if not mark:
+            mark = _CONFIDED if is_private(field) else f"-{self._id(field)}: "
+        return mark + spelt(content)
+
+    def dated(self, value: Value) -> str:
+        """Its day, if it can't be understood without."""
+        is_bound = self._memories.leans_on_its_day(value)
+        return f" [said {self._memories.learned(value)}]" if is_bound else ""
+
+    def _fact(self, value: Value, text: str) -> Line:
+        (character, target, field), place, _ = value
+        dates = self._memories.dates(character)
+        trace = dates.trace(target, field, self._memories.stored(value))
+        if not trace.learned_at:
+            return Line(_FACTS, ("", 0, field, place or 0), dates.before, text)
+        day = date.fromtimestamp(trace.learned_at)
+        heading = day.isoformat()
+        if (self._memories.today - day).days >= _DAYS_BY_THEMSELVES:
+            heading = heading[: len("2027-03")]
+            text += self.dated(value)
+        return Line(_FACTS, (heading, trace.change, field, place or 0), heading, text)
+
+    def _is_pinned(self, value: Value) -> bool:
+        """Earlier releases left a pinned item in `important` too."""
+        path, _, content = value
+        entry = self._memories.entry(path)
+        return path[2] == "important" and content in as_list(entry.get("pinned"))
+
+    def _person(self, holder: Holder) -> str:
+        target = holder[1]
+        if self.is_owner(holder):
+            return self._named(target, self._names.owner)
+        return self.called(target)
+
+    def _named(self, target: str, name: str) -> str:
+        if name in ("", target):
+            return self._id(target)
+        return f"{clip(spelt(sendable(name)), self._longest_name)} ({self._id(target)})"
+
+    def _id(self, name: str) -> str:
+        """An id is stored text too, and stands in a heading."""
+        text = clip(spelt(name), self._longest_name)
+        return text if _PLAIN_ID.fullmatch(text) else clip(quote(text), self._longest_name + 2)
+
+
+def spelt(content: Any) -> str:
+    """On one line. The full-width bracket still matches the plain one in `remove`."""
+    text = _CONTROLS.sub(_escaped, visible(as_text(content)))
+    return _TAG_OPENING.sub("＜", text)
+
+
+def is_told(item: str, brief: str) -> bool:
+    """Whether a brief shows the whole of an item."""
+    marks = "|".join(map(re.escape, [*MARKS.values(), *_LABELS.values(), _CONFIDED]))
+    return bool(re.search(rf"(?:{marks}){re.escape(spelt(item))}(?: \[said |\n|$)", brief))
+
+
+def weekday(day: date) -> str:
+    return _WEEKDAYS[day.weekday()]
+
+
+def block(title: str, lines: list[Line]) -> str:
+    text = f"# {title}"
+    heading = ""
+    for line in sorted(lines):
+        if line.heading != heading:
+            heading = line.heading
+            text += f"\n{heading}"
+        text += line.text if line.part == _CLOSENESS else f"\n{line.text}"
+    return text
+
+
+def _escaped(control: re.Match[str]) -> str:
+    return "\\n" if control[0] == "\n" else f"\\u{ord(control[0]):04x}"
+
+
+def _when(days: int, today: date) -> str:
+    if word := {-1: "Yesterday", 0: "Today", 1: "Tomorrow"}.get(days):
+        return f"{word}:"
+    name = weekday(today + timedelta(days))[:3]
+    return f"In {days} days, {name}:" if days > 0 else f"{-days} days ago, {name}:"

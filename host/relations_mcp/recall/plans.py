@@ -1,0 +1,25 @@
+"""Where an item with a last day stands today."""
+
+from datetime import date
+from typing import Any
+
+from ..memory.until import fact_in
+
+DAYS_AHEAD = 7  # time to wish someone luck
+DAYS_AFTER = 3  # and to ask how it went
+
+
+def days_left(item: Any, today: date) -> int | None:
+    """Below 0 once its last day has passed. None if it has no such day."""
+    until = fact_in(item).until if isinstance(item, str) else None
+    return (until - today).days if until else None
+
+
+def is_near(item: Any, today: date) -> bool:
+    days = days_left(item, today)
+    return days is not None and -DAYS_AFTER <= days <= DAYS_AHEAD
+
+
+def is_over(item: Any, today: date) -> bool:
+    days = days_left(item, today)
+    return days is not None and days < -DAYS_AFTER

@@ -1,0 +1,23 @@
+"""The brief that a character wakes up with."""
+
+from ..disk.files import Files
+from ..disk.glance import glance
+from ..notices import Notice
+from ..operations.read import Search, find
+from ..operations.siblings import siblings
+from ..session import Outcome
+from ..settings import Settings
+from . import reads
+
+
+def waking_brief(settings: Settings, budget: int, *, private: bool = False) -> str:
+    """It takes no lock, touches no board and writes nothing. Raises a RelationsError if the memory
+    can't be read at all."""
+    with glance(Files(settings.copy_path)) as seen:
+        owner = settings.given_owner.or_else(seen.state.owner)
+    notices = list(seen.notices)
+    stores = {settings.character: seen.store} | siblings(settings, notices)
+    found = find(Search(private=private), stores, seen.dates, settings, owner.id)
+    if withheld := found.on_withheld():
+        notices.append(Notice(f"{withheld} get_relations shows them."))
+    return reads.brief(Outcome(found, notices), settings, owner, budget)
