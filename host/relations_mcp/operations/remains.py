@@ -5,7 +5,7 @@ from ..memory.entry import STAMP, entry_of
 from ..memory.text import listing, search_key
 from ..memory.until import fact_in
 from ..memory.version import Entries, dump, quote
-from .read import siblings
+from .siblings import siblings
 
 
 def tell_where_text_remains(workspace: Workspace, items: list[str]) -> None:
