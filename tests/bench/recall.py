@@ -1,7 +1,8 @@
 """How often a question finds a right item: `uv run python -m tests.bench.recall FILE...`.
 
 A file is a JSON list of `{"store": {...}, "questions": [[query, [right items]], ...]}`. A question
-is a hit if a right item is among the first ten that `get_relations(query=...)` returns.
+is a hit if a right item is among the first ten that `get_relations(query=...)` returns. A file
+of changes, as `changes.py` describes it, gets that measure instead.
 """
 
 import argparse
@@ -10,6 +11,8 @@ import tempfile
 from pathlib import Path
 
 from tests.support.home import Home, text_of
+
+from .changes import cases_in, change_rows
 
 
 def items_in(reply):
@@ -35,8 +38,12 @@ def hits(folder, store, questions):
 
 def recall_rows(paths):
     for path in map(Path, paths):
+        cases = cases_in(path)
+        if "changes" in cases[0]:
+            yield from change_rows([path])
+            continue
         found = asked = 0
-        for case in json.loads(path.read_bytes()):
+        for case in cases:
             with tempfile.TemporaryDirectory() as folder:
                 found += hits(Path(folder), case["store"], case["questions"])
             asked += len(case["questions"])

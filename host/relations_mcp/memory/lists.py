@@ -55,6 +55,8 @@ class Lists:
     def replace(self, name: str, offered: Sequence[str], unread: Collection[str]) -> str:
         """The `unread` items stay too. Returns how it went, in words."""
         offered = self._admitted(name, offered)
+        if not offered:
+            return f"{name}: left as it was"
         held = as_list(self.entry.get(name))
         places = _places(name, held)
         items: dict[str, str] = {}

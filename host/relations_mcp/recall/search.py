@@ -87,7 +87,7 @@ def closest(stores: Household, query: str) -> list[Item]:
 
 
 def targets_named_in(values: list[Any], store: Entries) -> list[str]:
-    """The targets whose ids or aliases stand in the values, as ミケ does in 猫のミケを飼っている."""
+    """Those whose ids or aliases stand in the values, as ミケ does in 猫のミケを飼っている."""
     return _named_in(words_of(_text_in(values)[:_MOST_TEXT_FOR_NAMES]), store)
 
 

@@ -17,15 +17,20 @@ def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
             "Remember something",
             f"Remember something about yourself, {owner} or someone else. Give only what is new, "
             "and leave the other arguments out. Lists append and skip duplicates; feeling, "
-            "closeness and notes overwrite. To correct a fact, give the old item in remove and "
-            "the new one in its list; to pin a stored one, give it in remove and pinned. A new "
-            "target is created.",
+            "closeness and notes overwrite. A new target is created.\n"
+            "You will read this on other days, so write absolute dates (2027-03-02), never "
+            "'tomorrow' or '来週', and give until for a plan or a passing state.\n"
+            "Later items outdate earlier ones. To correct a fact, give the old item in remove and "
+            "the new one in its list; `similar` in the reply lists stored items that may need "
+            "that. To pin a stored item, give it in remove and pinned.\n"
+            "The other characters can read everything but private, and feelings show on the "
+            "board's screen.",
             {
                 "target_id": target,
-                "likes": Argument(ITEMS, "Things they like, or that you like in them."),
-                "dislikes": Argument(ITEMS, "Things they dislike, or you do in them."),
+                "likes": Argument(ITEMS, "What the target likes. Your own likes go under 'self'."),
+                "dislikes": Argument(ITEMS, "What the target dislikes."),
                 "important": Argument(ITEMS, "Facts worth keeping, one an item."),
-                "feeling": Argument(TEXT, "How you feel about them now."),
+                "feeling": Argument(TEXT, "How you feel about them now. It shows on the screen."),
                 "closeness": Argument(NUMBER, "From 0 (distant) to 1 (closest)."),
                 "notes": Argument(TEXT, "Anything else. Overwrites all of the earlier notes."),
                 "remove": Argument(
@@ -39,7 +44,8 @@ def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
                 "private": Argument(
                     ITEMS,
                     "Facts told in confidence, which the other characters can't read. An item "
-                    "that another list holds moves here.",
+                    "that another list holds moves here. To make one public again, give it in "
+                    "remove and in another list.",
                 ),
                 "until": Argument(
                     DATE,
@@ -50,7 +56,8 @@ def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
                 "replace": Argument(
                     FLAG,
                     "To tidy: each list given takes the place of the whole stored one. First read "
-                    "every page of it, since whatever you leave out goes.",
+                    "every page of it, since whatever you leave out goes, except what another "
+                    "writer has added since you read it.",
                 ),
                 "merge_from": Argument(
                     TEXT,
