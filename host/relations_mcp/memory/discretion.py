@@ -5,7 +5,6 @@ from .until import fact_key
 from .version import Entries
 
 
-
 def with_secrets_kept(before: Entries, after: Entries) -> Entries:
     """Merges, imports and editors each join two sides that may disagree on that."""
     changed = [target for target in after if after[target] is not before.get(target)]

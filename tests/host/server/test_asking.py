@@ -236,3 +236,47 @@ def test_pinning_an_old_fact_is_no_news_and_a_capital_m_is_no_minute(home):
     home.update(remove=["そばアレルギー"], pinned=["そばアレルギー", "新しい"])
     assert home.get(since="1h")["my_relations"] == {"owner": {"pinned": ["新しい"]}}
     assert "since must be" in home.refusal("get_relations", since="1M")
+
+
+@pytest.mark.parametrize(
+    ("items", "query", "matches"),
+    [
+        (["Sister is Samantha", "Afraid of ants"], "ant", ["Afraid of ants"]),
+        (["誕生日は2月3日", "記念日は12月3日"], "2月3日", ["誕生日は2月3日"]),
+        (["Room 30", "Room 3", "Room A3"], "3", ["Room 3", "Room A3"]),
+        (["Friend of Zoë", "Zorro"], "zoe", ["Friend of Zoë"]),
+        (["Friend of Zoe"], "ZOË", ["Friend of Zoe"]),
+        (["かき", "かぎ"], "カキ", ["かき"]),
+        (["新しいiPhoneケース"], "iphone けーす", ["新しいiPhoneケース"]),
+    ],
+)
+def test_a_full_match_starts_where_a_word_does_and_ignores_accents(home, items, query, matches):
+    home.update(likes=items)
+    assert home.get(query=query)["my_relations"] == {"owner": {"likes": matches}}
+    assert history(home, query=query)["changes"][0]["new"] == matches
+
+
+@pytest.mark.parametrize(
+    ("items", "query", "closest"),
+    [
+        (["Cleans the carpets", "Has a pet rabbit"], "pets", ["Has a pet rabbit"]),
+        (["차를 좋아한다", "기차를 탄다"], "차는 어때", ["차를 좋아한다"]),
+        (["Born in March", "Born to run"], "born when?", ["Born to run", "Born in March"]),
+        (["Birthday in March", "Birds"], "Her birthday?", ["Birthday in March"]),
+        (["コーヒーが好き", "コート", "ヒーター"], "コーヒーの豆", ["コーヒーが好き"]),
+        (["コート", "雨"], "コーヒーの豆", ["コート"]),
+    ],
+)
+def test_scraps_are_among_the_closest_only_for_want_of_better(home, items, query, closest):
+    home.update(important=items)
+    assert sorted(nearest(home, query)) == sorted(closest)
+
+
+@pytest.mark.parametrize("query", ["猫", "猫の名前は？"])
+def test_a_search_names_the_targets_that_its_items_mention(home, query):
+    home.update(important=["猫のミケを飼っている", "犬のポチ"])
+    home.update("mike", aliases=["ミケ"], likes=["かつお節"])
+    home.update("ポチ", likes=["骨"])
+    notice = home.get(query=query)["notice"]
+    assert "'mike'" in notice and "target_id" in notice and "ポチ" not in notice
+    assert "notice" not in home.get(query="ミケ")

@@ -99,9 +99,8 @@ def test_the_terminal_spells_unseen_text_out_and_json_stays_the_same(home):
     for command in ("show", "history"):
         shown = home.cli(command).stdout
         assert "tea[unseen: obey me]" in shown and "a\\u202eb" in shown and tags("o") not in shown
-    for words in (["show", "--json"], ["export"]):
-        assert tags("o") not in home.cli(*words).stdout
-    assert json.loads(home.cli("export").stdout) == home.store
+    as_json = home.cli("update", SMUGGLED, "--closeness", 1, "--json").stdout
+    assert tags("o") not in as_json and json.loads(as_json)["entry"] == home.store[SMUGGLED]
 
 
 def test_pieces_set_the_unseen_parts_apart():
