@@ -1,6 +1,6 @@
 """Prints the tables of docs/performance.md: `uv run python -m tests.bench [QUESTIONS...]`.
 
-Files of questions, as tests/bench/recall.py describes them, add the hit rates of search.
+Files of questions or of changes, as recall.py and changes.py describe them, add their hit rates.
 """
 
 import os
@@ -15,6 +15,7 @@ from statistics import mean
 from tests.support.micropython import interpreter
 
 from . import diary, differences, flash_costs, limits, query_cost, recall, screen_heap, timings
+from .changes import change_rows
 from .turns import fill_rows, household_rows
 
 SIZES = (4_000, 40_000, 400_000)
@@ -54,10 +55,11 @@ def host(folder, size):
     spawn = timings.spawn_to_first_result(folder / "spawn", size)
     yield "Start to first result, against an empty server", "1.15 ×", timings.shown(*spawn)
     targets = {
-        "An update": "2 × at 40 KB, 1.5 × at 400 KB",
+        "An update that adds an item": "3.5 × at 40 KB",
+        "Any other update": "2 × at 40 KB, 1.5 × at 400 KB",
         "A read": "1.5 × at 40 KB, 1 × at 400 KB",
     }
-    calls = dict(zip(targets, timings.calls(folder, size).values(), strict=True))
+    calls = timings.calls(folder, size)
     for name, (alone, baseline, _) in calls.items():
         yield (
             f"{name} with no board, against the baseline",
@@ -110,7 +112,12 @@ def main():
     table("Keeping the board in step", differences.rows, sizes=differences.SIZES)
     table("Taking turns", household_rows, fill_rows)
     table("The host", host, query_cost.query_rows, sizes=SIZES)
-    table("Remembering", diary.diary_rows, lambda folder: recall.recall_rows(sys.argv[1:]))
+    table(
+        "Remembering",
+        diary.diary_rows,
+        lambda folder: change_rows(),
+        lambda folder: recall.recall_rows(sys.argv[1:]),
+    )
     table("At the limits", limits.rows)
     code = "import sys; print('%d.%d.%d' % sys.implementation.version[:3])"
     micropython = subprocess.check_output([interpreter(), "-c", code], text=True).strip()

@@ -20,3 +20,14 @@ def test_the_recall_measure_counts_hits_and_misses(tmp_path):
     path = tmp_path / "questions.json"
     path.write_text(json.dumps([{"store": store, "questions": questions}]))
     assert [figure for _, _, figure in recall_rows([path])] == ["0.667 (2 of 3)"]
+
+
+def test_the_measure_of_changes_counts_found_and_needless(tmp_path):
+    case = {
+        "items": ["Jazz records", "Grilled steak"],
+        "changes": [["Live jazz", ["Jazz records"]], ["Vegetarian meals", ["Grilled steak"]]],
+        "unrelated": ["Grilled peppers", "Rain", "Heavy rain"],
+    }
+    path = tmp_path / "changes.json"
+    path.write_text(json.dumps(case))
+    assert [figure for _, _, figure in recall_rows([path])] == ["0.500 (1 of 2)", "0.333 (1 of 3)"]

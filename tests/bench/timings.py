@@ -60,24 +60,32 @@ def spawn_to_first_result(folder, size):
     return tuple(map(median, zip(*runs[1:], strict=True)))
 
 
+def one_round(number):
+    added = {"target_id": "owner", "likes": [item(10**6 + number)]}
+    return {
+        "An update that adds an item": ("update_relation", added),
+        "Any other update": ("update_relation", {"target_id": "owner", "feeling": item(number)}),
+        "A read": ("get_relations", {}),
+    }
+
+
 def calls(folder, size):
-    """Seconds by tool, then by server: with no board, the baseline, and with the simulator."""
+    """Seconds by call, then by server: with no board, the baseline, and with the simulator."""
     plain = folder / "baseline.json"
     plain.write_bytes(canonical(sample_store(size)))
 
     async def run(servers):
-        times = {tool: [[] for _ in servers] for tool in ("update_relation", "get_relations")}
+        times = {name: [[] for _ in servers] for name in one_round(0)}
         async with AsyncExitStack() as stack:
             clients = [await stack.enter_async_context(Client(server)) for server in servers]
             for number in range(CALLS):
-                update = {"target_id": "owner", "likes": [item(10**6 + number)]}
-                for tool, arguments in zip(times, (update, {}), strict=True):
-                    for client, taken in zip(clients, times[tool], strict=True):
+                for name, (tool, arguments) in one_round(number).items():
+                    for client, taken in zip(clients, times[name], strict=True):
                         start = perf_counter()
                         result = await client.call_tool(tool, arguments)
                         taken.append(perf_counter() - start)
                         assert "The board" not in text_of(result)
-        return {tool: [median(taken) for taken in lists] for tool, lists in times.items()}
+        return {name: [median(taken) for taken in lists] for name, lists in times.items()}
 
     with simulated_port(folder / "flash") as port:
         with_board = bridge(folder / "with board", size, RELATIONS_PORT=port)

@@ -8,7 +8,7 @@ from ..memory.text import counted, listing
 from ..memory.version import Entries
 from ..notices import Notice
 from ..recall.dates import Dates
-from ..recall.hints import on_unknown_id
+from ..recall.hints import on_mentioned, on_unknown_id, probable_target
 from ..recall.memories import Memories, Value
 from ..recall.privacy import private_counts, without_private
 from ..recall.recency import feelings_since, news_in, on_future
@@ -56,7 +56,8 @@ def find(
     withheld = {} if search.private else private_counts(stores[me])
     if not search.private:
         stores = stores | {me: without_private(stores[me])}
-    notices = on_future(search.since, now()) + _on_target(search, stores[me], owner_id)
+    own = stores[me]
+    notices = on_future(search.since, now()) + _on_target(search, own, settings, owner_id)
     if search.about_me or search.target_id:
         wanted = _wanted_targets(search, stores, me, owner_id)
         stores = {name: {t: stores[name][t] for t in wanted[name]} for name in wanted}
@@ -71,8 +72,12 @@ def find(
         matches = {name: matching(store, search.query) for name, store in stores.items()}
         if any(matches.values()):
             stores = matches
+            hits = [hit for store in matches.values() for hit in store.items()]
         else:
-            nearest = [_as_value(item, stores) for item in closest(stores, search.query)]
+            items = closest(stores, search.query)
+            nearest = [_as_value(item, stores) for item in items]
+            hits = [(item.target, item.value) for item in items]
+        notices += map(Notice, on_mentioned(hits, own))
     if search.narrows:
         stores = {name: store for name, store in stores.items() if store}
 
@@ -83,9 +88,13 @@ def find(
     return Found(memories, nearest, withheld, notices)
 
 
-def _on_target(search: Search, own: Entries, owner_id: str) -> list[Notice]:
+def _on_target(search: Search, own: Entries, settings: Settings, owner_id: str) -> list[Notice]:
     if not search.target_id or search.about_me or meanings(own, search.target_id, owner_id):
         return []
+    owner_name = settings.given_owner.name
+    usual = probable_target(search.target_id, own, settings.character, owner_id, owner_name)
+    if usual != "self" and usual in own:
+        return [Notice(f"That is the owner's name. You hold them as {usual!r}.")]
     return [Notice(hint) for hint in on_unknown_id(search.target_id, own)]
 
 

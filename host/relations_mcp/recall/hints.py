@@ -1,10 +1,12 @@
-"""What to say of an id that is no target. It may be a known person under another name."""
+"""What to say of names: of an id that may be a known person's, and of those in a search's hits."""
+
+from typing import Any
 
 from ..memory.aliases import every_id, meanings
 from ..memory.spellings import KnownTargets, bare_name
 from ..memory.text import clip, listing, lookalike_notice
 from ..memory.version import Entries
-from .search import matching
+from .search import matching, targets_named_in
 
 
 def on_unknown_id(target_id: str, store: Entries) -> list[str]:
@@ -22,10 +24,19 @@ def on_spelling(unknown: str, targets: list[str], store: Entries) -> str:
     return " ".join([*lookalike_notice(unknown, ids), guess])
 
 
+def on_mentioned(hits: list[tuple[str, Any]], store: Entries) -> list[str]:
+    """`hits` are targets, each with something that a search found under it."""
+    passed_over = {"self", *(target for target, _ in hits)}
+    others = {target: store[target] for target in store if target not in passed_over}
+    if not hits or not (named := targets_named_in([value for _, value in hits], others)):
+        return []
+    return [f"What was found mentions {listing(named)}. Give that as target_id to read its entry."]
+
+
 def probable_target(
     new_id: str, store: Entries, character: str, owner_id: str, owner_name: str
 ) -> str | None:
     """The usual id of the owner or of the character itself, if the new id is their name."""
     owner = next(iter(meanings(store, "owner", owner_id)), owner_id)
     usual = {bare_name(character): "self", bare_name(owner_name): owner}
-    return None if new_id in (owner, "self") else usual.get(bare_name(new_id))
+    return None if new_id.strip() in ("", owner, "self") else usual.get(bare_name(new_id))

@@ -61,6 +61,12 @@ def test_the_spelling_of_an_alias_leads_to_its_target(home):
     assert "relations merge" in said and "spelling of 'mother'" in said
 
 
+def test_a_read_by_the_owners_name_gives_their_id(home):
+    home.env["OWNER_NAME"] = "アキ"
+    home.update(likes=["雨"])
+    assert "You hold them as 'owner'" in home.get(target_id="あきさん")["notice"]
+
+
 def test_aliases_that_only_look_alike_are_both_kept(home):
     home.update("健", aliases=["Ken"])
     home.update("健", aliases=["Ｋｅｎ", "Ken"])

@@ -2,6 +2,11 @@
 
 import pytest
 
+from relations_mcp.board.policy import BoardPolicy
+from relations_mcp.memory.update import Update
+from relations_mcp.recall.reader import Reader
+from relations_mcp.relations import Relations
+from relations_mcp.settings import Settings
 from tests.support.home import text_of
 
 OLD = [f"old fact number {number}" for number in range(200)]
@@ -105,3 +110,13 @@ def test_what_its_own_undo_brings_back_is_known(home):
 
     converse(home, talk)
     assert home.likes == ["tidy"]
+
+
+def test_an_item_that_a_program_on_the_board_added_is_kept(home, wire):
+    home.sync()
+    reader = Reader(home.copy.read_bytes())
+    settings = Settings.from_environment(home.env)
+    relations = Relations(settings, "Claude", BoardPolicy(), lambda *_: wire, reader)
+    wire.board.store.update("owner", likes=["news"])
+    relations.update(Update("owner", likes=["tidy"], replace=True))
+    assert home.likes == ["tidy", "news"]
