@@ -1,90 +1,85 @@
 """Two characters keep a seeded diary for a year: `uv run python -m tests.bench.diary`.
 
-At each wake-up a character writes down what has happened since the last, through a real MCP client.
-Then its reads are held against its file. Neither ever tidies.
+The clock moves with it. At each wake-up a character writes down what has happened since the last,
+through a real MCP client. Then its reads are held against what it was told. Neither ever tidies.
 """
 
 import json
-import random
 import tempfile
+import time
 from collections import Counter
 from contextlib import AsyncExitStack
+from datetime import date, datetime
 from pathlib import Path
+from unittest.mock import patch
 
 import anyio
 from mcp import Client
 
 from relations_mcp.server.main import build
+from tests.support.briefs import items_in
 from tests.support.home import Home, text_of
-from tests.support.stores import item
 
-MOMENTS = 3 * 365
+from .year import MOMENTS, MOMENTS_A_DAY, Year, time_of
+
 SMALL_BUDGET = 4_000
-FIRST_FACTS = [
-    "名前はさくら",
-    "そばアレルギーがある",
-    "誕生日は2月3日",
-    "看護師として働いている",
-    "妹の名前はひなた",
-    "雷がとても苦手",
-    "実家は松本にある",
-    "左利き",
-    "夜勤は火曜と金曜",
-    "コーヒーは砂糖なし",
-]
-PEOPLE = [
-    "おばあちゃん",
-    "ひなた",
-    "たろう",
-    "先生",
-    "となりの人",
-    "配達の人",
-    "kuro",
-    "ゆき",
-    "店長",
-]
-FEELINGS = [
-    "一緒にいると安心する",
-    "もっと知りたい",
-    "少し心配している",
-    "話すと楽しくて時間を忘れる",
-]
-
-
-def year(seed, sibling):
-    """What a character learns at each moment: a target, and the arguments of an update."""
-    chance = random.Random(seed)
-    for moment in range(MOMENTS):
-        if moment < len(FIRST_FACTS):
-            pins = [FIRST_FACTS[moment]] * (moment < 3)
-            yield "owner", {"important": [FIRST_FACTS[moment]], "pinned": pins, "closeness": 0.5}
-            continue
-        known = ["self", sibling, *PEOPLE[: 1 + moment * len(PEOPLE) // MOMENTS]]
-        target = "owner" if chance.random() < 0.6 else chance.choice(known)
-        field = chance.choices(["important", "likes", "dislikes", "pinned"], [60, 28, 10, 2])[0]
-        learned = {field: [item(seed * 10_000 + moment)], "closeness": round(chance.random(), 2)}
-        if chance.random() < 0.3:
-            learned["feeling"] = chance.choice(FEELINGS)
-        if chance.random() < 0.05:
-            learned["notes"] = "。".join(item(moment + line) for line in range(8))
-        yield target, learned
+BRIEF_SIZE = 2_000
+DENSITY_BUDGETS = (2_000, 4_000, 20_000)
+WAKE_UPS_BETWEEN_DENSITIES = 14
+FORMS = {"brief": f"a brief of {BRIEF_SIZE:,}", "json": f"JSON of {SMALL_BUDGET:,}"}
+FACT_LISTS = ("pinned", "important", "likes", "dislikes", "private")
 
 
 def combined(moments):
+    """One update for each target. A plan's `until` is for its own item alone."""
     updates = {}
     for target, learned in moments:
-        update = updates.setdefault(target, {"target_id": target})
+        update = updates.setdefault((target, learned.get("until")), {"target_id": target})
         for name, value in learned.items():
             update[name] = update.get(name, []) + value if isinstance(value, list) else value
     return updates.values()
 
 
-async def wake_up(client, home):
-    """Counts this read, and each thing that it should have held and did."""
-    small, usual = [
-        text_of(await client.call_tool("get_relations", arguments))
-        for arguments in ({"budget": SMALL_BUDGET}, {})
-    ]
+def items_in_json(text):
+    """Each own item with the day that the reply gives it, as `items_in` does for a brief."""
+    reply = json.loads(text)
+    return {
+        item: reply.get("learned", {}).get(target, {}).get(item)
+        for target, entry in reply["my_relations"].items()
+        for name in FACT_LISTS
+        for item in entry.get(name, [])
+    }
+
+
+def judged(form, shown, year, told_on):
+    """Counts what a waking read should have held, and what it lacked."""
+    today = date.fromtimestamp(time.time())
+    counts = Counter()
+    for item in year.day_bound & shown.keys():
+        if told_on[item] < today:
+            counts[form, "day-bound"] += 1
+            counts[form, "undated"] += shown[item] != told_on[item].isoformat()
+    for item, last_day in year.plans.items():
+        if item in told_on and -3 <= (last_day - today).days <= 7:
+            counts[form, "near"] += 1
+            counts[form, "missed"] += f"{item} (until {last_day})" not in shown
+    for versions in year.changing:
+        told = [item for item in versions if item in told_on]
+        for outdated in shown.keys() & told[:-1]:
+            counts[form, "outdated"] += 1
+            counts[form, "uncorrected"] += not shown.keys() & told[told.index(outdated) + 1 :]
+    return counts
+
+
+async def read(client, **arguments):
+    return text_of(await client.call_tool("get_relations", arguments))
+
+
+async def wake_up(client, home, year, told_on):
+    small = await read(client, budget=SMALL_BUDGET)
+    usual = await read(client)
+    instructions = build(home.env | {"RELATIONS_BRIEF": str(BRIEF_SIZE)}).instructions
+    assert len(instructions) <= BRIEF_SIZE and len(small) <= SMALL_BUDGET
     store = home.store
 
     def holds_the_headlines(text):
@@ -96,36 +91,61 @@ async def wake_up(client, home):
         )
 
     facts = json.loads(usual)["my_relations"]["owner"]["important"]
-    return Counter(
+    counts = Counter(
         reads=1,
         cut="notice" in json.loads(usual),
-        small=len(small) <= SMALL_BUDGET and holds_the_headlines(small),
+        small=holds_the_headlines(small),
         usual=holds_the_headlines(usual) and facts[:10] == store["owner"]["important"][:10],
     )
+    counts.update(judged("json", items_in_json(small), year, told_on))
+    counts.update(judged("brief", items_in(instructions), year, told_on))
+    return counts
 
 
-def live(folder, moments_per_wake_up=1):
-    """The counts over both characters' wake-ups, and the first one's store at the end."""
+async def densities(client):
+    counts = Counter()
+    for budget in DENSITY_BUDGETS:
+        in_brief = len(items_in(await read(client, budget=budget, brief=True)))
+        in_json = len(items_in_json(await read(client, budget=budget)))
+        counts[budget, "compared"] += 1
+        counts[budget, "as dense"] += in_brief >= in_json
+        counts[budget, "brief"] += in_brief
+        counts[budget, "json"] += in_json
+    return counts
+
+
+def live(folder, days_per_wake_up=1):
+    """The counts over both characters' wake-ups, and the first one's home at the end."""
     homes = [Home(folder, "petit"), Home(folder, "mofu")]
-    years = [list(year(1, "mofu")), list(year(2, "petit"))]
+    years = [Year(1, "mofu"), Year(2, "petit")]
+    days_told = [{}, {}]
+    step = days_per_wake_up * MOMENTS_A_DAY
 
-    async def run():
+    async def run(clock):
         counts = Counter()
         async with AsyncExitStack() as stack:
             clients = [await stack.enter_async_context(Client(build(h.env))) for h in homes]
-            for start in range(0, MOMENTS, moments_per_wake_up):
-                for home, client, moments in zip(homes, clients, years, strict=True):
-                    for update in combined(moments[start : start + moments_per_wake_up]):
+            for number, start in enumerate(range(0, MOMENTS, step)):
+                clock.return_value = time_of(min(start + step, MOMENTS) - 1)
+                today = datetime.fromtimestamp(clock.return_value).date()
+                for home, client, year, told_on in zip(homes, clients, years, days_told, strict=True):
+                    for update in combined(year.moments[start : start + step]):
                         text_of(await client.call_tool("update_relation", update))
-                    counts.update(await wake_up(client, home))
+                        items = [item for name in FACT_LISTS for item in update.get(name, [])]
+                        told_on |= dict.fromkeys(items, today)
+                    counts.update(await wake_up(client, home, year, told_on))
+                    if number % WAKE_UPS_BETWEEN_DENSITIES == 0:
+                        counts.update(await densities(client))
         return counts
 
-    return anyio.run(run), homes[0]
+    with patch("time.time", return_value=time_of(0)) as clock:
+        return anyio.run(run, clock), homes[0]
 
 
 def diary_rows(folder):
     counts, home = live(folder / "diary")
-    store, reads = home.store, counts["reads"]
+    store = home.store
+    reads = counts["reads"]
     pins = sum(len(entry.get("pinned", [])) for entry in store.values())
     yield (
         "A year's diary: one character's store at the end",
@@ -142,6 +162,20 @@ def diary_rows(folder):
         "All",
         f"{counts['usual']:,} of {reads:,}, of which {counts['cut']:,} were cut",
     )
+    for what, target, lacking, of in (
+        ("Day-bound facts shown without their day", "0", "undated", "day-bound"),
+        ("Near plans missed", "0", "missed", "near"),
+        ("Outdated facts shown without a correction", "", "uncorrected", "outdated"),
+    ):
+        for form, name in FORMS.items():
+            yield f"{what}, in {name}", target, f"{counts[form, lacking]:,} of {counts[form, of]:,}"
+    for budget in DENSITY_BUDGETS:
+        ratio = counts[budget, "brief"] / counts[budget, "json"]
+        yield (
+            f"Briefs of {budget:,} that hold at least as many items as JSON",
+            "All",
+            f"{counts[budget, 'as dense']} of {counts[budget, 'compared']}; {ratio:.2f} × the items",
+        )
 
 
 if __name__ == "__main__":
