@@ -52,12 +52,15 @@ def board_cpu(folder, size):
 
 
 def host(folder, size):
-    spawn = timings.spawn_to_first_result(folder / "spawn", size)
-    yield "Start to first result, against an empty server", "1.15 ×", timings.shown(*spawn)
+    plain, with_brief, empty = timings.spawn_to_first_result(folder / "spawn", size)
+    yield "Start to first result, against an empty server", "1.15 ×", timings.shown(plain, empty)
+    yield "The same, with a brief of 2,000", "1.15 × at 40 KB", timings.shown(with_brief, empty)
     targets = {
         "An update that adds an item": "3.5 × at 40 KB",
         "Any other update": "2 × at 40 KB, 1.5 × at 400 KB",
-        "A read": "1.5 × at 40 KB, 1 × at 400 KB",
+        "A read": "1.5 × at 40 KB; at 400 KB it is cut",
+        "A read cut to 4,000": "3.5 × at 40 KB",
+        "A brief cut to 4,000": "3.5 × at 40 KB",
     }
     calls = timings.calls(folder, size)
     for name, (alone, baseline, _) in calls.items():
@@ -66,7 +69,8 @@ def host(folder, size):
             targets[name],
             timings.shown(alone, baseline),
         )
-    for name, (alone, _, with_board) in calls.items():
+    for name in ("An update that adds an item", "Any other update", "A read"):
+        alone, _, with_board = calls[name]
         figure = timings.shown(with_board, alone)
         yield f"{name} with the simulator, against no board", "2 × at 40 KB", figure
 

@@ -128,7 +128,9 @@ def live(folder, days_per_wake_up=1):
             for number, start in enumerate(range(0, MOMENTS, step)):
                 clock.return_value = time_of(min(start + step, MOMENTS) - 1)
                 today = datetime.fromtimestamp(clock.return_value).date()
-                for home, client, year, told_on in zip(homes, clients, years, days_told, strict=True):
+                for home, client, year, told_on in zip(
+                    homes, clients, years, days_told, strict=True
+                ):
                     for update in combined(year.moments[start : start + step]):
                         text_of(await client.call_tool("update_relation", update))
                         items = [item for name in FACT_LISTS for item in update.get(name, [])]

@@ -48,7 +48,9 @@ def simulated_port(folder):
 
 
 def spawn_to_first_result(folder, size):
-    servers = [bridge(folder, size), baseline()]
+    """Seconds without a brief, with one, and of an empty server."""
+    with_brief = bridge(folder / "with a brief", size, RELATIONS_BRIEF="2000")
+    servers = [bridge(folder / "plain", size), with_brief, baseline()]
 
     async def seconds(server):
         start = perf_counter()
@@ -66,6 +68,8 @@ def one_round(number):
         "An update that adds an item": ("update_relation", added),
         "Any other update": ("update_relation", {"target_id": "owner", "feeling": item(number)}),
         "A read": ("get_relations", {}),
+        "A read cut to 4,000": ("get_relations", {"budget": 4_000}),
+        "A brief cut to 4,000": ("get_relations", {"budget": 4_000, "brief": True}),
     }
 
 

@@ -19,7 +19,17 @@ FIRST_FACTS = [
     "夜勤は火曜と金曜",
     "コーヒーは砂糖なし",
 ]
-PEOPLE = ["おばあちゃん", "ひなた", "たろう", "先生", "となりの人", "配達の人", "kuro", "ゆき", "店長"]
+PEOPLE = [
+    "おばあちゃん",
+    "ひなた",
+    "たろう",
+    "先生",
+    "となりの人",
+    "配達の人",
+    "kuro",
+    "ゆき",
+    "店長",
+]
 FEELINGS = [
     "一緒にいると安心する",
     "もっと知りたい",
@@ -44,7 +54,14 @@ CHANGES = [
     [("likes", "jogging"), ("dislikes", "jogging, since the knee injury")],
 ]
 ERRANDS = ["歯医者", "資格試験", "友だちの結婚式", "健康診断", "温泉旅行", "面接", "a concert"]
-DAY_BOUND = ["明日は{}", "来週{}がある", "今月中に{}", "あさって{}", "{} next Tuesday", "{} tomorrow"]
+DAY_BOUND = [
+    "明日は{}",
+    "来週{}がある",
+    "今月中に{}",
+    "あさって{}",
+    "{} next Tuesday",
+    "{} tomorrow",
+]
 
 _START = datetime(2027, 1, 4, 7)
 

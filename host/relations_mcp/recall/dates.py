@@ -7,16 +7,17 @@ told again, and a like that turns into a dislike or back.
 Ids, fields and facts are known here by their hashes alone, so that what is kept holds no text.
 """
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from hashlib import blake2b
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
 from ..memory.change import Row
 from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, now
-from ..memory.until import fact_key
+from ..memory.text import item_key
 from ..memory.version import Entries, dump
+from .plans import without_mark
 
 
 class Trace(NamedTuple):
@@ -32,6 +33,7 @@ Fact = tuple[int, int]  # the hashes of a target and of a value
 Traces = dict[int, Trace]  # by the hash of the field
 
 _UNTRACED = Trace(0, 0, 0, 0)  # older than history, so it sorts before every other
+_NEVER = _UNTRACED[:3]
 
 
 # By target, value and field: the first three parts of a trace. Plain tuples, as there are many.
@@ -76,11 +78,11 @@ class Dates:
 
     def _look_up(self, target: str, field: str, items: Sequence[Any]) -> list[tuple[int, int, int]]:
         if not self._held:
-            return [_UNTRACED[:3]] * len(items)
+            return [_NEVER for _ in items]
         target_hash, field_hash = hashed(target), hashed(field)
         found = [
-            self._held.get((target_hash, _value_hash(item), field_hash), _UNTRACED[:3])
-            for item in items
+            self._held.get((target_hash, value_hash, field_hash), _NEVER)
+            for value_hash in _value_hashes(items)
         ]
         if field != "pinned":
             return found
@@ -173,12 +175,14 @@ class Replay:
 
 
 def hashed(text: str) -> int:
-    digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=7).digest()
-    return int.from_bytes(digest)
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=7).digest())
 
 
-def _value_hash(value: Any) -> int:
-    return hashed(fact_key(value) if isinstance(value, str) else dump(value))
+def _value_hashes(values: Sequence[Any]) -> list[int]:
+    """Equal for the same fact. All are normalised as one text, in a fraction of the time."""
+    texts = [without_mark(v).replace("\0", " ") if isinstance(v, str) else dump(v) for v in values]
+    keys = item_key("\0".join(texts)).split("\0") if texts else []
+    return [hashed(key.strip()) for key in keys]
 
 
 _NOTES = hashed("notes")
@@ -192,5 +196,6 @@ def _steps(row: Row, *, came: bool) -> Iterator[_Step]:
             continue
         placed = change.get("added", []) if came else change.get("removed", [])
         whole = change.get("new") if came else change.get("old")
-        for value in [*(item for _, item in placed), *as_list(whole)]:
-            yield _Step((hashed(row.target), _value_hash(value)), hashed(name), value)
+        values = [*(item for _, item in placed), *as_list(whole)]
+        for value, value_hash in zip(values, _value_hashes(values), strict=True):
+            yield _Step((hashed(row.target), value_hash), hashed(name), value)

@@ -11,8 +11,12 @@ DAYS_AFTER = 3  # and to ask how it went
 
 def days_left(item: Any, today: date) -> int | None:
     """Below 0 once its last day has passed. None if it has no such day."""
-    until = fact_in(item).until if isinstance(item, str) else None
+    until = fact_in(item).until if _may_be_marked(item) else None
     return (until - today).days if until else None
+
+
+def without_mark(item: str) -> str:
+    return fact_in(item).text if _may_be_marked(item) else item
 
 
 def is_near(item: Any, today: date) -> bool:
@@ -23,3 +27,8 @@ def is_near(item: Any, today: date) -> bool:
 def is_over(item: Any, today: date) -> bool:
     days = days_left(item, today)
     return days is not None and days < -DAYS_AFTER
+
+
+def _may_be_marked(item: Any) -> bool:
+    """A read asks this of every item, and few have a bracket."""
+    return isinstance(item, str) and (")" in item or "）" in item)
