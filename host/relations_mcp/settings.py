@@ -62,10 +62,6 @@ class Settings:
             brief_size=_size(environ, "RELATIONS_BRIEF", MIN_BRIEF),
         )
 
-    @property
-    def owner_id(self) -> str:
-        return self.given_owner.id or USUAL_ID
-
     def answers_to(self, name: str) -> bool:
         """Whether `name` is this character's, as `Petit` is `petit`'s where case is ignored."""
         return name == self.character or _is_same_folder(self.characters_dir, name, self.character)
@@ -85,14 +81,6 @@ class Settings:
         """A `relations` command for this character, ready to paste into a shell."""
         spelt = [str(word.absolute()) if isinstance(word, Path) else word for word in words]
         return shell_line(["relations", *spelt, "--character", self.character])
-
-
-def owner_in(environ: Mapping[str, str]) -> tuple[str, str]:
-    """The owner's id and name, for the tools' descriptions."""
-    owner_id = _value_or_as_typed(environ, "OWNER_ID") or "owner"
-    return sendable(owner_id), sendable(
-        _value_or_as_typed(environ, "OWNER_NAME") or "the human owner"
-    )
 
 
 def port_in(environ: Mapping[str, str]) -> str | None:

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from relations_mcp.errors import RelationsError
-from relations_mcp.settings import Settings, owner_in, shell_line
+from relations_mcp.settings import Settings, shell_line
 from tests.support.home import Home
 
 
@@ -46,8 +46,8 @@ def test_ids_are_expanded_and_trimmed(home):
     environ = {**home.env, "CHARACTER_ID": "${A} ", "OWNER_ID": " $B", "OWNER_NAME": "${B}さん"}
     environ |= {"A": "mugi", "B": "sakura", "RELATIONS_READ_BUDGET": "${N:-2000}"}
     settings = Settings.from_environment(environ)
-    assert (settings.character, settings.owner_id, settings.read_budget) == ("mugi", "sakura", 2000)
-    assert owner_in(environ) == ("sakura", "sakuraさん")
+    assert (settings.character, settings.read_budget) == ("mugi", 2000)
+    assert settings.given_owner == ("sakura", "sakuraさん")
 
 
 def test_home_is_known_even_to_a_server_that_inherits_nothing():

@@ -4,13 +4,14 @@ import json
 import sys
 from collections.abc import Callable
 from functools import partial
+from textwrap import indent
 
 import click
 
 from ..character import character_in
 from ..errors import RelationsError
 from ..housemates import everyone
-from ..server.instructions import INSTRUCTIONS
+from ..server.instructions import INSTRUCTIONS, brief_in
 from ..settings import Settings, characters_in
 from ..setup.entry import NAME, ServerEntry, variables_of
 from ..setup.places import Places
@@ -100,15 +101,19 @@ def _try_entries(plan: Plan, places: Places) -> None:
         character = settings_in(variables_of(entry), places).character
         name = character_in(places.characters, character).name
         with plan.going_on():
-            if brief := instructions_of(entry, places.environ).removeprefix(INSTRUCTIONS):
-                say(f"\nThe server starts. {name} will wake up with this:\n")
-                say("\n".join(f"  {line}" for line in brief.splitlines()))
-            else:
-                say(f"\nThe server starts. {name} will wake up with its tools, and no brief.")
+            say(_on_waking(name, instructions_of(entry, places.environ)))
         if not places.is_petit_home:
             say(_for_claude_desktop(entry))
     if any("OWNER_NAME" not in variables_of(entry) for entry in entries):
         say("\nYour name is not known yet. To give it, set OWNER_NAME and run this again.")
+
+
+def _on_waking(name: str, instructions: str) -> str:
+    if brief := brief_in(instructions):
+        return f"\nThe server starts. {name} will wake up with this:\n\n{indent(brief, '  ')}"
+    if trouble := instructions.removeprefix(INSTRUCTIONS).strip():
+        raise RelationsError(f"The server starts, but {name} will wake up with this: {trouble}")
+    return f"\nThe server starts. {name} will wake up with its tools, and no brief."
 
 
 def _for_claude_desktop(entry: ServerEntry) -> str:

@@ -21,6 +21,7 @@ from mcp.server.stdio import stdio_server
 from .. import __version__
 from ..board.link import frame_log
 from ..board.policy import BoardPolicy
+from ..disk.remembered import owner_of
 from ..errors import RelationsError
 from ..memory.text import clip, sendable
 from ..owner import USUAL_ID, Owner
@@ -34,6 +35,7 @@ from .tools import tools_for
 from .tools.tool import Tool
 
 _RESULT = {"type": "object", "properties": {"result": {"type": "string"}}, "required": ["result"]}
+_UNKNOWN_OWNER = Owner(USUAL_ID, "the human owner")
 
 # Claude Code would hide these behind a search for tools, which costs a character one of few turns.
 _NEVER_DEFERRED = ("get_relations", "update_relation")
@@ -49,10 +51,11 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
         # A new one for each call, since the copy may have become a symlink meanwhile.
         return Relations(settings(), "Claude", BoardPolicy(), reader=reader)
 
-    tools = tools_for(*_owner_to_describe(relations))
+    tools = tools_for(*_UNKNOWN_OWNER)
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(name, tool) for name, tool in tools.items()])
+        described = await run_sync(_described_tools, settings)
+        return types.ListToolsResult(tools=[_listed(*named) for named in described.items()])
 
     async def call_tool(
         context: object, params: types.CallToolRequestParams
@@ -114,13 +117,12 @@ def _copy_at_start(settings: Callable[[], Settings]) -> bytes | None:
         return None
 
 
-def _owner_to_describe(relations: Callable[[], Relations]) -> Owner:
-    unknown = Owner(USUAL_ID, "the human owner")
+def _described_tools(settings: Callable[[], Settings]) -> dict[str, Tool]:
+    """The board is asked only in a call, so on a new computer its owner is named after that."""
     try:
-        owner = relations().owner
+        return tools_for(*owner_of(settings()).or_else(_UNKNOWN_OWNER))
     except RelationsError:
-        return unknown
-    return owner.or_else(unknown)
+        return tools_for(*_UNKNOWN_OWNER)
 
 
 def main() -> None:
