@@ -22,11 +22,15 @@ def get_relations() -> str:
     return json.dumps(reply, indent=2, ensure_ascii=False)
 
 
-def update_relation(target_id: str, likes: list[str]) -> str:
+def update_relation(
+    target_id: str, likes: list[str] | None = None, feeling: str | None = None
+) -> str:
     path = Path(sys.argv[1])
     store = json.loads(path.read_bytes())
     entry = store[target_id]
-    entry["likes"] += [item for item in likes if item not in entry["likes"]]
+    entry["likes"] += [item for item in likes or [] if item not in entry["likes"]]
+    if feeling is not None:
+        entry["feeling"] = feeling
     entry["updated_at"] = datetime.now().astimezone().isoformat(timespec="seconds")
     with path.open("wb") as file:
         file.write(json.dumps(store, indent=2, ensure_ascii=False).encode())

@@ -40,6 +40,11 @@ def marked(item: str, until: date) -> str:
     return f"{fact_in(item).text.rstrip()} (until {until.isoformat()})"
 
 
+def unmarked(item: str) -> str:
+    """Quick for the many that have no mark."""
+    return fact_in(item).text if ")" in item or "）" in item else item
+
+
 def fact_key(item: str) -> str:
     """Equal for two items that are the same fact, whatever their last days."""
-    return item_key(fact_in(item).text)
+    return item_key(unmarked(item))

@@ -36,28 +36,32 @@ def pointers(entry: Entry, new: list[Listed], searched: Sequence[str]) -> list[L
     """From the `searched` lists. Each new item's best comes before any second best."""
     if not new:
         return []
-    stored = _stored(entry, new, searched)
-    items = stored + new
-    similar = Similar([item.text for item in items])
+    fields: list[str] = []
+    texts: list[str] = []
+    for name in searched:
+        stored = _stored(entry, name, new)
+        fields += [name] * len(stored)
+        texts += stored
+    first_new = len(texts)
+    fields += [item.field for item in new]
+    texts += [item.text for item in new]
+    similar = Similar(texts)
     repeats: list[int] = []
     rankings = []
-    for place in range(len(stored), len(items)):
+    for place in range(first_new, len(texts)):
         same = similar.with_same_wording(place)  # also among the new ones
-        alike = dict.fromkeys([*same, *similar.older(place, before=len(stored))])
+        alike = dict.fromkeys([*same, *similar.older(place, before=first_new)])
         repeats += same[:_FOR_EACH_NEW_ITEM]
         rankings.append(list(alike)[:_FOR_EACH_NEW_ITEM])
     by_rank = [place for rank in zip_longest(*rankings) for place in rank if place is not None]
-    return list(dict.fromkeys(items[place] for place in repeats + by_rank))
+    return list(dict.fromkeys(Listed(fields[place], texts[place]) for place in repeats + by_rank))
 
 
-def _stored(entry: Entry, new: list[Listed], searched: Sequence[str]) -> list[Listed]:
-    stored = []
-    for name in searched:
-        its_new = {item.text for item in new if item.field == name}
-        texts = [text for text in texts_in(entry, name) if text not in its_new]
-        if oldest := texts[:-_NEWEST_OF_A_LIST]:
-            wanted = set(wordings([item.text for item in new]))
-            pairs = zip(oldest, wordings(oldest), strict=True)
-            stored += [Listed(name, text) for text, wording in pairs if wording in wanted]
-        stored += [Listed(name, text) for text in texts[-_NEWEST_OF_A_LIST:]]
-    return stored
+def _stored(entry: Entry, name: str, new: list[Listed]) -> list[str]:
+    its_new = {item.text for item in new if item.field == name}
+    texts = [text for text in texts_in(entry, name) if text not in its_new]
+    if oldest := texts[:-_NEWEST_OF_A_LIST]:
+        wanted = set(wordings([item.text for item in new]))
+        pairs = zip(oldest, wordings(oldest), strict=True)
+        oldest = [text for text, wording in pairs if wording in wanted]
+    return oldest + texts[-_NEWEST_OF_A_LIST:]

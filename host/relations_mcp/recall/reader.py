@@ -36,8 +36,10 @@ class Reader:
 
     def leaves(self, version: Version) -> None:
         """At the end of a call. Whatever is new in it is this server's own."""
-        self._data = version.data
         self._store = version.store
+        if version.data == self._data:
+            return
+        self._data = version.data
         self._unread = {
             (target, name): still_held
             for (target, name), items in self._unread.items()

@@ -36,15 +36,13 @@ class Similar:
         self._by_wording: dict[str, list[int]] = defaultdict(list)
         self._by_circumstance: dict[int, list[int]] = defaultdict(list)
         self._by_term: dict[str, list[int]] = defaultdict(list)
-        for place, item in enumerate(self._items):
-            self._by_wording[item.wording].append(place)
-            if item.circumstance is not None:
-                self._by_circumstance[item.circumstance].append(place)
-            for term in item.terms:
+        for place, (wording, circumstance, terms, _) in enumerate(self._items):
+            self._by_wording[wording].append(place)
+            if circumstance is not None:
+                self._by_circumstance[circumstance].append(place)
+            for term in terms:
                 self._by_term[term].append(place)
-        self._weights = {
-            term: self._weight(term, len(holders)) for term, holders in self._by_term.items()
-        }
+        self._weights = _Weights(self._by_term, len(items))
         self._sizes: dict[int, float] = {}
 
     def older(self, place: int, before: int | None = None) -> list[int]:
@@ -85,7 +83,7 @@ class Similar:
         old, new = self._items[older], self._items[newer]
         if old.wording == new.wording:
             return math.inf
-        shared = sum(map(self._weights.__getitem__, old.terms & new.terms))
+        shared = self._weights.of_all(old.terms & new.terms)
         share = shared / min(self._size(newer), self._size(older) / _WORTH_OF_OLDER)
         is_a_phrase = new.is_spaced and len(new.terms) <= _WORDS_IN_A_PHRASE
         likeness = share / (_ENOUGH_OF_A_PHRASE if is_a_phrase else _ENOUGH)
@@ -96,16 +94,30 @@ class Similar:
     def _size(self, place: int) -> float:
         """With one term more than it has, or カレー would be half of レース."""
         if place not in self._sizes:
-            weights = map(self._weights.__getitem__, self._items[place].terms)
-            self._sizes[place] = sum(weights) + self._rarity(1)
+            terms = self._items[place].terms
+            self._sizes[place] = self._weights.of_all(terms) + self._weights.of_rarest
         return self._sizes[place]
 
-    def _weight(self, term: str, holders: int) -> float:
+
+class _Weights(dict[str, float]):
+    """By term. Each is worked out when it is first needed, and an update needs few."""
+
+    def __init__(self, holders: dict[str, list[int]], items: int) -> None:
+        self._holders = holders
+        self._items = items + _IMAGINED_ITEMS
+        self.of_rarest = self._rarity(1)
+
+    def __missing__(self, term: str) -> float:
+        holders = len(self._holders[term])
         is_light = term in LIGHT_TERMS or (term in KINDS and holders > 2)
-        return self._rarity(holders) * (_WORTH_OF_LIGHT if is_light else 1)
+        self[term] = self._rarity(holders) * (_WORTH_OF_LIGHT if is_light else 1)
+        return self[term]
+
+    def of_all(self, terms: set[str]) -> float:
+        return math.fsum(map(self.__getitem__, terms))
 
     def _rarity(self, holders: int) -> float:
-        return math.log((len(self._items) + _IMAGINED_ITEMS) / (holders + 0.5))
+        return math.log(self._items / (holders + 0.5))
 
 
 def _last(places: list[int], among: range, most: int) -> list[int]:

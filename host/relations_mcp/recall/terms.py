@@ -9,7 +9,7 @@ from operator import add
 from typing import NamedTuple
 
 from ..memory.text import search_key
-from ..memory.until import fact_in
+from ..memory.until import unmarked
 from . import wording
 from .scripts import ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
@@ -43,7 +43,7 @@ def wordings(items: Sequence[str]) -> list[str]:
     """Equal for items that differ only in case or closing punctuation."""
     if not items:
         return []
-    starts = (fact_in(item).text[:_LONGEST].replace(_END, " ") for item in items)
+    starts = (unmarked(item)[:_LONGEST].replace(_END, " ") for item in items)
     keys = map(str.strip, search_key(_END.join(starts)).split(_END))
     return [key.rstrip(_CLOSING_PUNCTUATION) or key for key in keys]
 

@@ -1,6 +1,7 @@
 """Which English and Japanese words say little, and which say the same, for `terms.py`.
 
-Everything here is matched against a search key, which has neither capitals nor katakana.
+Everything here is matched against a search key, which has neither capitals nor katakana. In a
+pattern, each branch starts with a plain character, which lets `re` skip through a long text.
 """
 
 # They say nothing of what an item is about. 猫が好き and 犬が好き have nothing in common.
@@ -13,7 +14,6 @@ EMPTY_ENGLISH = """
     the their them there they this to too up usually very was we were when which while who will
     with without would you your
 """
-# Each branch starts with a plain character, which lets the search skip all others.
 EMPTY_JAPANESE = (
     "が大?好き|は大?好き|も好き|大好き|好き|が大?嫌い|は大?嫌い|大嫌い|嫌い|が苦手|は苦手|苦手"
     "|になった|してい[るま]す?|てい[るま]す?|でい[るま]す?|ていない"
@@ -65,6 +65,6 @@ SPELLINGS = {
 CIRCUMSTANCES = (
     "住んで|住所|住まい|在住|引っ?越|転居|移住|lives (?:in|at|on|near)\\b|living in\\b"
     "|moved (?:to|house|into)\\b|moving (?:to|house)\\b|relocated|address is\\b",
-    "働いて|働き始|勤め|勤務|転職|退職|就職|入社|職業|職場は|仕事は|(?:仕事|会社)を(?:辞|やめ|変え)"
+    "働いて|働き始|勤め|勤務|転職|退職|就職|入社|職業|職場は|仕事は|仕事を[辞や変]|会社を[辞や]"
     "|work(?:s|ing) (?:at|for|as|in)\\b|jobs?\\b|employe[dr]|retired",
 )
