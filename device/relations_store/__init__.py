@@ -1,27 +1,27 @@
-"""Keeps relations.json on a MicroPython board's flash and serves it over the serial line."""
+"""Keeps relations.json on a MicroPython board's flash and serves it over the serial line.
 
-import gc
-import sys
+The modules, from the line down to the flash:
 
+- console, server, framing: bytes on the line, and the frames in them
+- commands, reads, transfers: what each request does
+- store: what a program on the board can do
+- update, arguments, facts, reshape: a program's update
+- patch, plan, layout: editing the JSON as text, so that it never has to fit in the heap
+- files, flash: replacing a file so that a power cut can't damage it
+"""
 
-class StoreError(Exception):
-    """A refusal that left the store unchanged. `args` is a stable code and a detail."""
+from . import heap
 
+# Compiling a module takes several times the heap that running it does. So collect often meanwhile,
+# and take the largest modules first, while there is room.
+_usual_threshold = heap.collect_every(heap.OFTEN)
 
-def tidy() -> None:
-    """MicroPython never moves objects. What is made amid garbage splits the free heap for good."""
-    if sys.implementation.name == "micropython":
-        gc.collect()
-
-
-# Compiling takes more heap than running does: collect often, and take the largest modules first.
-_threshold = getattr(gc, "threshold", lambda *size: -1)  # CPython has none
-_usual, _ = _threshold(), _threshold(4096)
-for _name in ("layout", "commands", "server", "console"):
-    __import__(__name__ + "." + _name)
-_threshold(2048 if getattr(gc, "mem_free", int)() < 24000 else _usual)  # a tight heap keeps at it
-
+from . import files, layout, store, framing, server  # noqa: E402, F401, I001
 from .console import Console, serve  # noqa: E402
+from .errors import StoreError  # noqa: E402
 from .store import Store, characters  # noqa: E402
+
+if not heap.is_tight():
+    heap.collect_every(_usual_threshold)
 
 __all__ = ["Console", "Store", "StoreError", "characters", "serve"]

@@ -12,7 +12,8 @@ class Console(Server):
     def __init__(self, store: Store) -> None:
         # The raw streams leave line ends alone. On the board they have no flush().
         super().__init__(store, sys.stdout.buffer.write)
-        self._reader, self._byte = LineReader(), bytearray(1)
+        self._reader = LineReader()
+        self._buffer = bytearray(1)
         self._poller = select.poll()
         self._poller.register(sys.stdin, select.POLLIN)
 
@@ -20,18 +21,19 @@ class Console(Server):
         """Answer what has arrived, a frame at most. True if that changed a store."""
         self.changed = None
         try:
-            for _ in range(2 * MAX_FRAME):
+            for _ in range(2 * MAX_FRAME):  # so that endless junk can't hold up the program
                 # A poll promises one byte, and reading more would block.
                 if not self._poller.poll(wait_ms):
                     break
-                if not sys.stdin.buffer.readinto(self._byte):  # type: ignore[union-attr]
+                if not sys.stdin.buffer.readinto(self._buffer):  # type: ignore[union-attr]
                     raise EOFError
-                if line := self._reader.push(self._byte[0]):
+                line = self._reader.push(self._buffer[0])
+                if line:
                     self.answer(line)
                     break
         except MemoryError:
             self.close()  # the host asks again
-        except BaseException:
+        except BaseException:  # such as Ctrl-C
             self.close()
             raise
         return bool(self.changed)
@@ -41,4 +43,4 @@ def serve() -> None:
     """Serve the store in the working directory until Ctrl-C."""
     console = Console(Store())
     while True:
-        console.poll(1000)
+        console.poll(wait_ms=1000)

@@ -1,82 +1,95 @@
 """Answers each frame with one frame. After any error it serves on, with the store unchanged."""
 
-from . import StoreError, commands, files
+from . import commands, files
+from .errors import StoreError, describe
 from .framing import END, ERROR, MORE, REPLY, REQUEST, TYPED, WAIT, decode, encode, is_plain
-from .store import Store
 
 if False:  # for type checkers
     from typing import Callable
 
-
-def _describe(error: Exception) -> bytes:
-    if isinstance(error, StoreError):
-        return " ".join(error.args).encode()
-    if isinstance(error, MemoryError):
-        return b"memory out of heap"
-    if isinstance(error, OSError):
-        return b"full no room on flash" if error.args[0] == 28 else b"io errno %d" % error.args[0]
-    return b"syntax malformed request"
+    from .store import Store
 
 
 class Server:
-    def __init__(self, store: Store, send: "Callable[[bytes], object]") -> None:
-        self._store, self._send = store, send
+    def __init__(self, store: "Store", send: "Callable[[bytes], object]") -> None:
+        self._store = store
+        self._send = send
+        # If the last line changed a store: its character, and the targets if they are known.
+        self.changed: "tuple[str, list[str]] | None" = None
         self._exchange: "commands.Exchange | None" = None
-        self._request, self._index = b"", 0
-        self._last = (b"", b"")  # a frame and its answer
-        self.changed: "tuple[str, list[str]] | None" = None  # by the last line: whose, and where
+        # The last frame, and the answer that it gets again if the host repeats it.
+        self._request = b""
+        self._index = 0
+        self._line = b""
+        self._reply = b""
         files.revisions.clear()  # a simulated reboot keeps the module
 
     def answer(self, line: bytes) -> None:
         self.changed = None
-        if line[:2] == TYPED:
-            return self._answer_typed(line[2:].strip())
-        if not (frame := decode(REQUEST, line)):
-            return
-        if line != self._last[0]:
-            request, index, mark, data = frame
-            if request == self._request and index < self._index:
-                return  # a straggler
-            if request != self._request or index != self._index + 1:
-                self.close()
-            self._request, self._index = request, index
-            mark, data = self._step(not index, mark, data)
-            if mark == WAIT:
-                self._send(encode(REPLY, request, index, WAIT, b""))
-                mark, data = self._step(False, END, b"")
-            self._last = (line, encode(REPLY, request, index, mark, data))
-        self._send(self._last[1])
+        if line.startswith(TYPED):
+            self._answer_typed(line[len(TYPED) :].strip())
+        elif line == self._line:
+            self._send(self._reply)
+        else:
+            self._answer_frame(line)
 
     def close(self) -> None:
         """Give up the request in progress."""
-        exchange, self._exchange = self._exchange, None
+        exchange = self._exchange
+        self._exchange = None
         if exchange:
             exchange.close()
+
+    def _answer_frame(self, line: bytes) -> None:
+        frame = decode(REQUEST, line)
+        if not frame:
+            return
+        request, index, mark, data = frame
+        if request == self._request and index < self._index:
+            return  # a straggler
+        if request != self._request or index != self._index + 1:
+            self.close()
+        self._request = request
+        self._index = index
+        if index == 0:
+            mark, data = self._start(mark, data)
+        else:
+            mark, data = self._step((mark, data))
+        if mark == WAIT:
+            self._send(encode(REPLY, request, index, WAIT, b""))
+            mark, data = self._step(None)
+        self._reply = encode(REPLY, request, index, mark, data)
+        self._line = line
+        self._send(self._reply)
 
     def _answer_typed(self, text: bytes) -> None:
         """A person can't work out checksums, or ask for each frame."""
         self.close()
-        mark, data = self._step(True, END, text if is_plain(text) else b"")
+        mark, data = self._start(END, text if is_plain(text) else b"")
         while mark == MORE or mark == WAIT:
             self._send(data.replace(b"\n", b"\r\n"))
-            mark, data = self._step(False, END, b"")
+            mark, data = self._step(None)
         self._send((data or b"ok").replace(b"\n", b"\r\n") + b"\r\n")
 
-    def _report(self, store: Store, targets: "list[str]") -> None:
-        name = store.character()
-        self.changed = (name, targets if name or not store.key else [])
+    def _start(self, mark: bytes, data: bytes) -> "tuple[bytes, bytes]":
+        self._exchange = commands.run(self._store, mark, data, self._report)
+        return self._step(None)
 
-    def _step(self, is_first: bool, mark: bytes, data: bytes) -> "tuple[bytes, bytes]":
+    def _step(self, frame: "tuple[bytes, bytes] | None") -> "tuple[bytes, bytes]":
+        """Run the exchange up to its next answer. `frame` is the mark and data that it awaits."""
         try:
-            if is_first:
-                self._exchange = commands.run(self._store, mark, data, self._report)
-                answer = next(self._exchange)
-            elif self._exchange:
-                answer = self._exchange.send((mark, data))
-            else:
+            if not self._exchange:
                 raise StoreError("sequence", "no such request is in progress")
+            mark, data = self._exchange.send(frame) if frame else next(self._exchange)
         except Exception as error:
-            answer = ERROR, _describe(error)
-        if answer[0] == END or answer[0] == ERROR:
+            mark = ERROR
+            data = describe(error).encode()
+        if mark == END or mark == ERROR:
             self.close()
-        return answer
+        return mark, data
+
+    def _report(self, store: "Store", targets: "list[str]") -> None:
+        character = store.character()
+        if store.key and not character:  # no program could open this store to look them up
+            targets = []
+        self.changed = (character, targets)

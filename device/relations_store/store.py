@@ -2,110 +2,113 @@
 
 import json
 import os
-import sys
 
-from . import flash
+from . import flash, heap
 from .files import ANY, Files
-from .layout import Layout, flatten
-from .patch import list_edit
+from .layout import Layout
+from .plan import Planner, flatten
 
 if False:  # for type checkers
     from typing import Any, Callable, Iterator, Sequence
 
-    from .patch import Fields, Patch
+    from .patch import Patch
 
-LISTS = ("likes", "dislikes", "important", "pinned", "aliases")
-MAX_ID, MAX_STRING = 128, 16384
-_UNESCAPED: "Any" = {} if sys.implementation.name == "micropython" else {"ensure_ascii": False}
+MAX_ID = 128  # characters
+MAX_STRING = 16384  # bytes
 
 
 def quote(text: str) -> bytes:
+    """A string as it stands in the file."""
     if not isinstance(text, str) or len(text.encode()) > MAX_STRING:
         raise ValueError("expected a string of at most 16 KiB")
-    return json.dumps(text, **_UNESCAPED).encode()
+    if heap.IS_MICROPYTHON:  # it has no such argument, and never escapes
+        return json.dumps(text).encode()
+    return json.dumps(text, ensure_ascii=False).encode()
 
 
 def characters(folder: "str | None" = None) -> "list[str]":
+    """The names of the characters on the board, the first one first."""
     first = Store(folder)
-    keys = [name[10:26] for name in os.listdir(first.folder) if name[26:29] == ".id"]
-    others = sorted({first.sibling(key).character() for key in keys})
-    return [name for name in [first.character()] + others if name]
+    names = set()
+    for name in os.listdir(first.folder):
+        parts = name.split(".")
+        # relations.KEY.id, perhaps still as the temp file that `sibling` recovers
+        if parts[0] == "relations" and parts[2:3] == ["id"]:
+            names.add(first.sibling(parts[1]).character())
+    return [name for name in [first.character()] + sorted(names) if name]
 
 
 class Store(Files):
     def sibling(self, key: str) -> "Store":
         """A copy of this object, of its own class, on the files of the character with that key."""
-        other = object.__new__(type(self))
+        store = object.__new__(type(self))
         for name, value in self.__dict__.items():
-            setattr(other, name, value)
-        other._open(key)
-        return other
+            setattr(store, name, value)
+        store.open(key)
+        return store
 
     def targets(self) -> "Iterator[str]":
-        at, key = self.look(Layout.next_target, 0)
-        while key:
-            yield json.loads(key)
-            at, key = self.look(Layout.next_target, at)
+        start = self.look(Layout.next_target, 0)
+        while start >= 0:
+            yield json.loads(self.look(Layout.key, start))
+            start = self.look(Layout.next_target, start + 1)
 
     def get(self, target: str, field: "str | None" = None) -> "Any":
         """A target's entry, or one field of it. None if it isn't there."""
-        keys = [self._resolve(target)] + ([] if field is None else [quote(field)])
+        keys = [self.resolve(target)]
+        if field is not None:
+            keys.append(quote(field))
         return json.loads(self.look(Layout.text, keys))
 
     def newest(self, target: str, field: str, count: int) -> "list[Any]":
-        keys = [self._resolve(target), quote(field)]
-        items = json.loads(self.look(Layout.text, keys, count)) if count > 0 else None
-        return items[-count:] if isinstance(items, list) else [] if items is None else [items]
+        """The last `count` items of a list, oldest first."""
+        keys = [self.resolve(target), quote(field)]
+        if count <= 0:
+            return []
+        value = json.loads(self.look(Layout.text, keys, count))
+        if isinstance(value, list):
+            return value[-count:]
+        return [] if value is None else [value]
 
     def update(self, target: str, remove: "Sequence[str]" = (), **values: "Any") -> None:
         """Take `remove` out of the lists, append to the lists named, and set the other fields."""
-        key = self._resolve(target)
-        if not target.strip() or len(target) > MAX_ID:
-            raise ValueError("a target has 1 to 128 characters")
-        fields: Fields = {}
-        for name in LISTS:
-            for side, items in enumerate((remove, values.pop(name, ()))):
-                for item in (items,) if isinstance(items, str) else items:
-                    if side and name == "aliases" and self._resolve(item, key) != key:
-                        raise ValueError("that alias means another target: " + item)
-                    list_edit(fields, quote(name))[side].append(quote(item))
-        for name, value in values.items():
-            if name == "closeness" and type(value) in (int, float) and 0 <= value <= 1:
-                # Six places, in whole numbers: a board's own repr(0.96) is 0.9599999.
-                text = b"%d.%06d" % divmod(round(value * 1000000), 1000000)
-                fields[b'"closeness"'] = text[:3] + text[3:].rstrip(b"0")
-            elif name in ("feeling", "notes"):
-                fields[quote(name)] = quote(value)
-            else:
-                raise ValueError("unknown field, or closeness outside 0 to 1: " + name)
-        self.apply({key: (0, fields)}, ANY, ANY, True)
+        from .update import update  # only now, so that a board that just serves is spared its heap
 
-    def apply(self, patch: "Patch", before: bytes, after: bytes, reshapes: bool = False) -> None:
+        update(self, target, remove, values)
+
+    def apply(
+        self, patch: "Patch", before: bytes, after: bytes, planner: "type[Planner]" = Planner
+    ) -> None:
+        """Write the file anew with these edits, if it goes from one revision to the other."""
         self.expect(before)
-        board, character = self.identity()
-        if after == ANY and character and self.size() <= 2:
-            # A file begun from nothing, or from `{}`, isn't the one that the host saw here.
-            self.claim(character, board[:6] + b"%02x" % ((int(board[6:], 16) + 1) % 256))
+        if after == ANY and self.size() <= len("{}"):
+            self.advance_id()  # a file begun from nothing isn't the one that the host saw here
         with flash.reader(self.path) as file:
-            pieces = Layout(file, after != ANY, reshapes).plan(patch)
-            size = sum(len(p) if isinstance(p, bytes) else p[1] - p[0] for p in flatten(pieces))
-            with self.begin(size, "json.tmp") as draft:
+            pieces = planner(Layout(file), is_checked=after != ANY).plan(patch)
+            size = sum(map(len, flatten(pieces)))
+            with self.begin(self.path, ".tmp", size) as draft:
                 for piece in flatten(pieces):
-                    for data in [piece] if isinstance(piece, bytes) else flash.blocks(file, *piece):
-                        draft.write(data)
+                    if isinstance(piece, bytes):
+                        draft.write(piece)
+                    else:
+                        draft.copy(file, piece)
                 file.close()  # before it is replaced
                 self.commit(draft, after)
 
-    def look(self, question: "Callable[..., Any]", *arguments: object) -> "Any":
-        with flash.reader(self.path) as file:  # never left open, as a write replaces it
-            return question(Layout(file), *arguments)
+    def look(self, function: "Callable[..., Any]", *args: object) -> "Any":
+        """Call a method of `Layout`. The file is never left open, as a write replaces it."""
+        with flash.reader(self.path) as file:
+            return function(Layout(file), *args)
 
-    def _resolve(self, target: str, unknown: bytes = b"") -> bytes:
-        """The key of the target that the host would take this id for."""
-        for key in [quote(target)] + ([self.owner()] if target == "owner" else []):
-            keys: list[bytes] = self.look(Layout.meanings, key)
-            if len(keys) > 1:
-                raise ValueError("that is an alias of several targets: " + target)
-            if keys:
-                return keys[0]
-        return unknown or key
+    def resolve(self, target: str) -> bytes:
+        """The key of the target that the host would take this id for, or else of a new one."""
+        key = quote(target)
+        if target == "self":  # it is nobody's alias
+            return key
+        keys: list[bytes] = self.look(Layout.meanings, key)
+        if not keys and target == "owner":
+            key = self.owner()
+            keys = self.look(Layout.meanings, key)
+        if len(keys) > 1:
+            raise ValueError("that is an alias of several targets: " + target)
+        return keys[0] if keys else key

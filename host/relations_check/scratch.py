@@ -220,6 +220,14 @@ def owners(store: Subject) -> None:
     store.is_unchanged("it changed the store")
 
 
+def whose(store: Subject) -> None:
+    """whose"""
+    offered(store.ask(b"whose"))
+    name = text_of('試験 "x"')
+    succeeded(store.ask(b"owner " + name), "`owner`")
+    require(store.reply(b"whose") == name, "the reply is not the id that `owner` stored")
+
+
 def claims(store: Subject) -> None:
     """claim, and the board's id"""
     name, ids = "試験 " * 36 + "x", []
@@ -257,6 +265,7 @@ CHECKS = (
     refused_splices,
     deleted_parts,
     owners,
+    whose,
     claims,
     removal,
 )

@@ -46,13 +46,10 @@ class SimulatedBoard:
     def feed(self, data: bytes) -> None:
         with self.lock:
             for byte in data:
-                if (server := self._server) and (line := self._reader.push(byte)):
-                    self.on_frame(line)
-                    if line.startswith(REQUEST):
-                        self.on_busy(timing.cpu_seconds(frames=1))
-                    server.answer(line)
-                    if self.screen:
-                        self.screen.hear(server.changed)
+                if self._server is None:  # switched off, perhaps by a callback just now
+                    return
+                if line := self._reader.push(byte):
+                    self._answer(self._server, line)
 
     def reboot(self) -> None:
         """Start afresh, whether it was on or off. Only the flash is kept."""
@@ -68,11 +65,20 @@ class SimulatedBoard:
     def power_off(self) -> None:
         """Break off the request in progress, and stay dark and deaf until `reboot`."""
         with self.lock:
-            server, self._server = self._server, None
+            server = self._server
+            self._server = None
             if server:
                 server.close()
             if self.screen:
                 self.screen.switch_off()
+
+    def _answer(self, server: Server, line: bytes) -> None:
+        self.on_frame(line)
+        if line.startswith(REQUEST):
+            self.on_busy(timing.cpu_seconds(frames=1))
+        server.answer(line)
+        if self.screen:
+            self.screen.hear(server.changed)
 
     def _send(self, data: bytes) -> None:
         self.on_frame(data)
@@ -85,6 +91,7 @@ class _FolderStore(Store):
 
     def __init__(self, board: SimulatedBoard) -> None:
         self._board = board
+        self.commits = 0
         super().__init__(str(board.flash))
 
     def update(self, target: str, remove: Sequence[str] = (), **values: Any) -> None:
@@ -100,21 +107,22 @@ class _FolderStore(Store):
                 used += path.stat().st_size
         return max(0, self._board.capacity - used)
 
-    def expect(self, revision: bytes, reread: bool = False) -> None:
-        if reread:
-            self._board.on_busy(timing.cpu_seconds(scanned=self.size()))
-        super().expect(revision, reread)
+    def forget_revision(self) -> None:
+        self._board.on_busy(timing.cpu_seconds(scanned=self.size()))
+        super().forget_revision()
 
-    def begin(self, size: int, suffix: str) -> Draft:
+    def begin(self, path: str, suffix: str, size: int) -> Draft:
         """Bytes cost their time as they are written, which for a splice is frame by frame."""
-        draft = super().begin(size, suffix)
-        write, written = draft.write, size_of(draft.temp)
+        draft = super().begin(path, suffix, size)
+        write = draft.write
+        written = size_of(draft.temp)
         self._board.on_busy(timing.cpu_seconds(scanned=written))  # what an earlier splice left
 
         def write_slowly(data: bytes | memoryview) -> None:
             nonlocal written
             write(data)
-            before, written = written, written + len(data)
+            before = written
+            written += len(data)
             self._board.on_busy(timing.rewrite_seconds(written) - timing.rewrite_seconds(before))
 
         draft.write = write_slowly  # type: ignore[method-assign]
@@ -122,5 +130,6 @@ class _FolderStore(Store):
 
     def commit(self, draft: Draft, after: bytes) -> None:
         super().commit(draft, after)
+        self.commits += 1
         self._board.on_busy(timing.rewrite_seconds(0))
         self._board.on_rewrite(self.size())

@@ -88,7 +88,7 @@ def rig(folder, size, flash=FLASH):
         yield Rig(home, board)
 
 
-def works_in_heap(folder, size, kibibytes):
+def works_in_heap(folder, size, kibibytes, script="serve.py"):
     """Import from .py, load, patch around a 16 KiB string, a patch of 4 KiB, and read."""
     store = sample_store(size)
     store["owner"]["notes"] = "長" * 5461 + "."
@@ -100,7 +100,7 @@ def works_in_heap(folder, size, kibibytes):
     ):
         store = store | {"owner": store["owner"] | change}
         versions.append(Version.of(store))
-    with FlashBoard(blank_image(folder / "heap", FLASH), f"{kibibytes}k") as port:
+    with FlashBoard(blank_image(folder / "heap", FLASH), f"{kibibytes}k", script) as port:
         board = Board(Link(port))
         try:
             board.claim("petit")
@@ -114,9 +114,9 @@ def works_in_heap(folder, size, kibibytes):
             return False
 
 
-def least_heap(folder, size):
+def least_heap(folder, size, script="serve.py"):
     """In KiB. Fragmentation makes single sizes fail or pass by luck, so it counts downwards."""
-    kibibytes = 64
-    while works_in_heap(folder, size, kibibytes):
+    kibibytes = 68
+    while works_in_heap(folder, size, kibibytes, script):
         kibibytes -= 1
     return kibibytes + 1

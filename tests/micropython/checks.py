@@ -102,7 +102,7 @@ def check_a_new_file_gives_the_board_a_new_id():
     second = store.identity()
     assert (second[0][:6], second[1]) == (first[0][:6], b"petit")
     assert int(second[0][6:], 16) == (int(first[0][6:], 16) + 1) % 256
-    store.claim(b"petit", b"abcdefff")
+    store.write_line("id", b"abcdefff petit")
     put("{}")
     store.update("owner", likes=["d"])
     assert store.identity()[0] == b"abcdef00"
@@ -161,6 +161,53 @@ def check_pinned_and_aliases_are_lists():
     store.update("haru", pinned=["そばアレルギー", "2月生まれ"], aliases=["はる", "H"])
     store.update("haru", remove=["2月生まれ", "H"], pinned="そばアレルギー")
     assert store.get("haru") == {"pinned": ["そばアレルギー"], "aliases": ["はる"]}
+
+
+def check_private_is_a_list_like_the_others():
+    store = Store()
+    store.update("haru", private=["a", "b", "c", "a"])
+    store.update("haru", remove=["b"], private="c")
+    assert store.get("haru") == {"private": ["a", "c"]}
+    assert store.newest("haru", "private", 1) == ["c"]
+
+
+def check_an_item_moves_to_private_and_stays_until_it_is_removed():
+    store = Store()
+    store.update("haru", likes=["a", "b"], pinned=["a"], aliases=["a"])
+    store.update("haru", private=["a", "c"], important=["c"])
+    store.update("haru", dislikes=["a"])
+    hidden = {"likes": ["b"], "pinned": [], "aliases": ["a"], "private": ["a", "c"]}
+    assert store.get("haru") == hidden
+    store.update("haru", remove=["c"], likes=["c"])
+    assert store.get("haru") == dict(hidden, likes=["b", "c"], private=["a"])
+
+
+def check_an_item_is_the_same_with_any_until_mark():
+    march, april = "歯医者 (until 2027-03-02)", "歯医者 (until 2027-04-01)"
+    others = ["歯医者さん", "歯医者 (until spring)", "a 歯医者"]
+    store = Store()
+    store.update("haru", important=others + [march])
+    for change, wanted in (
+        ({"important": ["歯医者", march]}, [march]),
+        ({"important": [april]}, [april]),
+        ({"remove": ["歯医者"], "important": ["歯医者"]}, ["歯医者"]),
+        ({"important": [march]}, [march]),
+        ({"remove": [april]}, []),
+        ({"important": [march]}, [march]),
+        ({"private": ["歯医者"]}, []),
+    ):
+        store.update("haru", **change)
+        assert store.get("haru", "important") == others + wanted, change
+    assert store.get("haru", "private") == [march]
+
+
+def check_self_is_nobodys_alias():
+    store = Store()
+    raises(ValueError, store.update, "haru", aliases=["self"])
+    store.update("haru", aliases=["me"])
+    put(text().replace('"me"', '"self"'))  # as an earlier release could write
+    store.update("self", notes="mine")
+    assert store.get("haru") == {"aliases": ["self"]}
 
 
 def check_an_alias_leads_to_its_target():
@@ -286,7 +333,8 @@ def check_fuzzed_arguments_change_nothing():
         send(request + 1, 2, framing.END, random.choice(words))
     assert (text(), store.identity()) == before
     assert codes >= {b"+", b"=", b"syntax", b"stale", b"mismatch"} and b"io" not in codes, codes
-    store.discard("", True)
+    store.discard()
+    store.sibling(wrong.decode()).discard()
     assert sorted(os.listdir(".")) == ["relations.id", "relations.json"]
 
 

@@ -54,7 +54,7 @@ def microseconds(data, function, *arguments):
     vfs.mount(vfs.VfsLfs2(ram), "/flash")
     with open("/flash/relations.json", "wb") as file:
         file.write(data)
-    store.expect(b"-", True)
+    store.forget_revision()
     store.revision()  # the `info` before a patch has done this
     gc.collect()
     start = time.ticks_us()

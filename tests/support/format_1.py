@@ -6,13 +6,22 @@ from unittest import mock
 from relations_store import StoreError, commands
 from relations_store.files import Files
 
-LATER_COMMANDS = (b"for", b"characters", b"owner", b"sums", b"slice", b"splice", b"discard")
+LATER_COMMANDS = (
+    b"for",
+    b"characters",
+    b"owner",
+    b"whose",
+    b"sums",
+    b"slice",
+    b"splice",
+    b"discard",
+)
 
 
 @contextmanager
 def format_1():
     """Holds for every simulated board in this process. Leaving it is an upgrade."""
-    run, claim = commands.run, Files.claim
+    run = commands.run
 
     def run_as_released(store, mark, data, report):
         if data.lstrip(b" ").split(b" ")[0] in LATER_COMMANDS:
@@ -26,11 +35,13 @@ def format_1():
                 "command", "expected info, about, read, claim, patch or load"
             ) from None
 
-    def claim_with_a_random_id(store, character, board=b""):
-        claim(store, character)
+    def draw_a_new_id(store):
+        _, character = store.identity()
+        if character:
+            store.claim(character)
 
     with (
         mock.patch.object(commands, "run", run_as_released),
-        mock.patch.object(Files, "claim", claim_with_a_random_id),
+        mock.patch.object(Files, "advance_id", draw_a_new_id),
     ):
         yield

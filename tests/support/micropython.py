@@ -42,10 +42,10 @@ class FlashBoard:
     name = "micropython"
     is_instant = True
 
-    def __init__(self, image, heap="2m"):
+    def __init__(self, image, heap="2m", script="serve.py"):
         self._log = image.with_name(image.name + ".log")
         self.process = subprocess.Popen(
-            [interpreter(), "-X", f"heapsize={heap}", "serve.py", image],
+            [interpreter(), "-X", f"heapsize={heap}", script, image],
             cwd=SCRIPTS,
             env=ENVIRONMENT,
             stdin=subprocess.PIPE,

@@ -17,7 +17,7 @@ from relations_mcp.errors import RelationsError
 from relations_mcp.memory.blanking import blanked
 from relations_mcp.memory.version import Version
 from relations_sim import SimulatedBoard
-from relations_store import layout
+from relations_store.plan import Planner
 from tests.support.format_1 import format_1
 from tests.support.home import Home, canonical
 from tests.support.stores import item, sample_store
@@ -209,8 +209,8 @@ def test_a_format_1_board_is_not_sent_what_a_call_cannot_finish(home, wire):
 def test_a_broken_add_is_worked_around_and_counted(home, simulator, monkeypatch):
     home.env["RELATIONS_PORT"] = simulator.port
     home.update(likes=["雨"])
-    plan = layout.Layout.plan
-    monkeypatch.setattr(layout.Layout, "plan", lambda *given: [*plan(*given), b" "])
+    plan = Planner.plan
+    monkeypatch.setattr(Planner, "plan", lambda *given: [*plan(*given), b" "])
     assert home.update(likes=["雪"]) == home.update(likes=["霧"]) == ""
     assert simulator.board.file.read_bytes() == home.copy.read_bytes()
     assert json.loads(home.cli("status", "--json").stdout)["mismatches"] == 2

@@ -172,7 +172,7 @@ def test_it_asks_first_and_creates_nothing(home):
 
 
 def test_a_failure_gives_exit_status_1(home, monkeypatch):
-    monkeypatch.setattr("relations_store.commands.crc32", lambda data, checksum: 0)
+    monkeypatch.setattr("relations_store.reads.crc32", lambda data, checksum: 0)
     result = invoke(home, "--port", "sim", "--yes")
     assert result.exit_code == 1 and "FAILED  sums: the sums are wrong" in result.output
 
