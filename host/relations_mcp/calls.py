@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import cached_property
 
 from . import session
+from .board.allowance import Allowance
 from .board.client import Board
 from .board.link import Link
 from .board.policy import AcceptsStranger, BoardPolicy
@@ -52,7 +53,7 @@ class Calls:
         """As the settings say, or else the memory. Each call brings it up to date."""
         return owner_of(self._settings)
 
-    def run(self, act: Callable[[Workspace], T]) -> Outcome[T]:
+    def run(self, act: Callable[[Workspace], T], allowance: Allowance | None = None) -> Outcome[T]:
         def act_and_look_around(workspace: Workspace) -> T:
             self.owner = workspace.owner
             workspace.notices += likely_stores(self._settings, workspace.store)
@@ -63,13 +64,14 @@ class Calls:
             self._reader.leaves(workspace.current)
             return value
 
-        return self._session(act_and_look_around, self._policy)
+        return self._session(act_and_look_around, self._policy, allowance)
 
     def run_or(self, act: Callable[[Workspace], T], if_new: T) -> Outcome[T]:
         """`if_new` is the answer where there is nothing to work on."""
-        if nothing := self.nothing_yet():
+        allowance = self._allowance(self._policy)
+        if nothing := self.nothing_yet(allowance):
             return nothing.with_value(if_new)
-        return self.run(act)
+        return self.run(act, allowance)
 
     def run_unhurried(
         self, act: Callable[[Workspace], T], accepts_stranger: AcceptsStranger | None = None
@@ -87,10 +89,11 @@ class Calls:
             tell_of_move(workspace, is_a_read=True)
             return look(workspace.current, workspace.dates())
 
-        if nothing := self.nothing_yet():
+        allowance = self._allowance(self._policy)
+        if nothing := self.nothing_yet(allowance):
             return nothing.with_value(look(EMPTY, Dates({})))
         try:
-            return self.run(read)
+            return self.run(read, allowance)
         except DiskError as error:
             try:
                 data = self._files.read_copy()
@@ -103,7 +106,7 @@ class Calls:
         if nothing := self.nothing_yet():
             raise refusal.with_notices(nothing.notices)
 
-    def nothing_yet(self) -> Outcome[None] | None:
+    def nothing_yet(self, allowance: Allowance | None = None) -> Outcome[None] | None:
         """None if there is a memory, or a board that may hold one. A mistyped name must not
         create a folder, nor must another character's board."""
         try:
@@ -119,20 +122,29 @@ class Calls:
             return Outcome(None, notices)
         if self._source == "Claude" or port == SIM:
             return None
-        if trouble := self._trouble_at(port):
+        if trouble := self._trouble_at(port, allowance):
             return Outcome(None, [*notices, Notice(str(trouble), kind="board")], port, trouble)
         return None
 
-    def _trouble_at(self, port: str) -> BoardError | None:
+    def _trouble_at(self, port: str, allowance: Allowance | None) -> BoardError | None:
         policy = self._policy
         try:
-            with closing(InTurn(port, self._connect)) as opened:
+            with closing(InTurn(port, self._connect, allowance)) as opened:
                 place = find_place(Board(Link(opened)), self._settings, policy.may_restart)
                 place.require_ours(policy.may_claim)
         except BoardError as error:
             return error
         return None
 
-    def _session(self, act: Callable[[Workspace], T], policy: BoardPolicy | None) -> Outcome[T]:
+    def _allowance(self, policy: BoardPolicy | None) -> Allowance:
+        return Allowance(policy.seconds if policy else 0, self._files.queue.length)
+
+    def _session(
+        self,
+        act: Callable[[Workspace], T],
+        policy: BoardPolicy | None,
+        allowance: Allowance | None = None,
+    ) -> Outcome[T]:
         workspace = Workspace(self._settings, self._source)
-        return session.run(workspace, Driver(workspace, self._connect, policy), act)
+        driver = Driver(workspace, self._connect, policy, allowance or self._allowance(policy))
+        return session.run(workspace, driver, act)

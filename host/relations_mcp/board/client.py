@@ -40,6 +40,10 @@ class Board:
         self.name = link.port.name
         self.prefix = prefix
 
+    @property
+    def is_first(self) -> bool:
+        return not self.prefix
+
     def for_first(self) -> "Board":
         return Board(self.link)
 

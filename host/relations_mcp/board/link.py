@@ -11,7 +11,7 @@ from relations_store.framing import END, ERROR, MORE, WAIT
 
 from ..memory.limits import MAX_STORE
 from .port import Port
-from .trouble import BoardError, RefusedError
+from .trouble import BoardError, RefusedError, out_of_time
 
 SILENCE_SECONDS = 2.5
 _FIRST_RETRY_SECONDS = 0.15  # a frame each way and a typical erase, with room to spare
@@ -94,7 +94,8 @@ class Link:
         return self.exchange(MORE, header, write_seconds)[1]
 
     def _begin(self) -> None:
-        self._request, self._index = (self._request + 1) % 2**24, -1
+        self._request = (self._request + 1) % 2**24
+        self._index = -1
 
     def _converse(
         self, message: bytes, write_seconds: float, progress: Progress
@@ -115,7 +116,8 @@ class Link:
 
     def exchange(self, mark: bytes, data: bytes, write_seconds: float = 0) -> tuple[bytes, bytes]:
         """Send the request's next frame, and return the mark and data of its answer."""
-        index = self._index = self._index + 1
+        self._index += 1
+        index = self._index
         request = b"%06x" % self._request
         frame = framing.encode(framing.REQUEST, request, index, mark, data)
         patience = max(self.patience, _BOOT_SECONDS) if self._is_booting else self.patience
@@ -123,11 +125,7 @@ class Link:
         attempt = 0
         while (started := monotonic()) < give_up_at:
             if started >= self._deadline:
-                raise BoardError(
-                    "too-slow",
-                    f"This call has no time left for the board on {self.port.name}. The next one "
-                    "goes on with it.",
-                )
+                raise out_of_time(self.port.name)
             if not self._has_answered and not self._is_booting:
                 self._look_for_repl(frame, attempt)
             _log(frame)
@@ -136,7 +134,8 @@ class Link:
             attempt += 1
             while monotonic() < min(retry_at, give_up_at, self._deadline):
                 for mark, data in self._answers(request, index):
-                    self._has_answered, self._is_booting = True, False
+                    self._has_answered = True
+                    self._is_booting = False
                     if mark == WAIT:
                         retry_at += 1.25 * write_seconds
                     elif mark == ERROR:
@@ -144,10 +143,13 @@ class Link:
                         raise RefusedError(self.port.name, code, detail)
                     else:
                         return mark, data
+        raise self._silent()
+
+    def _silent(self) -> BoardError:
         cure = "press its reset button, and run `relations install` if it has never served"
         if self._is_booting:
             cure = "it was restarted from its REPL, but main.py doesn't serve the store"
-        raise BoardError("silent", f"The board on {self.port.name} is silent: {cure}.")
+        return BoardError("silent", f"The board on {self.port.name} is silent: {cure}.")
 
     def _retry_seconds(self, attempt: int) -> float:
         # A program that doesn't read lets the receive buffer fill. Over USB not even Ctrl-C gets
@@ -160,7 +162,9 @@ class Link:
         data = self.port.read()
         if not self._has_answered:
             self._heard = (self._heard + data)[-1024:]
-        for line in [line for byte in data if (line := self._reader.push(byte))]:
+        # All of it is read first, because the caller stops at its answer.
+        lines = [line for byte in data if (line := self._reader.push(byte))]
+        for line in lines:
             if frame := framing.decode(framing.REPLY, line):
                 _log(line)
                 if frame[:2] == (request, index):

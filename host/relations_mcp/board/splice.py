@@ -1,7 +1,8 @@
 """Sends a file as spans of the board's old one and new bytes, over as many calls as it takes."""
 
+import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import relations_timing as timing
 from relations_store.framing import END, MORE, ROOM, WINDOW, escape, fit
@@ -10,7 +11,7 @@ from ..memory.version import Version, quote
 from .client import Board, Info
 from .diff.splice import Piece, pieces_between
 from .link import Progress
-from .trouble import BoardError, RefusedError
+from .trouble import RefusedError, UnfinishedError
 
 _PAUSE_SECONDS = 0.4  # for a last frame, and the request that makes the board close its part
 _SECONDS_A_BYTE = timing.rewrite_seconds(2**20) / 2**20
@@ -30,30 +31,34 @@ class Splice:
             raise board.garbled("splice")
         self.kept = int(answer)
 
-    def send(self, old: bytes, targets: list[str], progress: Progress) -> None:
+    def send(
+        self,
+        old: bytes,
+        targets: list[str],
+        progress: Progress,
+        seconds_to_spare: Callable[[], float] = lambda: math.inf,
+    ) -> None:
         """`old` is what may be copied of the board's file, and `targets` are for its screen."""
-        link, done = self._board.link, self.kept
+        link = self._board.link
+        done = self.kept
         frames = _Frames(self._new, pieces_between(old, self._new, done))
         while frames.pieces:
-            payload, size = frames.take(self._seconds_to_spare(done, 0) / _SECONDS_A_BYTE)
+            seconds = seconds_to_spare() - _PAUSE_SECONDS
+            if seconds <= 0:
+                raise self._pause(done)
+            payload, size = frames.take(seconds / _SECONDS_A_BYTE)
             link.exchange(MORE, payload, timing.rewrite_seconds(size))
             done += size
             progress(done)
         committing = timing.scan_seconds(self._info.size) + timing.rewrite_seconds(0)
-        self._seconds_to_spare(done, committing)
+        if link.seconds_left() - _PAUSE_SECONDS <= committing:
+            raise self._pause(done)
         names = " ".join(map(quote, targets)).encode()
         link.exchange(END, names if len(escape(names)) <= ROOM else b"", committing)
 
-    def _seconds_to_spare(self, done: int, needed: float) -> float:
-        spare = self._board.link.seconds_left() - _PAUSE_SECONDS
-        if spare <= needed:
-            self._board.info()  # or a reboot before the next call would lose the part
-            raise BoardError(
-                "too-slow",
-                f"The board on {self._board.name} is being brought up to date: "
-                f"{100 * done // len(self._new)}% so far. The next call goes on with it.",
-            )
-        return spare
+    def _pause(self, done: int) -> UnfinishedError:
+        self._board.info()  # closes the part, or a reboot before the next call would lose it
+        return UnfinishedError.writing(self._board.name, done, len(self._new))
 
 
 class _Frames:
@@ -68,17 +73,19 @@ class _Frames:
         """The next payload, and how many bytes it writes. Its copies stop at about `most`."""
         words: list[bytes] = []
         text = b""
-        written = unannounced = 0
+        written = 0
+        unannounced = 0  # bytes of the text that no word accounts for yet
         while self.pieces and written < most:
             start, size, is_copy = self.pieces[0]
             if is_copy:
                 taken = int(min(size, most - written + 1))
-                more = [b"%d" % unannounced] * bool(unannounced)
+                more = [b"%d" % unannounced] if unannounced else []
                 more.append(b"%d,%d" % (start - self._last_copy_end, taken))
                 if len(escape(b" ".join(words + more) + b":" + text)) > ROOM:
                     break
                 words += more
-                self._last_copy_end, unannounced = start + taken, 0
+                self._last_copy_end = start + taken
+                unannounced = 0
             else:
                 head = b" ".join(words) + b":" + text
                 taken = fit(head + self._new[start : start + min(size, WINDOW)]) - len(head)

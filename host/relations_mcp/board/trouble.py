@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal
 
 from ..errors import RelationsError
@@ -45,14 +43,46 @@ class RefusedError(BoardError):
         self.code = code
 
 
-@contextmanager
-def unless_unknown() -> Iterator[None]:
-    """Skips the rest of its block on a board that doesn't know a command in it."""
-    try:
-        yield
-    except RefusedError as error:
-        if error.code != "command":
-            raise
+class UnfinishedError(BoardError):
+    """A transfer that the next call takes up."""
+
+    _GOES_ON = "The next call goes on with it."
+
+    def __init__(self, state: str, percent: int, unit: str) -> None:
+        super().__init__("too-slow", f"{state}: {percent}% {unit}. {self._GOES_ON}")
+        self.percent = percent
+        self._state = state
+
+    @classmethod
+    def reading(cls, port: str, done: int, size: int) -> "UnfinishedError":
+        state = f"The board on {port} holds memories that are not here yet"
+        return cls(state, 100 * done // size, "is read")
+
+    @classmethod
+    def writing(cls, port: str, done: int, size: int) -> "UnfinishedError":
+        return cls(f"The board on {port} is being brought up to date", 100 * done // size, "so far")
+
+    def without_figure(self) -> BoardError:
+        return BoardError("too-slow", f"{self._state}: newer changes remain. {self._GOES_ON}")
+
+
+def out_of_time(port: str) -> BoardError:
+    return BoardError(
+        "too-slow",
+        f"This call has no time left for the board on {port}. The next one goes on with it.",
+    )
+
+
+def keeps_changing(port: str) -> RefusedError:
+    return RefusedError(port, "stale", "its store keeps changing")
+
+
+def menu_cure(install_command: str) -> str:
+    """The menu reads nothing, so after our frames not even Ctrl-C may fit until a reset."""
+    return (
+        "If it shows UIFlow2's menu, a touch or a button at boot has switched that back on. Reset "
+        f"it, and at once run `{install_command}`, which switches it off and keeps the memory."
+    )
 
 
 def stranger(port: str, character: str) -> str:

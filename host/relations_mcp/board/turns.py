@@ -9,8 +9,10 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from time import monotonic
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import FileLock
 
+from ..queueing import Queue
+from .allowance import Allowance
 from .port import SIM, Port
 from .trouble import BoardError
 from .usb import real_name
@@ -19,45 +21,60 @@ WAIT_SECONDS = 30.0
 
 
 @contextmanager
-def turn_at(port: str, seconds: float = WAIT_SECONDS) -> Iterator[None]:
-    """A thread that has the turn may take it again."""
+def turn_at(port: str, allowance: Allowance | None = None, since: float = 0) -> Iterator[Queue]:
+    """Yields those who wait. `since` is when an earlier call began to wait, if it keeps its place.
+    A thread that has the turn may take it again."""
+    give_up_at = monotonic() + WAIT_SECONDS
+
+    def is_out_of_time() -> bool:
+        return monotonic() > give_up_at or (allowance is not None and allowance.is_spent())
+
+    stem = _stem_for(port)
+    queue = Queue(stem.with_suffix(".queue"))
+    if port == SIM:  # each character has one of its own
+        yield queue
+        return
+    lock = FileLock(stem.with_suffix(".turn"), is_singleton=True, fallback_to_soft=False)
     with ExitStack() as stack:
-        if port != SIM:
-            give_up_at = monotonic() + min(seconds, WAIT_SECONDS)
-            turn = _lock(port, "turn")
-            try:
-                # Waiting behind a second lock keeps a busy process from taking turn after turn.
-                with turn if turn.is_locked else _lock(port, "next").acquire(_left(give_up_at)):
-                    stack.enter_context(turn.acquire(_left(give_up_at)))
-            except Timeout:
+        try:
+            if not queue.acquire(lock, is_out_of_time, since):
                 raise BoardError(
                     "busy", f"Another call is still using the board on {port}. The next one may."
-                ) from None
-            except OSError:
-                pass  # opening the port is exclusive by itself; this only spares a "busy"
-        yield
+                )
+            stack.callback(lock.release)
+        except OSError:
+            pass  # opening the port is exclusive by itself; the lock only spares a "busy"
+        yield queue
 
 
 class InTurn:
     """A port that is opened in our turn, which lasts until it is closed."""
 
-    def __init__(self, name: str, connect: Callable[[str], Port]) -> None:
+    def __init__(
+        self, name: str, connect: Callable[[str], Port], allowance: Allowance | None = None
+    ) -> None:
         with ExitStack() as stack:
-            stack.enter_context(turn_at(name))
-            port = stack.enter_context(closing(connect(name)))
-            self.name, self.is_instant = port.name, port.is_instant
-            self.write, self.read, self.close = port.write, port.read, stack.pop_all().close
+            stack.enter_context(turn_at(name, allowance))
+            self._port = stack.enter_context(closing(connect(name)))
+            self._held = stack.pop_all()
+        self.name = self._port.name
+        self.is_instant = self._port.is_instant
+
+    def write(self, data: bytes) -> None:
+        self._port.write(data)
+
+    def read(self) -> bytes:
+        return self._port.read()
+
+    def close(self) -> None:
+        self._held.close()
 
 
-def _left(give_up_at: float) -> float:
-    return max(0, give_up_at - monotonic())
-
-
-def _lock(port: str, name: str) -> BaseFileLock:
-    # Not TMPDIR: cron, a terminal and an MCP client each give a process another.
+def _stem_for(port: str) -> Path:
     if sys.platform == "win32":
-        folder, key = Path(tempfile.gettempdir()), real_name(port)
+        folder = Path(tempfile.gettempdir())
+        key = real_name(port)
     else:
-        folder, key = Path("/tmp"), f"{os.getuid()} {real_name(port)}"
-    path = folder / f"relations-{hashlib.sha256(os.fsencode(key)).hexdigest()[:16]}.{name}"
-    return FileLock(path, is_singleton=True, poll_interval=0.005, fallback_to_soft=False)
+        folder = Path("/tmp")  # not TMPDIR: cron, a terminal and an MCP client each set another
+        key = f"{os.getuid()} {real_name(port)}"
+    return folder / f"relations-{hashlib.sha256(os.fsencode(key)).hexdigest()[:16]}"

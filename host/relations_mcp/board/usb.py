@@ -11,9 +11,21 @@ from .trouble import BoardError
 _ESPRESSIF = "303a:"
 _ROM = "303a:1001"  # also what an S3 shows for a moment after each reset
 _UIFLOW = "UIFlow2 on an ESP32-S3"
-_KNOWN_IDS = {
-    # Windows doesn't pass a product's name on, so there UIFlow2 is known by these alone.
-    **{f"303a:{product}": _UIFLOW for product in ("811a", "8120", "816b", "8187", "81dd")},
+# Windows doesn't pass a product's name on, so there UIFlow2 is known by these alone.
+_UIFLOW_IDS = {
+    "303a:8120": _UIFLOW,  # every model up to 2.4.4, and the AtomS3 since
+    "303a:811a": "UIFlow2 on a CoreS3",
+    "303a:815f": "UIFlow2 on an AtomS3 Lite",
+    "303a:832b": "UIFlow2 on a StickS3",
+    "303a:81da": "UIFlow2 on a Cardputer",
+    "303a:830b": "UIFlow2 on a DinMeter",
+    "303a:832f": "UIFlow2 on a StopWatch",
+    "303a:817a": "UIFlow2 on a Tab5",
+    "303a:816b": _UIFLOW,
+    "303a:8187": _UIFLOW,
+    "303a:81dd": _UIFLOW,
+}
+_KNOWN_IDS = _UIFLOW_IDS | {
     "303a:4001": "MicroPython on an ESP32-S3",
     _ROM: "an ESP32-S3, perhaps without MicroPython",
     "1a86:55d4": "a CH9102 serial chip",
@@ -38,7 +50,7 @@ def usb_ports() -> list[UsbPort]:
             usb_id = f"{port.vid:04x}:{port.pid:04x}"
             names = f"{port.product} {port.interface} {port.description}".lower()
             is_uiflow = usb_id.startswith(_ESPRESSIF) and "uiflow2" in names
-            kind = _UIFLOW if is_uiflow else _KNOWN_IDS.get(usb_id)
+            kind = _KNOWN_IDS.get(usb_id, _UIFLOW if is_uiflow else None)
             found.append(UsbPort(port.device, usb_id, port.serial_number or None, kind))
     return found
 
@@ -48,7 +60,7 @@ def candidates() -> list[UsbPort]:
 
 
 def usb_port_at(port: str) -> UsbPort | None:
-    return next((usb for usb in usb_ports() if _is_same(usb.port, port)), None)
+    return next((usb for usb in usb_ports() if is_same_port(usb.port, port)), None)
 
 
 def pairing_for(port: str) -> Pairing:
@@ -56,21 +68,31 @@ def pairing_for(port: str) -> Pairing:
     return Pairing(port, usb.usb_id, usb.serial_number) if usb else Pairing(port)
 
 
+def is_at(pairing: Pairing, port: str) -> bool:
+    found = _find(pairing)
+    return found is not None and is_same_port(found, port)
+
+
 def locate(pairing: Pairing) -> str:
     """The paired board's port today. Its old name may belong to another device by now."""
-    if not pairing.usb_id:
-        return pairing.port
-    alike = [usb.port for usb in usb_ports() if _could_be(usb, pairing)]
-    if any(_is_same(port, pairing.port) for port in alike):
-        return pairing.port
-    # Cheap serial chips all call themselves 0001.
-    if len(alike) == 1 and (pairing.serial_number or "").lstrip("0") not in ("", "1"):
-        return alike[0]
+    if port := _find(pairing):
+        return port
     raise BoardError(
         "no-port",
         f"The paired board (USB {pairing.usb_id}, last on {pairing.port}) is unplugged. Plug it "
         "in, or pair it again with `relations install`.",
     )
+
+
+def _find(pairing: Pairing) -> str | None:
+    if not pairing.usb_id:
+        return pairing.port
+    alike = [usb.port for usb in usb_ports() if _could_be(usb, pairing)]
+    if any(is_same_port(port, pairing.port) for port in alike):
+        return pairing.port
+    # Cheap serial chips all call themselves 0001.
+    has_own_number = (pairing.serial_number or "").lstrip("0") not in ("", "1")
+    return alike[0] if len(alike) == 1 and has_own_number else None
 
 
 def _could_be(usb: UsbPort, pairing: Pairing) -> bool:
@@ -86,7 +108,7 @@ def _mac(device: UsbPort | Pairing) -> str | None:
     return digits[:12] if is_mac and (device.usb_id or "").startswith(_ESPRESSIF) else None
 
 
-def _is_same(one: str, other: str) -> bool:
+def is_same_port(one: str, other: str) -> bool:
     return real_name(one) == real_name(other)
 
 

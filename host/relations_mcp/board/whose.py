@@ -1,8 +1,9 @@
 """Whose board it is: which of its stores is a character's, and whether a call may use it."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from ..memory.version import BLANK
 from .client import Board, Info, belongs_to_others, characters_on
 from .link import Link
 from .port import Port
@@ -16,6 +17,11 @@ class Asker(Protocol):
     def character(self) -> str: ...
 
     def answers_to(self, name: str) -> bool: ...
+
+
+class Housemate(NamedTuple):
+    character: str
+    was_first: bool  # whose store a program on the board gets if it names none
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,26 @@ def find_place(first: Board, asker: Asker, may_restart: bool) -> Place:
         if its_info and its_info.character == asker.character:
             return Place(further, its_info, asker)
     return Place(first, info, asker)
+
+
+def claim_blank_board(
+    board: Board, info: Info, claimant: Housemate, housemates: list[Housemate]
+) -> None:
+    """Give each of a household its place back. Only a board that is nobody's is ever joined so.
+
+    The first store is claimed last: after an interruption, whoever lacks a place starts again.
+    """
+    present = board.characters() if housemates else None
+    if present is None:
+        board.claim(claimant.character)
+        return
+    household = [claimant, *(mate for mate in housemates if mate.character not in present)]
+    if info.revision in BLANK:  # or else the claimant is about to take that file in
+        household.sort(key=lambda mate: not mate.was_first)
+    first, *further = household
+    for mate in further:
+        board.for_character(mate.character).claim(mate.character)
+    board.claim(first.character)
 
 
 def who_is_on(port: Port, may_restart: bool) -> list[str]:

@@ -56,11 +56,11 @@ class BoardState:
 
     def after_forgetting(self, purged: Callable[[str], str]) -> "BoardState":
         """`purged` turns a content's revision into that of the content without the entry."""
-        base, sent, part = (
-            seen and Seen(seen.revision, purged(seen.content))
-            for seen in (self.base, self.sent, self.part)
-        )
-        return BoardState(self.board_id, base, sent, part)
+
+        def after(seen: Seen | None) -> Seen | None:
+            return Seen(seen.revision, purged(seen.content)) if seen else None
+
+        return BoardState(self.board_id, after(self.base), after(self.sent), after(self.part))
 
     @property
     def has_no_erased_text(self) -> bool:

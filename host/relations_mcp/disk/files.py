@@ -12,6 +12,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from ..errors import RelationsError
 from ..memory.limits import MAX_STORE
+from ..queueing import Queue
 
 LOCK_SECONDS = 45  # under the minute after which a client may give up on a call
 _WINDOWS_RENAME_TRIES = 20
@@ -25,6 +26,7 @@ class Files:
         self.copy = Path(os.path.realpath(copy_path))
         self.temp = self._beside("tmp")
         self.lock = self._beside("lock")
+        self.queue = Queue(self._beside("queue"))  # of those who wait for the lock
         self.ledger = self._beside("ledger")
         self.aside = self._beside("aside")
         self.sim_flash = self._beside("sim")
@@ -34,16 +36,23 @@ class Files:
 
     @contextmanager
     def locked(self) -> Iterator[BaseFileLock]:
-        """One call at a time, across threads and processes. A holder that dies lets go."""
+        """One call at a time, in the order of their arrival. A holder that dies lets go."""
         lock = FileLock(self.lock, LOCK_SECONDS, poll_interval=0.005, fallback_to_soft=False)
+        give_up_at = time.monotonic() + LOCK_SECONDS
+        if not self.queue.acquire(lock, lambda: time.monotonic() > give_up_at):
+            raise self._stuck()
         try:
-            with lock:
-                yield lock
-        except Timeout:
-            raise RelationsError(
-                f"Another call has held {self.lock} for {LOCK_SECONDS} s. Try again, or end the "
-                "process that is stuck."
-            ) from None
+            yield lock
+        except Timeout:  # in taking it back after a long transfer
+            raise self._stuck() from None
+        finally:
+            lock.release()
+
+    def _stuck(self) -> RelationsError:
+        return RelationsError(
+            f"Another call has held {self.lock} for {LOCK_SECONDS} s. Try again, or end the "
+            "process that is stuck."
+        )
 
     def read_copy(self) -> bytes | None:
         return read_if_there(self.copy)
@@ -52,7 +61,9 @@ class Files:
         """Write a new file, synced, and no more readable than the copy is."""
         model = _stat(self.copy) or _stat(self.ledger)  # a missing copy is rebuilt as it was
         path.unlink(missing_ok=True)
-        mode = stat.S_IMODE(model.st_mode) | (0o600 if keep_writable else 0) if model else 0o666
+        mode = stat.S_IMODE(model.st_mode) if model else 0o666
+        if keep_writable:
+            mode |= 0o600
         try:
             with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 if model:
@@ -71,7 +82,9 @@ def read_bounded(path: Path) -> bytes:
     with path.open("rb") as file:
         size = path.stat().st_size if path.is_file() else MAX_STORE
         data = file.read(min(size, MAX_STORE) + 1)
-        return data + file.read(MAX_STORE + 1 - len(data)) if len(data) > size else data
+        if len(data) > size:  # it has grown meanwhile
+            data += file.read(MAX_STORE + 1 - len(data))
+        return data
 
 
 def read_if_there(path: Path) -> bytes | None:

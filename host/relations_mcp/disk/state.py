@@ -6,7 +6,7 @@ Format 1's first release takes an unknown key in `state` for damage, so later ke
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from ..owner import USUAL_ID, Owner
 from ..pairing import Pairing
@@ -19,7 +19,7 @@ _FIRST_KEYS = (
     *("replaces", "replaces_change", "silent_port", "silent_since"),
 )
 _LATER_KEYS = (
-    *("last_port", "last_trouble", "waiting_since", "percent_told", "is_further_character"),
+    *("last_port", "last_trouble", "waiting_since", "percent_told", "place_on_board"),
     *("mismatches", "owner_on_board", "is_forget_unfinished"),
     *("owner_name", "former_owner_id", "has_moved_by_board"),
 )
@@ -43,7 +43,7 @@ class State:
     last_trouble: str = ""  # the kind of what kept the board from being in step, if anything did
     waiting_since: float = 0.0  # our place in the port's queue, kept until we get a full turn
     percent_told: int = 0  # the most that a reply has said since the board was last in step
-    is_further_character: bool = False  # and not the board's first
+    place_on_board: Literal["", "first", "further", "none"] = ""  # empty until a board has said
     silent_port: str = ""
     silent_since: float = 0.0
     mismatches: int = 0  # how often the board's result was not the promised one
@@ -55,6 +55,11 @@ class State:
     @property
     def owner(self) -> Owner:
         return Owner(self.owner_id, self.owner_name)
+
+    @property
+    def known_port(self) -> str:
+        """Where the board last was. Empty if the character has none."""
+        return self.last_port or (self.pairing.port if self.pairing else "")
 
     def to_json(self) -> tuple[str, str]:
         board = self.board

@@ -14,7 +14,7 @@ class Standing(NamedTuple):
 
 def standing_in(state: State) -> Standing | None:
     """None if no board is configured."""
-    port = state.last_port or (state.pairing.port if state.pairing else "")
+    port = state.known_port
     if not port:
         return None
     if state.last_trouble:

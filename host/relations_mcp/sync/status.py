@@ -1,5 +1,6 @@
 """Looks at the files and the board, changing neither, and says what needs doing."""
 
+import math
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -7,10 +8,17 @@ from dataclasses import dataclass, field
 
 from relations_store.framing import PROTOCOL
 
+from ..board.allowance import Allowance
 from ..board.client import Board, Info
 from ..board.link import Link
 from ..board.port import Port
-from ..board.trouble import BoardError, flash_warning, has_room_to_rewrite, stranger_error
+from ..board.trouble import (
+    BoardError,
+    flash_warning,
+    has_room_to_rewrite,
+    menu_cure,
+    stranger_error,
+)
 from ..board.turns import turn_at
 from ..board.usb import locate
 from ..board.whose import find_place
@@ -65,27 +73,35 @@ class _Examination:
     def __init__(self, settings: Settings, stack: ExitStack) -> None:
         self._settings = settings
         self._stack = stack
-        self._files = files = Files(settings.copy_path)
-        self._status = Status(settings.character, str(settings.copy_path), str(files.ledger))
+        self._files = Files(settings.copy_path)
+        self._status = Status(settings.character, str(settings.copy_path), str(self._files.ledger))
         self._sync = settings.command("sync")
         self._state = State()
         self._has_held: Callable[[str], bool] = lambda revision: False
 
     def of_everything(self, connect: Callable[[str], Port]) -> Status:
-        settings, status = self._settings, self._status
+        settings = self._settings
+        allowance = Allowance(math.inf, self._files.queue.length)
         self._ledger()
         likely_stores = strays.likely_stores(settings, self._copy(), until_imported=True)
         self._report("likely-store", *map(str, likely_stores))
         self._report("conflict-copy", *strays.conflict_copies(settings, self._files))
         try:
-            pairing = self._state.pairing
-            status.port = settings.port or (locate(pairing) if pairing else None)
-            if status.port:
-                with turn_at(status.port), closing(connect(status.port)) as port:
+            self._status.port = self._port()
+            if name := self._status.port:
+                with turn_at(name, allowance), closing(connect(name)) as port:
                     self._board(Board(Link(port)))
         except BoardError as error:
-            self._report(error.kind, str(error))
-        return status
+            message = str(error)
+            if error.kind == "silent" or error.is_at_repl:  # main.py isn't running
+                message += f" {menu_cure(settings.command('install'))}"
+            self._report(error.kind, message)
+        return self._status
+
+    def _port(self) -> str | None:
+        if self._settings.port or not self._state.pairing:
+            return self._settings.port
+        return locate(self._state.pairing)
 
     def _report(self, kind: str, *messages: str) -> None:
         self._status.problems += [Problem(kind, message) for message in messages]
@@ -98,12 +114,12 @@ class _Examination:
             if files.ledger.exists():
                 ledger = self._stack.enter_context(closing(Ledger(files, read_only=True)))
                 ledger.verify()
-                self._state, self._has_held = ledger.state, ledger.has_held
+                self._state = ledger.state
+                self._has_held = ledger.has_held
         except DISK_ERRORS as error:
-            is_damaged = is_damage(error, files)
-            cure = (
-                f"`{self._sync}` sets it aside, and starts anew." if is_damaged else cure_for(error)
-            )
+            cure = cure_for(error)
+            if is_damage(error, files):
+                cure = f"`{self._sync}` sets it aside, and starts anew."
             self._report("ledger", f"{files.ledger} can't be read ({error}). {cure}")
         except RelationsError as error:
             self._report("ledger", str(error))
@@ -118,7 +134,7 @@ class _Examination:
             )
 
     def _copy(self) -> Entries:
-        path, status = self._files.copy, self._status
+        path = self._files.copy
         is_kept = bool(self._state.current)
         cure = (
             f"`{self._sync}` rebuilds it from the ledger" if is_kept else "Mend it or move it away"
@@ -128,7 +144,8 @@ class _Examination:
             if os.path.ismount(path):
                 self._report("host-copy", mounted_alone(path))
             if data is not None:
-                status.store_size, status.revision = len(data), revision_of(data)
+                self._status.store_size = len(data)
+                self._status.revision = revision_of(data)
                 return parse(data).version.store
             if is_kept:
                 self._report("host-copy", f"{path} is missing. {cure}.")
@@ -142,11 +159,18 @@ class _Examination:
         info = place.info
         about = first.about()
         characters = first.characters()
-        status.firmware, status.protocol = about.firmware, PROTOCOL
-        status.board_id, status.board_character = info.board_id, info.character or None
-        status.board_characters = characters or [info.character] * bool(info.character)
-        status.board_size, status.board_revision = info.size, info.revision
-        status.free_flash, status.free_heap = info.free_flash, about.free_heap or None
+        status.firmware = about.firmware
+        status.protocol = PROTOCOL
+        status.board_id = info.board_id
+        status.board_character = info.character or None
+        if characters:
+            status.board_characters = characters
+        elif info.character:
+            status.board_characters = [info.character]
+        status.board_size = info.size
+        status.board_revision = info.revision
+        status.free_flash = info.free_flash
+        status.free_heap = about.free_heap or None
         if characters is None:
             status.advice.append(
                 "The board has an older library, which moves the whole store for all but small "
@@ -157,7 +181,8 @@ class _Examination:
         self._agreement(info, first.name)
 
     def _agreement(self, info: Info, port: str) -> None:
-        status, state = self._status, self._state
+        status = self._status
+        state = self._state
         was_held = self._has_held(info.revision)
         verdict = decide(state.board, info.board_id, info.revision, status.revision or "", was_held)
         if verdict is Verdict.LEAVE_ALONE:

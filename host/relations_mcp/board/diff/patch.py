@@ -36,7 +36,8 @@ def _store_edits(old: Version, new: Version) -> Iterator[str]:
             yield f"{offset} drop {quote(target)}"
             continue
         yield f"{offset} at {quote(target)}"
-        before, after = old.store.get(target, {}), new.store[target]
+        before = old.store.get(target, {})
+        after = new.store[target]
         for name in _changed_keys(before, after):
             if name in after:
                 yield from _field_edits(quote(name), before.get(name, []), after[name])

@@ -23,7 +23,8 @@ def locate(checksums: list[int], step: int, size: int, similar: bytes) -> list[i
             ),
             None,
         )
-        shift = shift if place is None else place - start
+        if place is not None:
+            shift = place - start
         places.append(place)
     whole = range(min(len(checksums), size // step))
     missing = {checksums[number]: number for number in whole if places[number] is None}

@@ -25,7 +25,8 @@ def pieces_between(old: bytes, new: bytes, at: int = 0) -> list[Piece]:
         places.setdefault(run[1], []).append(run.start(1))
         run_end = run.end()
     pieces = []
-    done, last_copy_end = at, 0
+    done = at
+    last_copy_end = 0
     while places and (run := _RUN.match(new, at)):
         at = run.end()
         if starts := places.get(run[1]):
@@ -34,7 +35,8 @@ def pieces_between(old: bytes, new: bytes, at: int = 0) -> list[Piece]:
             if end - start >= _SHORTEST_COPY:
                 copy = Piece(nearest + start - run.start(1), end - start, True)
                 pieces += [Piece(done, start - done, False), copy]
-                at = done = end
+                done = end
+                at = end
                 last_copy_end = copy.start + copy.size
     pieces.append(Piece(done, len(new) - done, False))
     return [piece for piece in pieces if piece.size]
