@@ -18,6 +18,8 @@ SIM = "sim"
 _READ_SECONDS = 0.02
 _WRITE_SECONDS = 1.0
 _SILICON_LABS = "10c4:"
+_IN_USE = b"already in use"  # ser2net says so to a second client, and hangs up
+_GREETING_BYTES = 200
 
 
 class Port(Protocol):
@@ -63,6 +65,7 @@ class SerialPort:
     def __init__(self, name: str) -> None:
         self.name = name
         self._serial = open_serial(name, _READ_SECONDS)
+        self._greeting = b""  # what came first
 
     def write(self, data: bytes) -> None:
         try:
@@ -78,14 +81,19 @@ class SerialPort:
 
     def read(self) -> bytes:
         try:
-            return self._serial.read(max(1, self._serial.in_waiting))
+            data = self._serial.read(max(1, self._serial.in_waiting))
         except OSError as error:
             raise self._gone() from error
+        if len(self._greeting) < _GREETING_BYTES:
+            self._greeting += data
+        return data
 
     def close(self) -> None:
         close_serial(self._serial)
 
     def _gone(self) -> BoardError:
+        if _scheme(self.name) and _IN_USE in self._greeting + _last_words(self._serial):
+            return _server_is_busy(self.name)
         return BoardError(
             "no-port",
             f"The board on {self.name} was unplugged or hung up, or a serial monitor is reading "
@@ -105,6 +113,9 @@ def open_serial(name: str, read_seconds: float) -> serial.Serial:
             exclusive=True,
             do_not_open=True,
         )
+        if _scheme(name) == "socket":
+            # Opening would throw away what the server says at once. Nothing there is stale.
+            vars(line)["reset_input_buffer"] = lambda: None
         if _sets_lines_apart(name):
             line.dtr = False
             line.rts = False
@@ -128,6 +139,23 @@ def close_serial(line: serial.Serial) -> None:
         line.is_open = False
     with suppress(OSError):
         line.close()
+
+
+def _last_words(line: serial.Serial) -> bytes:
+    """What a server said before it hung up."""
+    words = b""
+    with suppress(OSError):  # which is how a socket ends
+        while len(words) < _GREETING_BYTES and (byte := line.read(1)):
+            words += byte
+    return words
+
+
+def _server_is_busy(name: str) -> BoardError:
+    return BoardError(
+        "busy",
+        f"The serial server at {name} is busy: another program or computer is connected to it. "
+        "Close that, or let its call finish.",
+    )
 
 
 def _scheme(name: str) -> str:

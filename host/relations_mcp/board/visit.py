@@ -8,7 +8,7 @@ from dataclasses import replace
 import relations_timing as timing
 
 from ..memory.version import Version
-from .allowance import Allowance
+from .allowance import SHARE_SECONDS, Allowance
 from .client import Board, Info
 from .link import Link, Progress, countdown
 from .policy import BoardPolicy
@@ -17,7 +17,6 @@ from .trouble import BoardError, flash_warning, out_of_time, stranger, stranger_
 from .turns import turn_at
 from .whose import Asker, Housemate, claim_blank_board, find_place
 
-SHARE_SECONDS = 4.5  # after which a transfer that can be taken up again gives way to a waiter
 _SHARE_SLACK_SECONDS = 0.6  # a transfer stops a little early, to close its part
 _LONG_SECONDS = 1.0  # a command that takes its time lets others in for more than this
 _MOST_PATIENCE = 8.0  # seconds; a board must be found silent before the call's time is up

@@ -54,7 +54,8 @@ def _only_board(environ: dict[str, str]) -> str:
     ports = ports or {candidate.port for candidate in usb.candidates()}
     if len(ports) == 1:
         return ports.pop()
-    found = (
-        f"There are several boards: {', '.join(sorted(ports))}" if ports else "No board was found"
+    if not ports:
+        raise RelationsError("No board was found. Name its port with --port.")
+    raise RelationsError(
+        f"There are several boards: {', '.join(sorted(ports))}. Name its port with --port."
     )
-    raise RelationsError(f"{found}. Name its port with --port.")

@@ -1,6 +1,5 @@
 """`relations import` and `relations export`."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -8,7 +7,7 @@ import click
 from ..memory.delta import Event
 from . import options, views
 from .options import json_option, shared_options
-from .terminal import draw, inert, say, say_json, warn
+from .terminal import draw, say, say_json, say_json_text, warn
 
 
 @click.command("import")
@@ -19,7 +18,7 @@ from .terminal import draw, inert, say, say_json, warn
 @json_option
 @shared_options
 def import_(path: Path, replace: bool, dry_run: bool, encoding: str | None, as_json: bool) -> None:
-    """Merge a relations.json into the store."""
+    """Merge a relations.json, a saved reply or a memory.jsonl into the store."""
     outcome = options.relations().import_file(path, encoding, replaces=replace, dry_run=dry_run)
     warn(outcome.notices)
     events: list[Event] = outcome.value
@@ -38,15 +37,12 @@ def import_(path: Path, replace: bool, dry_run: bool, encoding: str | None, as_j
 @click.option("--json", is_flag=True, expose_value=False, help="It is always JSON.")
 @shared_options
 def export(path: Path) -> None:
-    """Write the store to PATH, or to standard output."""
+    """Write the store to PATH, byte for byte, or as JSON to standard output."""
     relations = options.relations(only_looks=True)
     outcome = relations.read()
     warn(outcome.notices)
     data = outcome.value.data
-    if str(path) != "-":
-        if path.resolve() != relations.files.copy:
-            path.write_bytes(data)
-    elif sys.stdout.isatty():
-        click.echo(inert(data.decode()))
-    else:
-        click.echo(data, nl=False)
+    if str(path) == "-":
+        say_json_text(data.decode())
+    elif path.resolve() != relations.files.copy:
+        path.write_bytes(data)

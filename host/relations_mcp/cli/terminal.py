@@ -19,6 +19,7 @@ from ..session import Outcome
 
 # Control characters, and those that reorder or break a line.
 _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _PIPE_WIDTH = 10_000  # so that a pipe gets whole lines
 _PLAIN_BARS = str.maketrans("█░▁▂▃▄▅▆▇", "#._,-~=+*")
 
@@ -63,9 +64,14 @@ def warn(notices: Iterable[Notice | str]) -> None:
 
 
 def say_json(value: Any) -> None:
-    """Always UTF-8, whatever the locale."""
-    text = inert(json.dumps(value, indent=2, ensure_ascii=False))
-    click.echo(text.encode(errors="backslashreplace"))
+    say_json_text(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def say_json_text(text: str) -> None:
+    """A pipe gets the same JSON in ASCII: PowerShell decodes it by whatever code page it has."""
+    if not sys.stdout.isatty():
+        text = _NOT_ASCII.sub(lambda match: _escaped(match[0]), text)
+    click.echo(inert(text).encode(errors="backslashreplace"))
 
 
 def draw(*parts: RenderableType) -> None:

@@ -1,83 +1,76 @@
-"""Reads what is no relations.json but holds the same kind of memory, for `import`."""
+"""Tells which kind of file `import` was given, and reads the memory in it."""
 
-import json
 import re
 from collections.abc import Iterable
 from typing import Any
 
+from ..memory.entry import LISTS, STAMP
 from ..memory.version import Entries
-from .parse import Parsed, UnreadableError, checked, decode, parse
+from . import graph
+from .parse import Parsed, UnreadableError, checked, decode, load, not_an_object
 
-_REPLY_KEYS = {"my_relations", "others_relations", "notice", "closest"}
-_ONE_PAGE = "only a part of a longer reply; `relations export` saves all of a store"
-_KINDS = {"entities": "entity", "relations": "relation"}
+_FILES_WE_TAKE = (
+    "`relations import` takes a relations.json, a saved reply of get_relations, or the "
+    "memory.jsonl of MCP's reference memory server"
+)
+_FIELDS = {*LISTS, "feeling", "notes", "closeness", STAMP, graph.ENTITY_TYPE}
+_REPLY_KEYS = {"my_relations", "others_relations", "notice", "closest", "today", "learned"}
+_ONE_PAGE = "only a part of a longer reply; `relations export PATH` saves all of a store"
 _FENCED = re.compile(r"```\w*(\s[^`].*)```", re.DOTALL)
-_FIRST_RECORD = re.compile(r'\s*\{.*"type"\s*:\s*"(entity|relation)"')
-
-_Record = tuple[str, Any, Any]  # where it stands, its type, and the record
+_MOST_SKIPPED_NAMED = 20
 
 
-def parse_any(data: bytes, encoding: str | None) -> Parsed:
-    """A relations.json, a saved `get_relations` reply, or the graph of MCP's reference memory
-    server: its `memory.jsonl`, or what its `read_graph` returns."""
+def parse_any(data: bytes, encoding: str | None, takes_any_keys: bool = False) -> Parsed:
+    """A relations.json, a saved `get_relations` reply, or a memory server's graph. Other JSON
+    would make people of its keys, so it is refused, unless `takes_any_keys`."""
     text = decode(data, encoding)
     if fenced := _FENCED.fullmatch(text.strip()):  # copied out of a chat
-        return parse_any(fenced[1].encode(), None)
-    if records := _graph_lines(text):
-        return _from_graph(records)
-    parsed = parse(data, encoding)
-    store = parsed.version.store
+        return parse_any(_encoded(fenced[1]), None, takes_any_keys)
+    try:
+        document = load(text)
+    except UnreadableError:
+        if not graph.is_in_lines(text):
+            raise
+        return _from_graph(graph.rows_in_lines(text), None)
+    if (rows := graph.rows_in(document.value)) is not None:
+        return _from_graph(rows, document.repair)
+    if not isinstance(document.value, dict):
+        raise UnreadableError(f"{not_an_object(text, document.value)}. {_FILES_WE_TAKE}")
+    store = document.value
     if store.keys() == {"result"} and isinstance(store["result"], str):  # as a client received it
-        return parse_any(store["result"].encode(), None)
+        return parse_any(_encoded(store["result"]), None, takes_any_keys)
     if isinstance(store.get("my_relations"), dict) and store.keys() <= _REPLY_KEYS:
         is_part = "offset=" in str(store.get("notice"))
-        return Parsed(checked(store["my_relations"]), _ONE_PAGE if is_part else parsed.repair)
-    if store and store.keys() <= _KINDS.keys() and all(type(v) is list for v in store.values()):
-        return _from_graph(
-            (f"{key}[{number}]", _KINDS[key], record)
-            for key in store
-            for number, record in enumerate(store[key])
+        return Parsed(checked(store["my_relations"]), _ONE_PAGE if is_part else document.repair)
+    version = checked(store)
+    if not takes_any_keys and not _holds_entries(store):
+        raise UnreadableError(
+            "nothing in it looks like an entry, which has likes, notes, closeness or the like. "
+            f"{_FILES_WE_TAKE}"
         )
-    return parsed
+    return Parsed(version, document.repair)
 
 
-def _graph_lines(text: str) -> list[_Record]:
-    """Empty unless the first line is a record of the graph."""
-    records: list[_Record] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line) if records or _FIRST_RECORD.match(line) else None
-        except (ValueError, RecursionError):
-            record = None
-        kind = record.get("type") if isinstance(record, dict) else None
-        if not records and kind not in _KINDS.values():
-            break
-        records.append((f"line {number}", kind, record))
-    return records
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")  # reading it back names the fault
 
 
-def _from_graph(records: Iterable[_Record]) -> Parsed:
-    facts: dict[str, dict[str, None]] = {}
-    kinds: dict[str, str] = {}
-    for place, kind, record in records:
-        match kind, record:
-            case "entity", {"name": str(name), "observations": list(observations)} if all(
-                isinstance(observation, str) for observation in observations
-            ):
-                facts.setdefault(name, {}).update(dict.fromkeys(observations))
-                if record.get("entityType"):
-                    kinds[name] = record["entityType"]
-            case "relation", {"from": str(name), "to": str(other), "relationType": str(verb)}:
-                facts.setdefault(name, {})[f"{name} {verb} {other}"] = None
-            case _:
-                raise UnreadableError(f"{place}: this is neither an entity nor a relation")
-    if any(not name.strip() for name in facts):
-        raise UnreadableError("an entity's name is blank")
-    store: Entries = {
-        name: {"important": [*items]} if items else {} for name, items in facts.items()
-    }
-    for name, kind in kinds.items():
-        store[name]["entityType"] = kind
-    return Parsed(checked(store))
+def _holds_entries(store: Entries) -> bool:
+    """A store in which nothing is known of anybody yet counts too."""
+    return any(map(_is_entry, store.values())) or all(entry == {} for entry in store.values())
+
+
+def _is_entry(value: Any) -> bool:
+    return isinstance(value, dict) and not _FIELDS.isdisjoint(value)
+
+
+def _from_graph(rows: Iterable[graph.Row], repair: str | None) -> Parsed:
+    store, skipped = graph.graph_of(rows)
+    if not skipped:
+        return Parsed(checked(store), repair)
+    named = ", ".join(skipped[:_MOST_SKIPPED_NAMED])
+    if len(skipped) > _MOST_SKIPPED_NAMED:
+        named += f" and {len(skipped) - _MOST_SKIPPED_NAMED} more"
+    if not store:
+        raise UnreadableError(f"it holds no entity or relation, only {named}. {_FILES_WE_TAKE}")
+    return Parsed(checked(store), f"parts that were skipped: {named}")

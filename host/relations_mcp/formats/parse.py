@@ -6,7 +6,7 @@ import re
 from array import array
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import RelationsError
 from ..memory.limits import MAX_DEPTH, MAX_STORE, TOO_DEEP, TOO_LARGE, check_store
@@ -34,22 +34,37 @@ class Parsed:
     repair: str | None = None  # set if writing the version out would lose something of the bytes
 
 
+class Document(NamedTuple):
+    value: Any
+    repair: str | None
+
+
 def parse(data: bytes, encoding: str | None = None) -> Parsed:
     text = decode(data, encoding)
+    document = load(text)
+    if not isinstance(document.value, dict):
+        raise UnreadableError(not_an_object(text, document.value))
+    return Parsed(checked(document.value), document.repair)
+
+
+def load(text: str, only_line: int | None = None) -> Document:
+    """Any JSON value. With `only_line`, the text is that line of a longer file."""
     repeated: list[str] = []
     repair = None
     try:
-        store = _load(text, repeated)
+        value = _load(text, repeated, only_line)
     except UnreadableError:
-        store = _load(_STRING_OR_EXTRA.sub(_blank_extra, text), repeated)
+        value = _load(_STRING_OR_EXTRA.sub(_blank_extra, text), repeated, only_line)
         repair = "comments or trailing commas, which were left out"
     if repeated:
         repair = f"the key {repeated[0][:80]!r} twice; both values were kept"
-    if not isinstance(store, dict):
-        line = _line_at(text, len(text) - len(text.lstrip()))
-        found = "a list" if isinstance(store, list) else "a single value"
-        raise UnreadableError(f"line {line}: the top level is {found}, not an object of targets")
-    return Parsed(checked(store), repair)
+    return Document(value, repair)
+
+
+def not_an_object(text: str, value: Any) -> str:
+    line = _line_at(text, len(text) - len(text.lstrip()))
+    found = "a list" if isinstance(value, list) else "a single value"
+    return f"line {line}: the top level is {found}, not an object of targets"
 
 
 def checked(store: Entries) -> Version:
@@ -65,6 +80,8 @@ def decode(data: bytes, encoding: str | None) -> str:
     if len(data) > MAX_STORE:
         raise UnreadableError(TOO_LARGE)
     text = _decode(data, encoding)
+    if "\r" in text:  # no JSON string holds one, and a lone one must end a comment too
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     _check_layout(text)
     return text
 
@@ -74,7 +91,8 @@ def _check_layout(text: str) -> None:
     millions of objects. In our layout each bracket and comma comes with a line of its own."""
     if sum(map(text.count, "[{,")) * 4 * (MAX_DEPTH + 1) < MAX_STORE:
         return
-    size = depth = 0
+    size = 0
+    depth = 0
     for stretch in _STRETCH.finditer(text):
         bare = _STRING_OR_COMMENT.sub("0", stretch[0]).encode().translate(None, b" \t\r\n")
         for mark, plain in ((b",]", b"]"), (b",}", b"}"), (b"[]", b"0"), (b"{}", b"0")):
@@ -110,7 +128,7 @@ def _wrong_encoding(line: int, expected: str, example: str) -> UnreadableError:
     )
 
 
-def _load(text: str, repeated: list[str]) -> Any:
+def _load(text: str, repeated: list[str], only_line: int | None) -> Any:
     try:
         return json.loads(
             text,
@@ -119,18 +137,24 @@ def _load(text: str, repeated: list[str]) -> Any:
             parse_float=lambda number: float(number) if math.isfinite(float(number)) else number,
         )
     except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        if not text.strip():
-            cause = "the file is empty"
-        elif error.pos >= len(text.rstrip()) or cause == "Unterminated string":
-            cause = f"the file is cut short ({cause})"
-        else:
-            cause += f" at {text[error.pos : error.pos + 12]!r}"
-        raise UnreadableError(f"line {error.lineno}, column {error.colno}: {cause}") from None
+        place = f"line {only_line or error.lineno}, column {error.colno}"
+        cause = _cause(error, "line" if only_line else "file")
+        raise UnreadableError(f"{place}: {cause}") from None
     except RecursionError:
         raise UnreadableError(TOO_DEEP) from None
     except ValueError:
         raise UnreadableError("a number has too many digits") from None
+
+
+def _cause(error: json.JSONDecodeError, whole: str) -> str:
+    text = error.doc
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    if not text.strip():
+        return f"the {whole} is empty"
+    if error.pos >= len(text.rstrip()) or cause == "Unterminated string":
+        return f"the {whole} is cut short ({cause})"
+    found = f"{cause} at {text[error.pos : error.pos + 12]!r}"
+    return f"{found}, after the JSON has ended" if cause == "Extra data" else found
 
 
 def _keep_all(pairs: list[tuple[str, Any]], repeated: list[str]) -> dict[str, Any]:

@@ -102,6 +102,8 @@ class Driver:
             message = f"The board on {self.port} was silent just now. `relations status` says why."
             self.trouble = BoardError("silent", message)
             return
+        size = len(workspace.current.data)
+        self._allowance.expect_a_store_of(size)
         visit = Visit(
             self.port,
             self._connect,
@@ -111,7 +113,7 @@ class Driver:
             workspace.letting_others_in,
         )
         self._visit = visit
-        visit.allow_for_a_programs_write(len(workspace.current.data))
+        visit.allow_for_a_programs_write(size)
         _starting_over(lambda: self._reconcile(visit))
 
     @property
