@@ -10,9 +10,11 @@ from mcp import Client, StdioServerParameters
 from relations_mcp.board import turns
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
-from relations_store import Store
+from relations_mcp.pairing import Pairing
+from relations_store import Store, characters
 from tests.support.format_1 import format_1
 from tests.support.home import SCRIPTS, Home, text_of, unstamped
+from tests.support.usb import plug_in
 
 NAMES = ["petit", "sora", "もふ"]
 
@@ -82,6 +84,97 @@ def test_a_board_that_is_not_theirs_gives_a_mistyped_character_no_folder(househo
     for command, status in (("show", 0), ("history", 0), ("sync", 1)):
         assert "belongs to 'petit', 'sora', 'もふ'" in typo.cli(command, status=status).stderr
     assert not typo.folder.exists()
+
+
+def wipe(simulator):
+    for path in simulator.board.flash.iterdir():
+        path.unlink()
+    simulator.board.reboot()
+
+
+def on_board(simulator):
+    return characters(str(simulator.board.flash))
+
+
+@pytest.mark.parametrize("first_caller", range(len(NAMES)))
+@pytest.mark.parametrize("is_paired", [False, True])
+def test_a_wiped_board_is_refilled_for_everyone(household, simulator, first_caller, is_paired):
+    for name, home in zip(NAMES, household, strict=True):
+        if is_paired:
+            home.relations.pair(Pairing(home.env.pop("RELATIONS_PORT")))
+        home.update(likes=[name])
+    wipe(simulator)
+    assert [home.read() for home in [household[first_caller], *household]] == [""] * 4
+    assert on_board(simulator) == NAMES  # a program on the board still gets the same first one
+    for name in NAMES:
+        assert Store(str(simulator.board.flash), name).get("owner", "likes") == [name]
+
+
+def test_a_wiped_board_gets_no_place_for_those_who_were_not_on_it(
+    household, simulator, monkeypatch
+):
+    petit, uninstalled, moved_out = household
+    for home in household:
+        home.update(likes=["雨"])
+    uninstalled.relations.pair(None)
+    moved_out.relations.pair(Pairing(simulator.port, "303a:8120", "another board"))
+    plug_in(monkeypatch, (simulator.port, 0x303A, 0x8120, "this board"))
+    Home(petit.folder, "boardless").update(likes=["雨"])
+    turned_away = Home(petit.folder, "turned away")
+    for port in ("sim", simulator.port):
+        turned_away.env["RELATIONS_PORT"] = port
+        turned_away.update(likes=["雨"])
+    wipe(simulator)
+    assert petit.read() == "" and on_board(simulator) == ["petit"]
+
+
+@pytest.mark.parametrize("name", ["petit", "neighbour"])
+def test_a_wiped_board_that_another_home_has_taken_is_not_joined(
+    household, simulator, tmp_path, name
+):
+    for home in household:
+        home.update(likes=["ours"])
+    wipe(simulator)
+    neighbour = Home(tmp_path / "next door", name)
+    neighbour.env["RELATIONS_PORT"] = simulator.port
+    neighbour.update(likes=["theirs"])
+    for home in household:
+        assert "left alone" in home.read() and home.likes == ["ours"]
+    assert on_board(simulator) == [name]
+    assert simulator.board.file.read_bytes() == neighbour.copy.read_bytes()
+
+
+def test_a_further_store_that_outlived_the_first_is_not_claimed_again(household, simulator):
+    for home in household:
+        home.update(likes=["雨"])
+    for kind in ("id", "json"):
+        (simulator.board.flash / f"relations.{kind}").unlink()
+    further = {path: path.read_bytes() for path in simulator.board.flash.iterdir()}
+    assert household[0].read() == "" and on_board(simulator) == NAMES
+    assert {path: path.read_bytes() for path in further} == further
+
+
+def test_a_new_computer_learns_the_owner_from_the_board(home, wire, tmp_path):
+    home.env["OWNER_ID"] = "sakura"
+    home.update(likes=["雨"])
+    second = Home(tmp_path / "second")
+    second.plug(wire)
+    second.update(likes=["雪"])
+    assert unstamped(second.store) == {"sakura": {"likes": ["雨", "雪"]}}
+    assert wire.board.store.get("owner", "likes") == ["雨", "雪"]
+
+
+def test_a_board_that_cannot_note_the_owner_says_so_and_is_told_again(home, wire, monkeypatch):
+    home.update("mofu", likes=["雨"])
+    home.env["OWNER_ID"] = "sakura"
+
+    def fail(*arguments):
+        raise OSError(5)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(wire.board.store, "begin", fail)
+        assert "yet to learn who the owner is" in home.read()
+    assert home.update(likes=["雪"]) == "" and wire.board.store.get("owner", "likes") == ["雪"]
 
 
 def test_owner_is_the_same_person_on_the_board(home, wire):

@@ -1,4 +1,6 @@
 import errno
+import socket
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -80,6 +82,39 @@ def test_a_port_that_is_none_is_a_notice(home, name):
     assert "is not its port" in home.update(likes=["雨"]) and home.likes == ["雨"]
 
 
+@pytest.mark.parametrize("speaks_first", [True, False])
+@pytest.mark.parametrize(
+    ("words", "kind"),
+    [
+        (b"Port already in use\r\n", "busy"),
+        (b"Port's device already in use\r\n", "busy"),
+        (b"Device open failure: Value or file not found\r\n", "no-port"),
+    ],
+)
+def test_a_serial_server_that_turns_us_away(home, monkeypatch, speaks_first, words, kind):
+    """As ser2net does. Its words may arrive while pyserial opens the port, or after a frame."""
+
+    def turn_away():
+        with listener.accept()[0] as client:
+            if not speaks_first:
+                client.recv(1)
+            client.sendall(words)
+
+    def connect_and_listen(*arguments, connect=socket.create_connection, **keywords):
+        connection = connect(*arguments, **keywords)
+        server.join()
+        return connection
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = threading.Thread(target=turn_away)
+        server.start()
+        if speaks_first:
+            monkeypatch.setattr(socket, "create_connection", connect_and_listen)
+        home.env["RELATIONS_PORT"] = f"socket://127.0.0.1:{listener.getsockname()[1]}"
+        assert [problem.kind for problem in home.relations.status().problems] == [kind]
+        server.join()
+
+
 def test_the_paired_board_is_found_by_serial_number_and_nothing_else_is(monkeypatch):
     pairing = Pairing("/dev/a", "303a:8120", "S1")
     plug_in(monkeypatch, ("/dev/a", 0x303A, 0x8120, "S2"), ("/dev/b", 0x303A, 0x8120, "S1"))
@@ -98,6 +133,7 @@ def test_the_paired_board_is_found_by_serial_number_and_nothing_else_is(monkeypa
     ("vid", "pid", "product", "is_found"),
     [
         (0x303A, 0x811A, None, True),  # as Windows lists it
+        *[(0x303A, pid, None, True) for pid in (0x815F, 0x832B, 0x81DA, 0x830B, 0x832F, 0x817A)],
         (0x303A, 0x8999, "M5Stack Future(UiFlow2)", True),
         (0x303A, 0x8999, "A keyboard", False),
         (0x046D, 0x8999, "UiFlow2", False),

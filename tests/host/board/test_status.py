@@ -4,6 +4,8 @@ import os
 import pytest
 import serial
 
+from relations_mcp.disk.remembered import last_state
+from relations_mcp.sync.standing import standing_in
 from relations_store import commands
 
 
@@ -53,6 +55,41 @@ def test_a_port_that_is_missing_busy_or_silent(synced, simulator):
     status(synced, ["silent"])
     os.close(ours)
     os.close(theirs)
+
+
+@pytest.mark.parametrize("virtual_board", ["uiflow"], indirect=True)
+def test_a_boot_that_switched_the_menu_back_on_has_its_cure(home, virtual_board):
+    home.env["RELATIONS_PORT"] = virtual_board.port
+    home.cli("install", "--yes", "--no-screen")
+    home.update(likes=["雨"])
+    virtual_board.mpremote(
+        "exec", "import esp32; n = esp32.NVS('uiflow'); n.set_u8('boot_option', 1); n.commit()"
+    )
+    virtual_board.press_reset()
+    (problem,) = status(home, ["silent"])["problems"]
+    assert "UIFlow2's menu" in problem["message"]
+    assert "`relations install --character petit`" in problem["message"]
+    home.cli("install", "--yes", "--no-screen")
+    assert status(home, [])["in_sync"] and home.likes == ["雨"]
+
+
+def test_the_ledger_alone_says_how_the_board_stood(home, wire):
+    def standing():
+        return standing_in(last_state(home.relations.settings))
+
+    assert standing() is None
+    home.update(likes=["雨"])
+    assert standing() == (wire.name, True, "")
+    wire.is_plugged_in = False
+    home.read()
+    assert standing() == (wire.name, False, "no-port")
+    wire.is_plugged_in = True
+    home.read()
+    del home.env["RELATIONS_PORT"]  # as in a shell that lacks the server's settings
+    home.update(likes=["雪"])
+    assert standing() == (wire.name, False, "")
+    home.relations.pair(None)
+    assert standing() is None
 
 
 def test_another_character_another_protocol_and_a_full_flash(synced, simulator, monkeypatch):
