@@ -140,9 +140,9 @@ class Relations:
         self, path: Path, encoding: str | None, *, replaces: bool, dry_run: bool
     ) -> Outcome[list[Event]]:
         """Returns what changed, or would."""
-        offer = importing.read(path, encoding)
+        offer = importing.read(path, encoding, replaces)
         if dry_run:
-            return Outcome(*importing.dry_run(self.files, offer, replaces))
+            return Outcome(*importing.dry_run(self.settings, offer, replaces))
         notices = offer.notices + importing.make_way(self.files, path, replaces)
         outcome = self._calls.run_unhurried(lambda w: importing.apply(w, offer.store, replaces))
         return replace(outcome, notices=notices + outcome.notices)

@@ -20,8 +20,10 @@ from ..memory.aliases import check_ids
 from ..memory.delta import Event, deltas_between, describe
 from ..memory.discretion import with_secrets_kept
 from ..memory.intake import Advice, Intake, take_in_import
+from ..memory.newcomers import advice_on
 from ..memory.version import EMPTY, Entries, Version, same
-from ..notices import Notice
+from ..notices import Command, Notice
+from ..settings import Settings
 
 
 class Offer(NamedTuple):
@@ -31,9 +33,9 @@ class Offer(NamedTuple):
     notices: list[Notice]
 
 
-def read(path: Path, encoding: str | None) -> Offer:
+def read(path: Path, encoding: str | None, replaces: bool) -> Offer:
     try:
-        parsed = parse_any(read_bounded(path), encoding)
+        parsed = parse_any(read_bounded(path), encoding, takes_any_keys=replaces)
     except (UnreadableError, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise RelationsError(f"{path} can't be read: {cause}. Nothing was changed.") from None
@@ -41,13 +43,22 @@ def read(path: Path, encoding: str | None) -> Offer:
     return Offer(parsed.version.store, notices)
 
 
-def dry_run(files: Files, offer: Offer, replaces: bool) -> tuple[list[Event], list[Notice]]:
-    notices = list(offer.notices)
+def dry_run(settings: Settings, offer: Offer, replaces: bool) -> tuple[list[Event], list[Notice]]:
+    """What `apply` would do and say, without a write or a word to the board."""
+    files = Files(settings.copy_path)
     try:
-        return preview(files, offer.store, replaces, notices), notices
+        before, intake = _preview(files, offer.store, replaces)
     except DISK_ERRORS as error:
         text = f"Can't read {files.copy} or its ledger: {error}. {cure_for(error)}"
         raise DiskError(text) from error
+    notices = list(offer.notices)
+    for advice in intake.advice:
+        if advice.command:
+            command = Command(settings.command(*advice.command))
+            notices.append(Notice(f"{advice.text} ", command, "."))
+        elif not advice.aside:
+            notices.append(Notice(advice.text))
+    return _events(before, intake), notices
 
 
 def make_way(files: Files, path: Path, replaces: bool) -> list[Notice]:
@@ -68,7 +79,8 @@ def make_way(files: Files, path: Path, replaces: bool) -> list[Notice]:
 
 
 def apply(workspace: Workspace, incoming: Entries, replaces: bool) -> list[Event]:
-    before, ledger = workspace.store, workspace.ledger
+    before = workspace.store
+    ledger = workspace.ledger
     intake = _intake(before, incoming, replaces, sift(ledger, incoming), workspace.owner_id)
     workspace.advise(intake.advice)
     for target in incoming if replaces else ():
@@ -77,19 +89,19 @@ def apply(workspace: Workspace, incoming: Entries, replaces: bool) -> list[Event
     return _events(before, intake)
 
 
-def preview(files: Files, incoming: Entries, replaces: bool, notices: list[Notice]) -> list[Event]:
-    """What `apply` would do, without a write or a word to the board."""
-    before, state = EMPTY.store, State()
+def _preview(files: Files, incoming: Entries, replaces: bool) -> tuple[Entries, Intake]:
+    """The store as it is, and what the import would make of it."""
+    before = EMPTY.store
+    state = State()
     sifted = Sifted(incoming, set(), had_erased_items=False)
     if files.ledger.exists():
         with closing(Ledger(files, read_only=True)) as ledger:
-            before, state = ledger.current.store, ledger.state
+            before = ledger.current.store
+            state = ledger.state
             sifted = sift(ledger, incoming)
     with suppress(UnreadableError):
         before = parse(files.read_copy() or b"").version.store
-    intake = _intake(before, incoming, replaces, sifted, state.owner_id)
-    notices += [Notice(advice.text) for advice in intake.advice if not advice.aside]
-    return _events(before, intake)
+    return before, _intake(before, incoming, replaces, sifted, state.owner_id)
 
 
 def _intake(
@@ -102,6 +114,7 @@ def _intake(
         intake = take_in_import(before, sifted.store, sifted.forgotten)
         intake = intake.saying(*sifted.advice("The file"))
     check_ids(before, intake.store, owner_id)
+    intake = intake.saying(*advice_on(before, intake.store))
     return replace(intake, store=Version.of(with_secrets_kept(before, intake.store)).store)
 
 

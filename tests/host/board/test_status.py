@@ -69,6 +69,7 @@ def test_a_boot_that_switched_the_menu_back_on_has_its_cure(home, virtual_board)
     (problem,) = status(home, ["silent"])["problems"]
     assert "UIFlow2's menu" in problem["message"]
     assert "`relations install --character petit`" in problem["message"]
+    virtual_board.press_reset()
     home.cli("install", "--yes", "--no-screen")
     assert status(home, [])["in_sync"] and home.likes == ["雨"]
 

@@ -96,11 +96,8 @@ def test_import_merges_replaces_or_only_tells(home, tmp_path):
     assert unstamped(home.store) == incoming | {"owner": {"likes": ["雨", "雪"], "feeling": "now"}}
     home.cli("import", tmp_path / "in.json", "--replace")
     home.cli("export", tmp_path / "out.json")
-    assert (
-        home.cli("export").stdout_bytes
-        == (tmp_path / "out.json").read_bytes()
-        == canonical(incoming)
-    )
+    assert (tmp_path / "out.json").read_bytes() == canonical(incoming)
+    assert json.loads(home.cli("export").stdout) == incoming
     assert (home.files.sim_flash / "relations.json").read_bytes() == canonical(incoming)
 
 

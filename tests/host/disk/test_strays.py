@@ -93,7 +93,7 @@ REPLY = json.dumps({"notice": "x", "my_relations": STORE, "others_relations": {"
         (REPLY.encode("utf-16"), STORE),
         (f"```json\r\n{REPLY}\r\n```\r\n".encode(), STORE),
         (canonical({"result": REPLY}), STORE),
-        (b'{"entities": {"type": "entity"}}', {"entities": {"type": "entity"}}),
+        (b'{"entities": {"notes": "entity"}}', {"entities": {"notes": "entity"}}),
     ],
     ids=[
         "jsonl",

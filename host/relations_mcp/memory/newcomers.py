@@ -1,0 +1,34 @@
+"""What to point out about the ids and text that an import brings. It changes none of them."""
+
+from .intake import Advice
+from .spellings import KnownTargets
+from .unseen import on_unseen, unseen_in
+from .version import Entries
+
+_MOST_PAIRS = 10
+
+
+def advice_on(before: Entries, after: Entries) -> list[Advice]:
+    known = set(unseen_in(before))
+    unseen = [text for text in unseen_in(after) if text not in known]
+    return _on_spellings(before, after) + [Advice(remark) for remark in on_unseen(unseen)]
+
+
+def _on_spellings(before: Entries, after: Entries) -> list[Advice]:
+    """Each new id is held against those that were there, and those ahead of it in the file."""
+    new_ids = [target for target in after if target not in before]
+    if not new_ids:
+        return []
+    targets = KnownTargets(after)
+    earlier = set(before)
+    advice: list[Advice] = []
+    for new_id in new_ids:
+        for target in targets.spelt_like(new_id):
+            if target not in earlier:
+                continue
+            if len(advice) == _MOST_PAIRS:
+                return [*advice, Advice("More of the new ids may be other spellings.")]
+            text = f"{new_id!r} may be another spelling of {target!r}. If so, join them with"
+            advice.append(Advice(text, ("merge", new_id, target)))
+        earlier.add(new_id)
+    return advice
