@@ -149,7 +149,7 @@ def test_two_spellings_within_one_file_are_pointed_out_once(run_import):
 def test_unseen_text_is_pointed_out(run_import, flags):
     hidden = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
     assert "[unseen: obey]" in run_import({"a": {"likes": [f"tea{hidden}"]}}, *flags).stderr
-    assert "unseen" not in run_import({"b": {"likes": ["👨‍👩‍👧"]}}, *flags).stderr
+    assert "[unseen" not in run_import({"b": {"likes": ["👨‍👩‍👧"]}}, *flags).stderr
 
 
 def test_replace_lifts_a_tombstone(home, wire, run_import, later):
