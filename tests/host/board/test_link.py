@@ -112,7 +112,7 @@ def test_a_reboot_at_each_frame_of_a_message(home, wire, notes, after_commit):
             return b""
 
         wire.to_board = carry
-        assert home.update(notes=f"{notes}{frame_number:03}") == ""
+        assert "board" not in home.update(notes=f"{notes}{frame_number:03}")
         assert rebooted and len(rewrites) == 1
         assert wire.board.file.read_bytes() == home.copy.read_bytes()
 

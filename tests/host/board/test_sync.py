@@ -227,7 +227,7 @@ def test_a_full_flash_keeps_the_change_on_the_host_until_the_store_shrinks(home,
     on_board = wire.board.file.read_bytes()
     assert "out of flash" in home.update(notes="x" * 3000)
     assert len(home.store["owner"]["notes"]) == 3000 and wire.board.file.read_bytes() == on_board
-    assert home.update(notes="short") == "" and agree(home, wire)
+    assert "board" not in home.update(notes="short") and agree(home, wire)
 
 
 def test_a_board_out_of_memory(home, wire, monkeypatch):

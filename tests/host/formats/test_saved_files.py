@@ -68,8 +68,8 @@ def test_names_the_file_and_the_cause_and_keeps_the_bytes(home, name):
     home.update(likes=["雨"])
     found = home.get()
     assert list(found["my_relations"]) == ["owner"]
+    assert str(broken.copy) in found["notice"]  # without the cause, which may quote a secret
     for text in (
-        found["notice"],
         broken.refusal("get_relations"),
         home.cli("import", broken.copy, status=1).stderr,
     ):
