@@ -19,6 +19,7 @@ class BoardPolicy:
 
     seconds: float = CALL_SECONDS
     may_claim: bool = True  # a board that has no character
+    refills_household: bool = True  # a claim gives the others who were on that board their places
     may_restart: bool = True  # a board that is at a REPL
     rests_silent_board: bool = True  # one that was silent just now is not asked again
     lets_others_in: bool = False  # the lock is let go during a long transfer

@@ -160,8 +160,7 @@ class Driver:
         if verdict is Verdict.LEAVE_ALONE:
             visit.ask_about_stranger(settings.character, settings.command("sync"))
         if not info.character:
-            claimant = Housemate(settings.character, workspace.state.place_on_board == "first")
-            visit.claim(claimant, housemates_at(self.port, settings))
+            self._claim(visit)
             self._reconcile(visit)  # a program may have written meanwhile
             return
         workspace.note(place_on_board="first" if visit.store.is_first else "further")
@@ -170,6 +169,12 @@ class Driver:
             self._pull(visit)
         else:
             self._note_no_news(info, verdict)
+
+    def _claim(self, visit: Visit) -> None:
+        settings = self._workspace.settings
+        claimant = Housemate(settings.character, self._workspace.state.place_on_board == "first")
+        housemates = housemates_at(self.port, settings) if visit.policy.refills_household else []
+        visit.claim(claimant, housemates)
 
     def _learn_owner(self, visit: Visit) -> None:
         is_new_to_us = visit.info.board_id != self._board.board_id
