@@ -17,6 +17,8 @@ Reason = Literal[
     "nothing-to-undo",
     "change-erased",
     "later-merge",
+    "stale",
+    "is-private",
 ]
 
 

@@ -34,7 +34,7 @@ from .owner import Owner
 from .pairing import Pairing
 from .recall.reader import Reader
 from .recall.recency import moment
-from .session import Outcome
+from .session import Outcome, T
 from .settings import Settings
 from .sync.status import Status, examine
 
@@ -95,6 +95,10 @@ class Relations:
         if given.merge_from.strip():
             self._calls.refuse_if_new(RelationsError("There is no target to merge from."))
         return self._calls.run(lambda workspace: update(workspace, given, self._reader))
+
+    def act(self, operation: Callable[[Workspace], T]) -> Outcome[T]:
+        """For a front that must compare and change under one hold of the lock."""
+        return self._calls.run(operation)
 
     def edit(self, given_out: Entries, edited: Entries) -> Outcome[list[Event]]:
         return self._calls.run(lambda workspace: edit(workspace, given_out, edited))

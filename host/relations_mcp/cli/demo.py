@@ -12,6 +12,7 @@ import click
 from relations_sim.ports import running
 
 from ..errors import RelationsError
+from .page_command import serve_page, terminal_language
 from .terminal import say
 
 _CALLS: list[tuple[str, dict[str, Any]]] = [
@@ -26,8 +27,29 @@ _CALLS: list[tuple[str, dict[str, Any]]] = [
 
 
 @click.command()
-def demo() -> None:
+@click.option("--page", is_flag=True, help="Serve the owner's page for a made-up household.")
+@click.option("--lang", type=click.Choice(["ja", "en"]), help="The household's, with --page.")
+@click.option("--listen", metavar="HOST:PORT", help="With --page, as for `relations page`.")
+def demo(page: bool, lang: str | None, listen: str | None) -> None:
     """Show tool calls, frames and the file on flash. Needs no board, and touches no data."""
+    if page:
+        _show_page(lang, listen)
+    elif lang or listen:
+        raise click.UsageError("--lang and --listen go with --page.")
+    else:
+        _show_calls()
+
+
+def _show_page(lang: str | None, listen: str | None) -> None:
+    from ..page.demo_home import make_demo_home
+    from ..page.looking import Scope
+
+    with tempfile.TemporaryDirectory() as name:
+        environ = make_demo_home(Path(name), lang or terminal_language())
+        serve_page(Scope(environ), lang, listen, opens_browser=sys.stdout.isatty())
+
+
+def _show_calls() -> None:
     with tempfile.TemporaryDirectory() as name, running(Path(name) / "flash") as simulator:
         board, data = simulator.board, Path(name) / "data"
         say(f"A simulated board is on {simulator.port}. #> goes to it, and #< comes back.")

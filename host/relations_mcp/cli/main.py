@@ -17,6 +17,7 @@ from .forget_command import forget
 from .history_commands import history, undo
 from .install_command import install
 from .options import shared_options
+from .page_command import page
 from .setup_command import setup
 from .show_command import brief, show
 from .sim_command import sim
@@ -44,6 +45,7 @@ class _Group(click.Group):
         status,
         sync,
         check_board,
+        page,
         show,
         brief,
         update,

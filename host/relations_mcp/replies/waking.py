@@ -10,13 +10,15 @@ from ..settings import Settings
 from . import reads
 
 
-def waking_brief(settings: Settings, budget: int, *, private: bool = False) -> str:
+def waking_brief(
+    settings: Settings, budget: int, *, private: bool = False, alone: bool = False
+) -> str:
     """It takes no lock, touches no board and writes nothing. Raises a RelationsError if the memory
-    can't be read at all."""
+    can't be read at all. `alone` leaves out what the other characters feel."""
     with glance(Files(settings.copy_path)) as seen:
         owner = settings.given_owner.or_else(seen.state.owner)
     notices = list(seen.notices)
-    stores = {settings.character: seen.store} | siblings(settings, notices)
+    stores = {settings.character: seen.store} | ({} if alone else siblings(settings, notices))
     found = find(Search(private=private), stores, seen.dates, settings, owner.id)
     if withheld := found.on_withheld():
         notices.append(Notice(f"{withheld} get_relations shows them."))

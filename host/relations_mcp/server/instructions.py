@@ -31,13 +31,13 @@ _BEFORE_A_BRIEF = (
 )
 
 
-def instructions_for(settings: Settings, *, private: bool = False) -> str:
-    """With RELATIONS_BRIEF they end in a brief. `private` is for showing them to the owner."""
+def instructions_for(settings: Settings, *, private: bool = False, alone: bool = False) -> str:
+    """With RELATIONS_BRIEF they end in a brief. The flags are for showing them to the owner."""
     if not settings.brief_size:
         return INSTRUCTIONS
     try:
         room = settings.brief_size - len(_BEFORE_A_BRIEF)
-        return _BEFORE_A_BRIEF + waking_brief(settings, room, private=private)
+        return _BEFORE_A_BRIEF + waking_brief(settings, room, private=private, alone=alone)
     except RelationsError as error:
         return f"{INSTRUCTIONS}\nThere is no brief: {clip(sendable(str(error)), 500)}"
 

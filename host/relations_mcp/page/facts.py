@@ -1,0 +1,79 @@
+"""An entry as the facts that the page lists, each of which can be named without its text."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from ..memory.entry import FACT_LISTS, STAMP, Entry, as_list
+from ..memory.fold import fold
+from ..memory.until import fact_in
+from .address import Address
+
+TEXTS = ("feeling", "notes")  # the fields that a write replaces whole
+LISTED_LENGTH = 200  # characters; the rest of a fact is on its own page
+
+
+@dataclass(frozen=True)
+class Fact:
+    character: str
+    target: str
+    field: str
+    value: Any  # as it is stored
+    text: str
+    until: date | None
+
+    @classmethod
+    def of(cls, character: str, target: str, field: str, value: Any) -> "Fact":
+        if field in FACT_LISTS and isinstance(value, str):
+            return cls(character, target, field, value, *fact_in(value))
+        return cls(character, target, field, value, text_of(value), None)
+
+    @property
+    def key(self) -> str:
+        return key_of(self.value)
+
+    @property
+    def address(self) -> Address:
+        return Address("fact", self.character, self.target, self.field, self.key)
+
+    @property
+    def is_editable(self) -> bool:
+        """A hand can put things in the file that no update can name."""
+        return isinstance(self.value, str) and self.field in (*FACT_LISTS, *TEXTS)
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.text) > LISTED_LENGTH
+
+    def has_passed(self, today: date) -> bool:
+        return self.until is not None and self.until < today
+
+
+def facts_in(character: str, target: str, entry: Entry) -> Iterator[Fact]:
+    """Within a list, the oldest first."""
+    for field, values in entry.items():
+        if field not in (STAMP, "aliases", "closeness"):
+            for value in as_list(values):
+                if value != "":
+                    yield Fact.of(character, target, field, value)
+
+
+def dropped_by_merge(going: Entry, staying: Entry) -> Entry:
+    """The values of the one that would give way to the other's."""
+    return fold("going", going, "staying", staying).lost
+
+
+def closeness_in(value: Any) -> float | None:
+    """None for whatever else a hand has written there."""
+    return float(max(0, min(1, value))) if type(value) in (int, float) else None
+
+
+def text_of(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def key_of(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

@@ -1,0 +1,57 @@
+"""The page's two languages. English is in the source, and Japanese in ja.po."""
+
+import gettext
+import io
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache
+from importlib.resources import files
+
+from babel import dates
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+
+NAMES = {"ja": "日本語", "en": "English"}
+
+_ACCEPTED = re.compile(r"(?:^|,)\s*(ja|en)\b[^,;]*(?:;\s*q=(\d(?:\.\d*)?))?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+    translations: gettext.NullTranslations
+
+    def day(self, day: date, today: date) -> str:
+        """Mar 2, with the year if it is another."""
+        return self._format("MMMd" if day.year == today.year else "yMMMd", day)
+
+    def day_of_week(self, day: date, today: date) -> str:
+        return self._format("MMMEd" if day.year == today.year else "yMMMEd", day)
+
+    def month(self, day: date) -> str:
+        return self._format("MMM", day)
+
+    def minute(self, moment: datetime) -> str:
+        return self._format("yMMMd", moment.date()) + f" {moment:%H:%M}"
+
+    def _format(self, skeleton: str, day: date) -> str:
+        return dates.format_skeleton(skeleton, day, locale=self.code)
+
+
+@cache
+def language(code: str) -> Language:
+    if code == "en":
+        return Language(code, gettext.NullTranslations())
+    compiled = io.BytesIO()  # here and not in a build, so that a checkout works as it is
+    with files(__package__).joinpath(f"{code}.po").open("rb") as source:
+        write_mo(compiled, read_po(source))
+    compiled.seek(0)
+    return Language(code, gettext.GNUTranslations(compiled))
+
+
+def preferred(accept_language: str) -> str:
+    """Of our languages, the one that a browser's header ranks highest."""
+    ranks = [(code.lower(), float(q or 1)) for code, q in _ACCEPTED.findall(accept_language)]
+    wanted = [rank for rank in ranks if rank[1] > 0]
+    return max(wanted, key=lambda rank: rank[1])[0] if wanted else "en"

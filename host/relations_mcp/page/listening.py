@@ -1,0 +1,59 @@
+"""The socket that the page listens on, and the address at which a browser finds it."""
+
+import socket
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+import ifaddr
+import uvicorn
+from starlette.types import ASGIApp
+
+from ..errors import RelationsError
+from .access import Access
+
+LOOPBACK = "127.0.0.1:0"  # on any free port
+
+
+def listen(where: str) -> tuple[socket.socket, Access]:
+    host, port = _host_and_port(where)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        raise RelationsError(
+            f"Can't listen on {where}: {error}. Give an address of this computer and a free port."
+        ) from error
+    return listener, access_at(host, *listener.getsockname()[:2])
+
+
+def access_at(host: str, bound_to: str, port: int) -> Access:
+    address = ip_address(bound_to)
+    reached_at = _address_at_home() if address.is_unspecified else host
+    return Access(reached_at, port, is_open_to_network=not address.is_loopback)
+
+
+def serve(app: ASGIApp, listener: socket.socket) -> None:
+    """Until Ctrl-C. Requests are not logged, as the first one holds the token."""
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, server_header=False, proxy_headers=False
+    )
+    with listener, suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
+
+
+def _host_and_port(where: str) -> tuple[str, int]:
+    with suppress(ValueError):
+        parts = urlsplit(f"//{where}")
+        if parts.hostname and parts.port is not None and parts.netloc == where:
+            return parts.hostname, parts.port
+    raise RelationsError(f"--listen takes HOST:PORT, such as 0.0.0.0:8765, not {where!r}.")
+
+
+def _address_at_home() -> str:
+    """Home routers mostly give out 192.168.*, where Docker and VPNs take 172.* and 10.*."""
+    held = (ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips)
+    addresses = [ip_address(ip) for ip in held if isinstance(ip, str)]  # IPv6 comes as a tuple
+    usable = [str(ip) for ip in addresses if not ip.is_loopback and not ip.is_link_local]
+    usable.sort(key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")))
+    return usable[0] if usable else socket.gethostname()

@@ -1,0 +1,86 @@
+"""Takes the snapshot. It waits for no lock and no board, and writes nothing."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from itertools import cycle
+
+from ..character import character_in
+from ..disk.files import Files
+from ..disk.glance import Glance, glance
+from ..errors import RelationsError
+from ..housemates import settings_for
+from ..memory.unseen import visible
+from ..recall.dates import Dates
+from ..recall.privacy import private_counts, without_private
+from ..server.instructions import brief_in, instructions_for
+from ..settings import Settings, characters_dir, characters_in
+from ..sync.standing import standing_in
+from .colours import DEFAULTS
+from .past import Past
+from .snapshot import Home, Memory
+
+_USUAL_BRIEF = 2_000  # characters, as `relations setup` gives
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a page may show."""
+
+    environ: Mapping[str, str]
+    character: str | None = None  # if it is this one alone
+    shows_private: bool = False
+
+    def household(self) -> dict[str, Settings]:
+        """Asked anew each time, so that a page left open sees a newcomer."""
+        names = [self.character] if self.character else self._names()
+        return {settings.character: settings for settings in settings_for(names, self.environ)}
+
+    @contextmanager
+    def look(self, briefs_of: Collection[str] = ()) -> Iterator[Home]:
+        """A brief is a whole read, so only those that are named are made."""
+        colours = dict(zip(self._names(), cycle(DEFAULTS)))
+        with ExitStack() as stack:
+            memories = {}
+            briefs = {}
+            for name, settings in self.household().items():
+                memories[name] = self._memory(settings, colours.get(name, DEFAULTS[0]), stack)
+                if name in briefs_of:
+                    briefs[name] = self._brief(settings)
+            yield Home(memories, briefs, self.shows_private, str(characters_dir(self.environ)))
+
+    def _names(self) -> list[str]:
+        names = characters_in(characters_dir(self.environ))
+        if not names and self.environ.get("RELATIONS_PATH"):  # a memory outside any Petit's home
+            return [Settings.from_environment(self.environ).character]
+        return names
+
+    def _memory(self, settings: Settings, usual_colour: str, stack: ExitStack) -> Memory:
+        character = character_in(settings.characters_dir, settings.character)
+        files = Files(settings.copy_path)
+        # The file is named, but not the fault: that may quote what is private.
+        try:
+            seen = stack.enter_context(glance(files))
+            broken_file = files.copy if seen.history else files.ledger
+            is_broken = bool(seen.notices)
+        except RelationsError:
+            seen = Glance({}, Dates({}))
+            broken_file = files.copy
+            is_broken = True
+        return Memory(
+            id=character.id,
+            name=visible(character.name),
+            colour=character.colour or usual_colour,
+            owner=settings.given_owner.or_else(seen.state.owner),
+            store=seen.store if self.shows_private else without_private(seen.store),
+            withheld={} if self.shows_private else private_counts(seen.store),
+            dates=seen.dates,
+            past=Past(character.id, seen.history, seen.store, shows_private=self.shows_private),
+            board=standing_in(seen.state),
+            broken_file=str(broken_file) if is_broken else None,
+            command=settings.command,
+        )
+
+    def _brief(self, settings: Settings) -> str:
+        settings = replace(settings, brief_size=settings.brief_size or _USUAL_BRIEF)
+        return brief_in(instructions_for(settings, alone=bool(self.character)))

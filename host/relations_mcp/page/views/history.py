@@ -1,0 +1,20 @@
+"""What happened, by day: in the whole home, to one character, or about one person."""
+
+from itertools import groupby
+from typing import Any
+
+from ..address import Address
+from ..paging import page_at
+from ..snapshot import Home
+
+_CHANGES = 30
+
+
+def history(home: Home, address: Address) -> dict[str, Any]:
+    if address.character:
+        stories = home.memory(address.character).past.stories(address.target or None)
+    else:
+        stories = home.stories()
+    page = page_at(address, stories, _CHANGES)
+    by_day = groupby(page.items, lambda story: story.moment.date())
+    return {"page": page, "days": [(day, list(of_day)) for day, of_day in by_day]}
