@@ -29,7 +29,7 @@ def measured(home, *words, status=0):
     return perf_counter() - start, kibibytes * 1024 / 1e6
 
 
-def forget_after_many_changes(folder, count):
+def forget_after_many_changes(folder, count, *flags):
     """The history is written straight into the ledger: that many calls would take minutes."""
     home, store = Home(folder), sample_store(400_000)
     home.write(store)
@@ -42,7 +42,7 @@ def forget_after_many_changes(folder, count):
     ledger.commit(State(ledger.keep(Version.of(store)), count))
     ledger.close()
     home.write(store)
-    return measured(home, "forget", "owner", "--yes")
+    return measured(home, "forget", "owner", "--yes", *flags)
 
 
 def undo_a_bulk_edit(folder, count):
@@ -65,6 +65,10 @@ def rows(folder):
     seconds, megabytes = forget_after_many_changes(folder / "forget", 11_000)
     figure = f"{megabytes:.0f} MB, {seconds:.1f} s"
     yield "Forget after 11,000 changes of a 400 KB store", "150 MB", figure
+    seconds, megabytes = forget_after_many_changes(
+        folder / "item", 11_000, "--item", item(10**6 + 5_000)
+    )
+    yield "Erase one item from that history", "150 MB", f"{megabytes:.0f} MB, {seconds:.1f} s"
     times = [undo_a_bulk_edit(folder / str(count), count) for count in (1_250, 2_500, 5_000)]
     figure = ", ".join(f"{seconds:.2f} s" for seconds in times)
     yield "Undo an edit of 1,250, 2,500 and 5,000 targets", "Linear", figure

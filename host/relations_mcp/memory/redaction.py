@@ -5,7 +5,9 @@ it stood in its list. Only the places of the caught items are followed, and neve
 work grows with the history, and not with the history times the entry.
 """
 
+import json
 from bisect import bisect_left
+from collections.abc import Container
 from typing import Any, Literal
 
 from .delta import Delta, FieldDelta
@@ -18,17 +20,23 @@ _WHOLE_VALUES: tuple[Literal["old", "new", "lost"], ...] = ("old", "new", "lost"
 
 
 class Redaction:
-    def __init__(self, sieve: Sieve, newest: Entry | None) -> None:
+    def __init__(self, sieve: Sieve, newest: Entry | None, erased_ids: Container[str] = ()) -> None:
         self._sieve = sieve
+        self._erased_ids = erased_ids
         self._caught = {name: self._places_in(value) for name, value in (newest or {}).items()}
 
-    def older(self, delta: Delta) -> Delta:
-        """Give it the target's deltas from the newest back. One that lost anything is marked."""
+    def older(self, delta: Delta) -> Delta | None:
+        """Give it the target's deltas from the newest back. One that has lost a text is marked
+        as erased. None if it stays as it is."""
         caught_after = self._caught
         redacted, self._caught = self._redacted(delta, caught_after)
         if "saved" in delta:
             redacted["saved"], _ = self._redacted(delta["saved"], caught_after)
-        return redacted
+        if "merged_from" in delta and delta["merged_from"] in self._erased_ids:
+            del redacted["merged_from"]
+        if "merged_into" in delta and delta["merged_into"] in self._erased_ids:
+            del redacted["merged_into"]
+        return None if _as_stored(redacted) == _as_stored(delta) else redacted
 
     def _redacted(self, delta: Delta, after: _Places) -> tuple[Delta, _Places]:
         before = dict(after)
@@ -74,6 +82,11 @@ class Redaction:
         places = [place + bisect_left(gaps, place + 1) for place in kept]
         places += [place for place, item in change["removed"] if self._sieve.catches(item)]
         return sorted(places)
+
+
+def _as_stored(delta: Delta) -> str:
+    """There, a place with its item is a list and no tuple."""
+    return json.dumps(delta, sort_keys=True)
 
 
 def _closed_up(items: list[tuple[int, Any]], caught: list[int]) -> list[tuple[int, Any]]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..disk.eraser import Eraser
+from ..disk.person import Person
 from ..disk.workspace import Workspace
 from ..errors import RefusalError, RelationsError
 from ..memory.entry import PRIVATE, entry_of, texts_in
@@ -31,48 +32,50 @@ def checked_items(items: Sequence[str]) -> list[str]:
 
 def forget(workspace: Workspace, target_id: str) -> tuple[str, bool]:
     """The target, and whether there was any trace of it."""
-    person = _person(workspace, target_id)
+    target = workspace.resolve(target_id)
+    if target not in workspace.store:
+        _refuse_while_pulling(workspace, target)
+    person = _person(workspace, target)
+    if person.target != target and person.entry is not None:
+        raise RelationsError(
+            f"Nothing was forgotten: {target!r} was merged into {person.target!r}, and is no alias "
+            f"of it any more. To forget that person, forget {person.target!r}."
+        )
     eraser = Eraser(workspace, person)
     workspace.host_copy.discard_stale_temp()
-    if eraser.has_trace():
+    if person.has_trace():
         eraser.erase_person()
-        return person, True
-    was_forgotten = workspace.ledger.stamps.has_tombstone(person)
+        return person.target, True
+    was_forgotten = workspace.ledger.stamps.has_tombstone(target)
     was_cut_short = was_forgotten and workspace.state.is_forget_unfinished
     if was_forgotten:
         eraser.wipe_leftovers()  # an earlier release may have been cut short without noting it
     if not was_cut_short:
-        workspace.remark(*on_unknown_id(person, workspace.store))
-    return person, was_cut_short
+        workspace.remark(*on_unknown_id(target, workspace.store))
+    return target, was_cut_short
 
 
 def forget_items(workspace: Workspace, target_id: str, items: list[str]) -> tuple[str, bool]:
     """Items that were erased before count as found, so that a cut-short call can be repeated."""
     _refuse_while_pulling(workspace, target_id)
-    person = _person(workspace, target_id)
-    eraser = Eraser(workspace, person)
-    held = _held_texts(eraser)
-    erased_before = workspace.ledger.erased_items.sieve(person)
+    person = _person(workspace, workspace.resolve(target_id))
+    held = list(dict.fromkeys(text for text in person.texts() if isinstance(text, str)))
+    erased_before = workspace.ledger.erased_items.sieve(person.target)
     if missed := [item for item in match(items, held).missed if not erased_before.catches(item)]:
-        raise _not_found(workspace, person, missed, held)
-    eraser.erase_items(items)
+        raise _not_found(workspace, person.target, missed, held)
+    Eraser(workspace, person).erase_items(items)
     tell_where_text_remains(workspace, items)
-    return person, True
+    return person.target, True
 
 
-def _person(workspace: Workspace, target_id: str) -> str:
-    target = workspace.resolve(target_id)
-    if target in workspace.store:
-        return target
-    _refuse_while_pulling(workspace, target)
-    newest = next(workspace.history.rows_of_id(target), None)
-    person = workspace.history.lineage().person(target, newest.change) if newest else target
-    if person in workspace.store:
-        raise RelationsError(
-            f"Nothing was forgotten: {target!r} was merged into {person!r}, and is no alias of it "
-            f"any more. To forget that person, forget {person!r}."
-        )
-    return person
+def _person(workspace: Workspace, target: str) -> Person:
+    """Whoever has that id, or had it last."""
+    lineage = workspace.history.lineage()
+    if target not in workspace.store and (
+        newest := next(workspace.history.rows_of_id(target), None)
+    ):
+        target = lineage.person(target, newest.change)
+    return Person(workspace, lineage, target)
 
 
 def _refuse_while_pulling(workspace: Workspace, target: str) -> None:
@@ -81,11 +84,6 @@ def _refuse_while_pulling(workspace: Workspace, target: str) -> None:
             f"Nothing was forgotten: the board's memory is not all here yet, and {target!r} may be "
             "in the rest. Repeat this once it has been read."
         )
-
-
-def _held_texts(eraser: Eraser) -> list[str]:
-    texts = dict.fromkeys(text for text in eraser.texts() if isinstance(text, str))
-    return list(texts)
 
 
 def _not_found(

@@ -120,9 +120,11 @@ def _store_without(
     moved = {name for move in moves for name in (move.mover, move.holder)}
     store = dict(workspace.store)
     overtaken = []
+    befores = {}
     for row in reversed(rows):
         target = row.target if row.target in moved else lineage.person(row.target, change)
         before, after = _around(workspace, row)
+        befores[target] = before
         entry, kept = taken_back(entry_of(store, target), before, after, target in moved)
         overtaken += [f"{target}.{name}" for name in kept]
         if entry is None:
@@ -130,9 +132,8 @@ def _store_without(
         elif entry is not entry_of(store, target):
             store[target] = entry
     for move in moves:
-        if move.way == "in":
-            before, _ = _around(workspace, next(row for row in rows if row.target == move.holder))
-            store = handed_back(store, move.mover, move.holder, before)
+        if move.way == "in" and move.holder in befores:
+            store = handed_back(store, move.mover, move.holder, befores[move.holder])
     return with_secrets_kept(workspace.store, store), overtaken
 
 

@@ -209,7 +209,7 @@ def test_a_redacted_history_runs_back_through_the_redacted_versions(entries):
     redaction = Redaction(SIEVE, entries[-1])
     for old, new in reversed(list(pairwise(stores))):
         if delta := deltas_between(old, new, {}).get("t"):
-            entry = revert(entry, redaction.older(delta))
+            entry = revert(entry, redaction.older(delta) or delta)
         assert entry == SIEVE.store(old, "t").get("t")
 
 
