@@ -55,6 +55,7 @@ class Installer:
         """Returns whether the board serves now. If not, it is left unpaired."""
         pairing = self._choose_board(f"Install the store for {self._names} on")
         may_be_anothers = choices.others != "leave alone"
+        self._policy = replace(self._policy, refills_household=choices.others != "reclaim")
         about = self._probe(pairing.port, may_be_anothers)
         if not about or about.has_repl:
             with self._firmware_at(pairing.port, may_be_anothers) as firmware:
@@ -162,7 +163,9 @@ class Installer:
             try:
                 about = Board(Link(opened, _PROBE_SECONDS)).about()
                 characters = characters_on(Board(Link(opened)))
-            except BoardError:
+            except BoardError as error:
+                if error.kind == "busy":  # a serial server says so only once it is spoken to
+                    raise
                 return None
         if not may_be_anothers:  # before its program is interrupted
             self._refuse_anothers(characters, port)

@@ -10,8 +10,6 @@ from typing import Any
 from ..settings import Settings
 
 NAME = "relations"
-READ_BUDGET = 4_000
-BRIEF = 2_000
 
 ServerEntry = dict[str, Any]
 

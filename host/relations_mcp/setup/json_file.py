@@ -20,8 +20,10 @@ class JsonFile:
         self.before = read_text(path)
         is_blank = not (self.before or "").strip("\ufeff \t\r\n")
         start = self.before if self.before and not is_blank else _BLANK
+        self._first_lines = []
         if self.before is None and model:
             start = JsonFile(model, keys, kind).start
+            self._first_lines = [f"begin as a copy of {model}, which it takes the place of"]
         self.start: str = start
         self.text = JsonText(start)
         keys_found = self._count_keys(kind)
@@ -40,7 +42,8 @@ class JsonFile:
     def adding(self, text: JsonText, lines: list[str], **recorded: Any) -> Edit:
         earlier = Record.of(self.path) if self.before is not None else None
         record = earlier if earlier and earlier.keys == list(self.keys) else self._first_record
-        return Edit(self.path, self.before, text.text, replace(record, **recorded), lines)
+        record = replace(record, **recorded)
+        return Edit(self.path, self.before, text.text, record, self._first_lines + lines)
 
     def taking_back(self, text: JsonText, record: Record, lines: list[str]) -> Edit:
         """`text` is without what was added. What was made only to hold that goes too."""

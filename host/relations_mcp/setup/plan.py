@@ -3,19 +3,22 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import RelationsError
 from ..settings import Settings, characters_in
 from . import permissions
 from .edit import Edit, LeftAloneError, record_path
-from .entry import BRIEF, ServerEntry, our_entry, variables_of
+from .entry import ServerEntry, our_entry, variables_of
 from .extension import add_extension, remove_extension
 from .json_file import JsonFile
 from .places import DASHBOARD, SERVERS_FILE, Places
 from .servers import SERVERS, claude_codes_file, held_entry, register, unregister
 from .variables import foreign_data_folder, is_own, variables_for, without_character
+
+_FOR_ANYONE = {"RELATIONS_READ_BUDGET": "4000"}
+_FOR_A_PETIT = _FOR_ANYONE | {"RELATIONS_BRIEF": "2000"}
 
 
 @dataclass
@@ -58,7 +61,7 @@ def plan_for_claude_code(places: Places, settings: Settings) -> Plan:
         kept = variables_of(held_entry(file, settings.character))
         if kept.get("CHARACTER_ID", settings.character) != settings.character:
             kept = without_character(kept)
-        _add_server(plan, places, file, settings, kept)
+        _add_server(plan, places, file, settings, kept, _FOR_ANYONE)
     _add_permissions(plan, places)
     return plan
 
@@ -90,16 +93,16 @@ def _add_petit(plan: Plan, places: Places, settings: Settings) -> None:
     is_everyones = fallback and kept.get("CHARACTER_ID") != character
     if is_everyones or not is_own(kept, character, places):
         kept = without_character(kept)
-    kept.setdefault("RELATIONS_BRIEF", str(BRIEF))
-    _add_server(plan, places, file, settings, kept)
-    if fallback:
-        edit = plan.edits.pop()
-        line = f"begin as a copy of {fallback}, which this character will no longer read"
-        plan.add(replace(edit, lines=[line, *edit.lines]))
+    _add_server(plan, places, file, settings, kept, _FOR_A_PETIT)
 
 
 def _add_server(
-    plan: Plan, places: Places, file: JsonFile, settings: Settings, kept: dict[str, str]
+    plan: Plan,
+    places: Places,
+    file: JsonFile,
+    settings: Settings,
+    kept: dict[str, str],
+    defaults: dict[str, str],
 ) -> None:
     old = held_entry(file, settings.character)
     folders = (foreign_data_folder(variables_of(entry), places) for entry in file.held.values())
@@ -111,9 +114,12 @@ def _add_server(
     if foreign_data_folder(kept, places):
         kept = {name: value for name, value in kept.items() if name != "PETIT_DATA_DIR"}
     try:
-        entry = our_entry(old, variables_for(settings, kept, places))
+        variables = variables_for(settings, kept, places)
     except RelationsError as error:
         raise LeftAloneError(file.path, f"a setting in it is wrong. {error}") from error
+    for name, value in defaults.items():
+        variables.setdefault(name, value)
+    entry = our_entry(old, variables)
     plan.add(register(file, settings.character, entry))
     plan.entries[file.path] = entry
     if old and "CHARACTER_ID" not in variables_of(old):

@@ -7,7 +7,7 @@ from ..errors import RelationsError
 from ..housemates import everyone
 from ..owner import USUAL_ID, Owner
 from ..settings import Settings
-from .entry import READ_BUDGET, expanded, locating
+from .entry import expanded, locating
 from .places import Places
 
 
@@ -22,7 +22,6 @@ def variables_for(settings: Settings, kept: dict[str, str], places: Places) -> d
         variables["OWNER_ID"] = kept.get("OWNER_ID", owner.id)
     if owner.name:
         variables["OWNER_NAME"] = kept.get("OWNER_NAME", owner.name)
-    variables.setdefault("RELATIONS_READ_BUDGET", str(READ_BUDGET))
     return variables
 
 

@@ -209,3 +209,11 @@ def test_the_line_for_claude_keeps_the_owner_that_the_memory_has(home, simulator
     claude.env |= {"OWNER_ID": "aki", "OWNER_NAME": "あき"}
     claude.update(likes=["雨"])
     assert "-e OWNER_ID=aki -e 'OWNER_NAME=あき'" in install(home, simulator).stdout
+
+
+def test_reclaiming_a_wiped_board_leaves_the_others_no_place(family, simulator):
+    for path in simulator.board.flash.iterdir():
+        path.unlink()
+    simulator.board.reboot()
+    install(family[1], simulator, "--reclaim")
+    assert on_flash(simulator) == [family[1].copy.read_bytes()]

@@ -1,6 +1,8 @@
 """Getting in: past a busy program, a serial monitor, a serial server and an odd port name."""
 
 import re
+import socket
+import threading
 
 import pytest
 import serial
@@ -87,3 +89,16 @@ def test_a_windows_device_name_is_no_regular_expression(virtual_board, monkeypat
     )
     with repl.raw_repl(name) as session:
         assert session.value("6 * 7") == 42
+
+
+def test_a_serial_server_that_is_in_use_is_not_taken_for_a_dead_board(home):
+    def turn_away():
+        with listener.accept()[0] as client:
+            client.recv(1024)
+            client.sendall(b"Port already in use\r\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=turn_away, daemon=True).start()
+        port = f"socket://127.0.0.1:{listener.getsockname()[1]}"
+        said = home.cli("install", "--yes", "--port", port, status=1).stderr
+    assert "another" in said.lower() and "erase" not in said
