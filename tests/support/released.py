@@ -1,4 +1,4 @@
-"""The first release's own code, out of git, to hold both promises against."""
+"""The releases' own code, out of git, to hold both promises against."""
 
 import io
 import os
@@ -10,10 +10,11 @@ import pytest
 
 from .micropython import ROOT
 
-FORMAT_1 = "b46b981"
+FIRST = "b46b981"
+SECOND = "8bf4e73"
 
 
-def unpack(folder, commit=FORMAT_1):
+def unpack(folder, commit):
     done = subprocess.run(
         ["git", "archive", commit, "device", "host"], cwd=ROOT, capture_output=True
     )
