@@ -10,13 +10,13 @@ import click
 
 from ..character import character_in
 from ..errors import RelationsError
-from ..housemates import everyone
+from ..housemates import settings_for
 from ..server.instructions import INSTRUCTIONS, brief_in
 from ..settings import Settings, characters_in
 from ..setup.entry import NAME, ServerEntry, variables_of
 from ..setup.places import Places
 from ..setup.plan import Plan, plan_for_claude_code, plan_for_home, plan_removal
-from ..setup.servers import claude_codes_character
+from ..setup.servers import claude_codes_character, petits_in
 from ..setup.variables import settings_in
 from . import options
 from .new_character import check_name, no_such_character
@@ -59,7 +59,7 @@ def _removal(places: Places) -> Callable[[], Plan]:
 def _addition(places: Places, with_extension: bool) -> Callable[[], Plan]:
     if places.is_petit_home:
         named = _named_petit()
-        household = [named] if named else everyone(places.environ)
+        household = [named] if named else settings_for(petits_in(places), places.environ)
         return partial(plan_for_home, places, household, with_extension)
     settings = options.settings(usual=claude_codes_character(places), asks_board=False)
     check_name(settings, may_make_it=True)

@@ -110,6 +110,8 @@ def _replace(files: Files, path: Path, text: str) -> None:
     temp = Path(f"{path}.relations-tmp")
     try:
         files.write(temp, text.encode(errors="backslashreplace"))
+        if not files.copy.exists():
+            temp.chmod(0o600)  # such files come to hold keys, and a copy may have some already
         rename(temp, path)
     finally:
         temp.unlink(missing_ok=True)

@@ -5,6 +5,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ..settings import Settings
@@ -62,6 +63,11 @@ def find_server(servers: Mapping[str, object], character: str) -> str | None:
         if is_theirs and _PROGRAM.search(" ".join(command_of(entry))):
             return name
     return None
+
+
+def is_the_original(command: list[str]) -> bool:
+    """By the folder that it is run from."""
+    return any(Path(word).name == "m5-petit-relations" for word in command)
 
 
 def locating(settings: Settings) -> dict[str, str]:

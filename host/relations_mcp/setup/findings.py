@@ -15,10 +15,10 @@ from ..settings import Settings
 from ..sync.status import Problem
 from . import permissions
 from .edit import LeftAloneError
-from .entry import command_of, find_server, variables_of
+from .entry import command_of, find_server, is_the_original, variables_of
 from .json_file import JsonFile
 from .places import Places
-from .servers import SERVERS, claude_codes_file
+from .servers import SERVERS, claude_codes_file, petits_in
 from .variables import foreign_data_folder, is_own, settings_in
 
 _CURE = "Run `relations setup`."
@@ -39,7 +39,7 @@ class _Examination:
         self._settings = settings
         self._places = places
         self._findings = Findings()
-        self._is_petit = places.is_petit_home and (places.characters / settings.character).is_dir()
+        self._is_petit = any(map(settings.answers_to, petits_in(places)))
 
     def of_everything(self) -> Findings:
         try:
@@ -47,8 +47,8 @@ class _Examination:
                 self._server(file)
         except LeftAloneError as error:
             self._lacks("claude-settings", f"Claude may not read {error.path}: {error.reason}")
-        except RelationsError as error:
-            self._lacks("claude-settings", f"A setting of Claude's server is wrong. {error}")
+        except (RelationsError, OSError) as error:
+            self._lacks("claude-settings", f"Claude's settings can't be checked. {error}")
         return self._findings
 
     def _lacks(self, kind: str, message: str) -> None:
@@ -79,17 +79,22 @@ class _Examination:
             )
             return
         served = settings_in(variables, places)
-        is_renamed = self._is_petit and is_own(variables, settings.character, places)
-        if not settings.answers_to(served.character) and not (
-            is_renamed and "CHARACTER_ID" in variables
-        ):
+        if not self._is_own(variables, served):
             message = f"The server in {file.path} has the memory of {served.character!r}. {_CURE}"
             self._lacks("claude-server", message)
             return
-        if command and Path(command[0]).is_absolute() and not shutil.which(command[0]):
+        if is_the_original(command):
+            self._lacks("claude-server", f"{file.path} still has the original server. {_CURE}")
+        elif command and Path(command[0]).is_absolute() and not shutil.which(command[0]):
             self._lacks("claude-server", f"{file.path} starts {command[0]}, which is gone. {_CURE}")
         self._owner(served, file.path)
         self._permissions(name)
+
+    def _is_own(self, variables: dict[str, str], served: Settings) -> bool:
+        if self._settings.answers_to(served.character):
+            return True
+        has_another_id = self._is_petit and "CHARACTER_ID" in variables
+        return has_another_id and is_own(variables, self._settings.character, self._places)
 
     def _permissions(self, server: str) -> None:
         path = self._places.claude_settings

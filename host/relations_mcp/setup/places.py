@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..errors import RelationsError
 from ..settings import characters_dir, characters_in, data_dir
 
 SERVERS_FILE = "autonomous-mcp.json"
@@ -15,10 +16,15 @@ class Places:
         self.environ = environ
         self.data = data_dir(environ)
         self.characters = characters_dir(environ)
-        moved = self._named("CLAUDE_CONFIG_DIR")
-        self.claude_settings = (moved or Path.home() / ".claude") / "settings.json"
-        self.claude_servers = (moved or Path.home()) / ".claude.json"
         self.extensions = self._named("PETIT_APP_EXTENSIONS_DIR") or self.data / "app_extensions"
+
+    @property
+    def claude_settings(self) -> Path:
+        return (self._named("CLAUDE_CONFIG_DIR") or _home() / ".claude") / "settings.json"
+
+    @property
+    def claude_servers(self) -> Path:
+        return (self._named("CLAUDE_CONFIG_DIR") or _home()) / ".claude.json"
 
     @property
     def is_petit_home(self) -> bool:
@@ -52,10 +58,17 @@ class Places:
         here = Path.cwd()
         if (here / "petit_app").is_dir():
             return here / SERVERS_FILE
-        parents = _KITS_PROJECTS, here, here.parent, self.data.parent, Path.home()
+        parents = _KITS_PROJECTS, here, here.parent, self.data.parent, _home()
         folders = [parent / DASHBOARD for parent in parents]
         return next((folder / SERVERS_FILE for folder in folders if folder.is_dir()), None)
 
     def _named(self, variable: str) -> Path | None:
         value = self.environ.get(variable)
         return Path(value).expanduser().absolute() if value else None
+
+
+def _home() -> Path:
+    try:
+        return Path.home()
+    except RuntimeError as error:
+        raise RelationsError("This user has no home folder. Set HOME.") from error

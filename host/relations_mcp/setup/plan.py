@@ -135,8 +135,12 @@ def _add_permissions(plan: Plan, places: Places) -> None:
 
 def _refuse_shared(path: Path, places: Places) -> None:
     real = os.path.realpath(path)
-    names = characters_in(places.characters)
-    sharing = [name for name in names if os.path.realpath(places.servers_of(name)) == real]
+    sharing = []
+    for name in characters_in(places.characters):
+        own = places.servers_of(name)
+        in_use = own if os.path.lexists(own) else places.fallback or own
+        if os.path.realpath(in_use) == real:
+            sharing.append(name)
     if len(sharing) > 1:
         raise LeftAloneError(
             path,

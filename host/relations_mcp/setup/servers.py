@@ -1,11 +1,12 @@
 """Puts our entry among a file's servers, and takes it out again."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import RelationsError
-from ..settings import shell_line
+from ..settings import characters_in, shell_line
 from .edit import Edit, LeftAloneError, Record
 from .entry import NAME, ServerEntry, command_of, find_server, variables_of
 from .json_file import JsonFile
@@ -13,6 +14,18 @@ from .places import Places
 from .variables import settings_in
 
 SERVERS = ["mcpServers"]
+
+
+def petits_in(places: Places) -> list[str]:
+    """A Petit's home has one in each folder, but for those where a server only keeps the memory of
+    another: under the id in that one's entry, or under `default` if it gave none."""
+    names = characters_in(places.characters) if places.is_petit_home else []
+    borrowed = {"default"}
+    for name in names:
+        with suppress(LeftAloneError):
+            servers = JsonFile(places.servers_of(name), SERVERS, dict).held
+            borrowed.add(variables_of(servers.get(NAME)).get("CHARACTER_ID", "default"))
+    return [name for name in names if places.is_petit(name) or name not in borrowed]
 
 
 def claude_codes_file(places: Places, character: str) -> JsonFile:

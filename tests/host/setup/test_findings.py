@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.petit_home import put
+from tests.support.petit_home import ORIGINAL, put
 
 pytestmark = pytest.mark.usefixtures("no_trial")
 
@@ -34,7 +34,7 @@ def test_a_missing_server_and_a_missing_permission_are_problems(house):
 
 
 @pytest.mark.parametrize(
-    "changes", [{"command": "/gone/relations-mcp"}, {"env": {"CHARACTER_ID": "sora"}}]
+    "changes", [{"command": "/gone/relations-mcp"}, ORIGINAL, {"env": {"CHARACTER_ID": "sora"}}]
 )
 def test_an_entry_that_cant_serve_this_character_is_found_and_setup_mends_it(house, changes):
     house.setup()

@@ -7,6 +7,7 @@ import stat
 
 import pytest
 
+from tests.support.home import Home
 from tests.support.petit_home import ORIGINAL, SERVERS, put
 
 pytestmark = pytest.mark.usefixtures("no_trial")
@@ -116,10 +117,15 @@ def test_a_link_stays_a_link_and_a_secret_file_secret(house):
     assert [stat.S_IMODE(path.stat().st_mode) for path in beside] == [0o400] * 3
 
 
-def test_a_file_that_two_share_cant_name_both(house):
+@pytest.mark.parametrize("as_fallback", [False, True])
+def test_a_file_that_two_share_cant_name_both(house, as_fallback):
     house.servers_path("sora").unlink()
-    house.servers_path("sora").symlink_to(house.servers_path())
-    assert "petit and sora share it" in house.setup(status=1).stderr
+    link = house.servers_path("sora")
+    if as_fallback:
+        link = house.user / "m5-petit-app" / link.name
+        link.parent.mkdir()
+    link.symlink_to(house.servers_path())
+    assert "petit and sora share it" in house.setup("--character", "petit", status=1).stderr
     assert house.servers_path().read_text() == SERVERS and not house.settings.exists()
 
 
@@ -139,6 +145,19 @@ def test_the_original_gives_way_and_is_put_back(house, name):
     house.setup()
     house.setup("--remove")
     assert house.contents() == before and elsewhere.exists()
+
+
+def test_a_memory_that_the_original_kept_under_another_id_is_not_lost(house):
+    for name in ("puchi", "default", "mugi"):
+        Home(house.folder, name).write({"owner": {"likes": ["雨"]}})
+    renamed = ORIGINAL | {"env": {"CHARACTER_ID": "puchi"}}
+    put(house.servers_path(), {"mcpServers": {"relations": renamed}})
+    put(house.servers_path("sora"), {"mcpServers": {"relations": ORIGINAL}})
+    assert "default/data/relations.json --character sora" in house.setup().stderr
+    assert house.variables()["CHARACTER_ID"] == "puchi"
+    assert not house.servers_path("puchi").exists() and house.servers_path("mugi").exists()
+    assert "nothing to change" in house.setup().stdout
+    house.cli("status", "--household")
 
 
 def test_remove_leaves_what_the_owner_had_or_has_added_since(house):
@@ -195,6 +214,7 @@ def test_the_servers_of_the_dashboards_fallback_are_not_hidden(house, found_by):
     variables = house.variables("sora")
     assert (variables["CHARACTER_ID"], variables["OWNER_ID"]) == ("sora", "aki")
     assert "RELATIONS_PATH" not in variables
+    assert stat.S_IMODE(house.servers_path("sora").stat().st_mode) == 0o600
     house.setup("--remove")
     assert house.contents() == before
 
