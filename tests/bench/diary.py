@@ -173,10 +173,11 @@ def diary_rows(folder):
             yield f"{what}, in {name}", target, f"{counts[form, lacking]:,} of {counts[form, of]:,}"
     for budget in DENSITY_BUDGETS:
         ratio = counts[budget, "brief"] / counts[budget, "json"]
+        as_dense = f"{counts[budget, 'as dense']} of {counts[budget, 'compared']}"
         yield (
             f"Briefs of {budget:,} that hold at least as many items as JSON",
             "All",
-            f"{counts[budget, 'as dense']} of {counts[budget, 'compared']}; {ratio:.2f} × the items",
+            f"{as_dense}; {ratio:.2f} × the items",
         )
 
 

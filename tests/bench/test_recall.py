@@ -1,13 +1,19 @@
 import json
 
-from .diary import FIRST_FACTS, live
+from .diary import DENSITY_BUDGETS, FORMS, live
 from .recall import recall_rows
+from .year import FIRST_FACTS
 
 
 def test_after_a_year_every_wake_up_still_holds_what_matters(tmp_path):
-    counts, home = live(tmp_path, moments_per_wake_up=45)
-    assert counts["reads"] == counts["small"] == counts["usual"] == 50
-    assert counts["cut"] > 20 and home.store["owner"]["important"][:10] == FIRST_FACTS
+    counts, home = live(tmp_path, days_per_wake_up=61)
+    assert counts["reads"] == counts["small"] == counts["usual"] == 12
+    assert counts["cut"] > 5 and home.store["owner"]["important"][:7] == FIRST_FACTS[3:]
+    for form in FORMS:
+        assert counts[form, "near"] > 5 and counts[form, "missed"] == counts[form, "undated"] == 0
+    assert counts["json", "day-bound"] > 5
+    for budget in DENSITY_BUDGETS:
+        assert counts[budget, "as dense"] == counts[budget, "compared"] > 0
 
 
 def test_the_recall_measure_counts_hits_and_misses(tmp_path):

@@ -15,7 +15,7 @@ from ..memory.aliases import meanings
 from ..memory.entry import FACT_LISTS, STAMP, as_list
 from ..memory.text import clip, sendable
 from ..memory.unseen import visible
-from .memories import Holder, Memories, Value, as_text
+from .memories import Holder, Memories, Path, Value, as_text
 from .plans import DAYS_AFTER, DAYS_AHEAD, days_left
 from .privacy import is_private
 
@@ -27,6 +27,7 @@ _DAYS_BY_THEMSELVES = 7  # what is older stands under its month
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _TAG_OPENING = re.compile("<(?=[/?!|A-Za-z])")  # clients wrap what they pass on in such tags
+_MAY_MISLEAD = re.compile("[<\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # of what is printable
 _PLAIN_ID = re.compile(r"\w+(?:[ .-]\w+)?")
 
 # The parts of one target's block, in order.
@@ -51,6 +52,8 @@ class Lines:
         self._memories = memories
         self._names = names
         self._longest_name = budget // 16
+        self._lines: dict[tuple[Path, int | None], tuple[Any, Line | None]] = {}
+        self._titles: dict[Holder, str] = {}
         self._owners = {
             (character, target)
             for character, store in memories.stores.items()
@@ -62,6 +65,11 @@ class Lines:
 
     def title(self, holder: Holder) -> str:
         """Who it is about, and who thinks so if that is another."""
+        if holder not in self._titles:
+            self._titles[holder] = self._title(holder)
+        return self._titles[holder]
+
+    def _title(self, holder: Holder) -> str:
         character, target = holder
         me = self._memories.character
         if character == me:
@@ -79,6 +87,13 @@ class Lines:
 
     def line(self, value: Value) -> Line | None:
         """None for what would tell a model nothing."""
+        made_of, line = self._lines.get(value[:2], (None, None))
+        if made_of is not value[2]:  # a long value comes shortened first
+            line = self._line(value)
+            self._lines[value[:2]] = value[2], line
+        return line
+
+    def _line(self, value: Value) -> Line | None:
         path, place, content = value
         field = path[-1]
         if len(path) < 3 or field == STAMP or content in (None, "", []) or self._is_pinned(value):
@@ -148,7 +163,10 @@ class Lines:
 
 def spelt(content: Any) -> str:
     """On one line. The full-width bracket still matches the plain one in `remove`."""
-    text = _CONTROLS.sub(_escaped, visible(as_text(content)))
+    text = as_text(content)
+    if text.isprintable() and not _MAY_MISLEAD.search(text):
+        return text
+    text = _CONTROLS.sub(_escaped, visible(text))
     return _TAG_OPENING.sub("＜", text)
 
 
