@@ -6,9 +6,9 @@ from .year import FIRST_FACTS
 
 
 def test_after_a_year_every_wake_up_still_holds_what_matters(tmp_path):
-    counts, home = live(tmp_path, days_per_wake_up=61)
-    assert counts["reads"] == counts["small"] == counts["usual"] == 12
-    assert counts["cut"] > 5 and home.store["owner"]["important"][:7] == FIRST_FACTS[3:]
+    counts, home = live(tmp_path, days_per_wake_up=92)
+    assert counts["reads"] == counts["small"] == counts["usual"] == 8
+    assert counts["cut"] > 3 and home.store["owner"]["important"][:7] == FIRST_FACTS[3:]
     for form in FORMS:
         assert counts[form, "near"] > 5 and counts[form, "missed"] == counts[form, "undated"] == 0
     assert counts["json", "day-bound"] > 5

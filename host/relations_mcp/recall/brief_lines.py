@@ -15,8 +15,8 @@ from ..memory.aliases import meanings
 from ..memory.entry import FACT_LISTS, STAMP, as_list
 from ..memory.text import clip, sendable
 from ..memory.unseen import visible
-from .memories import Holder, Memories, Path, Value, as_text
-from .plans import DAYS_AFTER, DAYS_AHEAD, days_left
+from .memories import Holder, Memories, Position, Value, as_text
+from .plans import DAYS_AFTER, DAYS_AHEAD
 from .privacy import is_private
 
 # One character each, so that a brief holds no less than JSON does, dates and all.
@@ -52,7 +52,7 @@ class Lines:
         self._memories = memories
         self._names = names
         self._longest_name = budget // 16
-        self._lines: dict[tuple[Path, int | None], tuple[Any, Line | None]] = {}
+        self._lines: dict[Position, tuple[Any, Line | None]] = {}
         self._titles: dict[Holder, str] = {}
         self._owners = {
             (character, target)
@@ -102,7 +102,7 @@ class Lines:
             return Line(_CLOSENESS, (), "", f", closeness {content}")
         text = self.marked(value)
         today = self._memories.today
-        days = days_left(self._memories.stored(value), today)
+        days = self._memories.days_left(value)
         if days is not None and days < -DAYS_AFTER:
             return Line(_OVER, (days,), "Past", text + self.dated(value))
         if days is not None and days <= DAYS_AHEAD:
@@ -126,17 +126,17 @@ class Lines:
         return f" [said {self._memories.learned(value)}]" if is_bound else ""
 
     def _fact(self, value: Value, text: str) -> Line:
-        (character, target, field), place, _ = value
-        dates = self._memories.dates(character)
-        trace = dates.trace(target, field, self._memories.stored(value))
-        if not trace.learned_at:
-            return Line(_FACTS, ("", 0, field, place or 0), dates.before, text)
-        day = date.fromtimestamp(trace.learned_at)
+        path, place, _ = value
+        field = path[2]
+        change, learned_at, _ = self._memories.times[path][place or 0]
+        if not learned_at:
+            return Line(_FACTS, ("", 0, field, place or 0), self._memories.learned(value), text)
+        day = date.fromtimestamp(learned_at)
         heading = day.isoformat()
         if (self._memories.today - day).days >= _DAYS_BY_THEMSELVES:
             heading = heading[: len("2027-03")]
             text += self.dated(value)
-        return Line(_FACTS, (heading, trace.change, field, place or 0), heading, text)
+        return Line(_FACTS, (heading, change, field, place or 0), heading, text)
 
     def _is_pinned(self, value: Value) -> bool:
         """Earlier releases left a pinned item in `important` too."""

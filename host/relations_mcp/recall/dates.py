@@ -7,14 +7,16 @@ told again, and a like that turns into a dislike or back.
 Ids, fields and facts are known here by their hashes alone, so that what is kept holds no text.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from functools import cached_property
 from hashlib import blake2b
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol
 
 from ..memory.change import Row
-from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, now
+from ..memory.delta import identity
+from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, now, texts_in
 from ..memory.text import item_key
 from ..memory.version import Entries, dump
 from .plans import without_mark
@@ -36,8 +38,9 @@ _UNTRACED = Trace(0, 0, 0, 0)  # older than history, so it sorts before every ot
 _NEVER = _UNTRACED[:3]
 
 
-# By target, value and field: the first three parts of a trace. Plain tuples, as there are many.
-Held = Mapping[tuple[int, int, int], tuple[int, int, int]]
+# The first three parts of a trace. A plain tuple, as there are thousands.
+Times = tuple[int, int, int]
+Held = Mapping[tuple[int, int, int], Times]  # by the hashes of target, value and field
 
 
 class Dates:
@@ -52,6 +55,10 @@ class Dates:
         """None if it is older than history."""
         return self.trace(target, field, item).learned_at or None
 
+    def trace(self, target: str, field: str, item: Any) -> Trace:
+        [times] = self.times(target, field, [item])
+        return Trace(*times, copies=1)
+
     def day(self, target: str, field: str, item: Any) -> date | None:
         at = self.learned_at(target, field, item)
         return date.fromtimestamp(at) if at else None
@@ -61,42 +68,43 @@ class Dates:
         day = self.day(target, field, item)
         return day.isoformat() if day else self.before
 
-    @property
+    @cached_property
     def before(self) -> str:
         return f"before {self.first_day}"
 
-    def trace(self, target: str, field: str, item: Any) -> Trace:
-        return Trace(*self._look_up(target, field, [item])[0], copies=1)
-
     def changes(self, target: str, field: str, items: Sequence[Any]) -> list[int]:
         """For sorting: the change that brought each item, or 0."""
-        return [change for change, _, _ in self._look_up(target, field, items)]
+        return [change for change, _, _ in self.times(target, field, items)]
 
     def changed_since(self, target: str, field: str, items: list[Any], since: float) -> list[Any]:
-        found = zip(items, self._look_up(target, field, items), strict=True)
+        found = zip(items, self.times(target, field, items), strict=True)
         return [item for item, (_, _, at) in found if at and at >= since]
 
-    def _look_up(self, target: str, field: str, items: Sequence[Any]) -> list[tuple[int, int, int]]:
+    def times(self, target: str, field: str, items: Sequence[Any]) -> list[Times]:
         if not self._held:
             return [_NEVER for _ in items]
-        target_hash, field_hash = hashed(target), hashed(field)
+        target_hash = hashed(target)
+        field_hash = hashed(field)
         found = [
             self._held.get((target_hash, value_hash, field_hash), _NEVER)
             for value_hash in _value_hashes(items)
         ]
         if field != "pinned":
             return found
+        twins = self._of_twins(target, set(map(identity, items)))
         return [
-            min([own, *self._of_twins(target, item)])
-            for own, item in zip(found, items, strict=True)
+            min(own, twins.get(identity(pin), own)) for own, pin in zip(found, items, strict=True)
         ]
 
-    def _of_twins(self, target: str, pin: Any) -> Iterator[tuple[int, int, int]]:
+    def _of_twins(self, target: str, pins: set[Hashable]) -> dict[Hashable, Times]:
         """A pin may be the copy of an item that history never saw arrive."""
         entry = entry_of(self._store, target) or {}
+        twins: dict[Hashable, Times] = {}
         for name in FACT_LISTS:
-            if name != "pinned" and pin in as_list(entry.get(name)):
-                yield from self._look_up(target, name, [pin])
+            if name != "pinned":
+                items = [item for item in texts_in(entry, name) if item in pins]
+                twins.update(zip(items, self.times(target, name, items), strict=True))
+        return twins
 
 
 class Earlier(Protocol):

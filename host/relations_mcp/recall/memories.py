@@ -2,44 +2,47 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
-from ..memory.entry import STAMP, Entry, Household, entry_of, now
-from .dates import Dates
+from ..memory.entry import FACT_LISTS, STAMP, Entry, Household, entry_of, now
+from .dates import Dates, Times
 from .day_words import leaning
+from .plans import days_left_by_place
 
 compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 Holder = tuple[str, str]  # a character, and one of its targets
 Path = tuple[str, ...]  # a holder and, unless it only names that, a field
-# A path, a place if the value is in a list, and the content. A plain tuple: a page has hundreds.
+Position = tuple[Path, int | None]  # a path, and a place if the value is in a list
+# A position and the content there. A plain tuple: a page has hundreds.
 Value = tuple[Path, int | None, Any]
-_ByPlace = dict[tuple[str, int | None], Value]  # by field and place
 
 _NEVER_DATED = (STAMP, "aliases")
 
 
-@dataclass(frozen=True)
 class Memories:
-    stores: Household
-    character: str
-    owner_id: str
-    find_dates: Callable[[str], Dates] = lambda character: Dates({})  # asked only when needed
-    is_narrowed: bool = False
-    time: datetime = field(default_factory=lambda: datetime.fromtimestamp(now()))
-    _dates: dict[str, Dates] = field(default_factory=dict, init=False)
-    _day_bound: dict[Holder, _ByPlace] = field(default_factory=dict, init=False)
+    """A cut read needs few of the answers, so each is worked out when it is first asked for."""
 
-    @cached_property
-    def today(self) -> date:
-        return self.time.date()
-
-    @property
-    def own(self) -> dict[str, Any]:
-        return self.stores.get(self.character, {})
+    def __init__(
+        self,
+        stores: Household,
+        character: str,
+        owner_id: str,
+        find_dates: Callable[[str], Dates] = lambda character: Dates({}),
+        is_narrowed: bool = False,
+    ) -> None:
+        self.stores = stores
+        self.character = character
+        self.own = stores.get(character, {})
+        self.owner_id = owner_id
+        self.is_narrowed = is_narrowed
+        self.time = datetime.fromtimestamp(now())
+        self.today = self.time.date()
+        self.dates = _ByNeed(find_dates)  # by character
+        self.times = _ByNeed(self._times)  # by path: those of its value, or of each of its items
+        self.plans = _ByNeed(self._plans)  # by holder: the days that each plan has left
+        self.day_bound = _ByNeed(self._day_bound)  # by holder: the values that lean on their day
 
     def holders(self) -> list[Holder]:
         return [(character, target) for character, store in self.stores.items() for target in store]
@@ -48,58 +51,76 @@ class Memories:
         """As they are stored."""
         for holder in self.holders():
             yield holder, None, None
-            for name, content in self.entry(holder).items():
-                if isinstance(content, list):
-                    yield from (((*holder, name), *placed) for placed in enumerate(content))
-                else:
-                    yield (*holder, name), None, content
+            yield from self._values_of(holder)
 
     def entry(self, path: Path) -> Entry:
         return entry_of(self.stores[path[0]], path[1]) or {}
 
-    def stored(self, value: Value) -> Any:
-        """The whole of a value that may have been shortened."""
-        path, place, _ = value
+    def at(self, position: Position) -> Value:
+        path, place = position
         content = self.entry(path)[path[2]]
-        return content if place is None else content[place]
+        return path, place, content if place is None else content[place]
 
-    def dates(self, character: str) -> Dates:
-        if character not in self._dates:
-            self._dates[character] = self.find_dates(character)
-        return self._dates[character]
+    def learned_at(self, value: Value) -> int | None:
+        path, place, _ = value
+        _, learned_at, _ = self.times[path][place or 0]
+        return learned_at or None
 
     def learned(self, value: Value) -> str:
         """Its day, or `before` that on which history begins."""
-        character, target, name = value[0]
-        return self.dates(character).label(target, name, self.stored(value))
+        if learned_at := self.learned_at(value):
+            return date.fromtimestamp(learned_at).isoformat()
+        return self.dates[value[0][0]].before
+
+    def days_left(self, value: Value) -> int | None:
+        path = value[0]
+        return self.plans[path[0], path[1]].get(value[:2])
 
     def leans_on_its_day(self, value: Value) -> bool:
-        path, place, _ = value
-        return (path[-1], place) in self.day_bound((path[0], path[1]))
+        path = value[0]
+        return value[:2] in self.day_bound[path[0], path[1]]
 
-    def day_bound(self, holder: Holder) -> _ByPlace:
-        """An entry's values that can't be understood without their day, by field and place."""
-        if holder not in self._day_bound:
-            self._day_bound[holder] = self._find_day_bound(holder)
-        return self._day_bound[holder]
-
-    def _find_day_bound(self, holder: Holder) -> _ByPlace:
-        where: list[tuple[str, int | None]] = []
-        contents = []
+    def _values_of(self, holder: Holder) -> list[Value]:
+        values: list[Value] = []
         for name, content in self.entry(holder).items():
-            if name in _NEVER_DATED:
-                continue
+            path = (*holder, name)
             if isinstance(content, list):
-                where += [(name, place) for place in range(len(content))]
-                contents += content
+                values += [(path, place, item) for place, item in enumerate(content)]
             else:
-                where.append((name, None))
-                contents.append(content)
-        found: _ByPlace = {}
-        for number in sorted(leaning(list(map(as_text, contents)))):
-            name, place = where[number]
-            found[name, place] = (*holder, name), place, contents[number]
-        return found
+                values.append((path, None, content))
+        return values
+
+    def _times(self, path: Path) -> list[Times]:
+        character, target, name = path
+        content = self.entry(path)[name]
+        items = content if content and isinstance(content, list) else [content]
+        return self.dates[character].times(target, name, items)
+
+    def _plans(self, holder: Holder) -> dict[Position, int]:
+        return {
+            ((*holder, name), place): days
+            for name, content in self.entry(holder).items()
+            if name in FACT_LISTS
+            for place, days in days_left_by_place(content, self.today)
+        }
+
+    def _day_bound(self, holder: Holder) -> dict[Position, Value]:
+        values = [value for value in self._values_of(holder) if value[0][2] not in _NEVER_DATED]
+        places = leaning([as_text(content) for _, _, content in values])
+        return {values[place][:2]: values[place] for place in sorted(places)}
+
+
+Key = TypeVar("Key")
+Answer = TypeVar("Answer")
+
+
+class _ByNeed(dict[Key, Answer]):
+    def __init__(self, work_out: Callable[[Key], Answer]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, key: Key) -> Answer:
+        self[key] = self._work_out(key)
+        return self[key]
 
 
 def as_text(content: Any) -> str:

@@ -18,10 +18,10 @@ from itertools import chain, islice, zip_longest
 from typing import Any
 
 from ..memory.aliases import meanings
-from ..memory.entry import FACT_LISTS, PRIVATE, Entry
+from ..memory.entry import PRIVATE, Entry
 from .corrections import Corrections
-from .memories import Holder, Memories, Path, Value, compact
-from .plans import days_left, is_near, is_over
+from .memories import Holder, Memories, Path, Position, Value, compact
+from .plans import DAYS_AFTER, DAYS_AHEAD
 
 HEADLINE = ("closeness", "feeling")
 _WEIGHTY = ("important", PRIVATE)
@@ -41,7 +41,7 @@ class Order:
         self._memories = memories
         self._room = room
         self._corrections = Corrections(memories)
-        self._given: set[tuple[Path, int | None]] = set()
+        self._given: set[Position] = set()
         self._owners = self._called("owner")
 
     def __iter__(self) -> Iterator[Value]:
@@ -67,8 +67,7 @@ class Order:
         yield from self._new(self._by_target(others))
 
     def _never_missed(self, own: list[Holder]) -> Iterator[Value]:
-        today = self._memories.today
-        pins = [pin for pin in self._by_target(own, ["pinned"]) if not is_over(pin[2], today)]
+        pins = [pin for pin in self._by_target(own, ["pinned"]) if not self._is_over(pin)]
         urgent = pins + self._near_plans(own)
         rest = chain.from_iterable(map(self._corrections_of, urgent))
         if len(compact([pin[2] for pin in pins])) < self._room:
@@ -79,14 +78,13 @@ class Order:
 
     def _near_plans(self, holders: list[Holder]) -> list[Value]:
         """The nearest first."""
-        today = self._memories.today
-        plans = [
-            value
-            for holder in holders
-            for value in _of_fields(holder, self._memories.entry(holder), FACT_LISTS)
-            if is_near(value[2], today)
-        ]
-        return sorted(plans, key=lambda plan: abs(days_left(plan[2], today) or 0))
+        plans = [plan for holder in holders for plan in self._memories.plans[holder].items()]
+        near = [(position, days) for position, days in plans if -DAYS_AFTER <= days <= DAYS_AHEAD]
+        near.sort(key=lambda plan: abs(plan[1]))
+        return [self._memories.at(position) for position, _ in near]
+
+    def _is_over(self, value: Value) -> bool:
+        return (self._memories.days_left(value) or 0) < -DAYS_AFTER
 
     def _called(self, name: str) -> set[Holder]:
         return {
@@ -118,7 +116,7 @@ class Order:
     def _current(self, values: Iterable[Value]) -> Iterator[Value]:
         """Those that are not over, each after what may outdate it."""
         for value in values:
-            if value[:2] not in self._given and not is_over(value[2], self._memories.today):
+            if value[:2] not in self._given and not self._is_over(value):
                 yield from self._new([*self._corrections_of(value), value])
 
     def _corrections_of(self, value: Value) -> list[Value]:

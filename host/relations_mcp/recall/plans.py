@@ -1,5 +1,6 @@
 """Where an item with a last day stands today."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
@@ -13,6 +14,13 @@ def days_left(item: Any, today: date) -> int | None:
     """Below 0 once its last day has passed. None if it has no such day."""
     until = fact_in(item).until if _may_be_marked(item) else None
     return (until - today).days if until else None
+
+
+def days_left_by_place(content: Any, today: date) -> Iterator[tuple[int | None, int]]:
+    """For those items of a list that have a last day. A text in place of a list has no place."""
+    for place, item in enumerate(content) if isinstance(content, list) else [(None, content)]:
+        if _may_be_marked(item) and (days := days_left(item, today)) is not None:
+            yield place, days
 
 
 def without_mark(item: str) -> str:

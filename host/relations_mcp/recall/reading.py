@@ -23,7 +23,7 @@ def as_closest(memories: Memories, value: Value) -> dict[str, Any]:
     described = {"character": character, "target_id": target, "field": field, "text": content}
     if character != memories.character:
         return described
-    learned_at = memories.dates(character).learned_at(target, field, content)
+    learned_at = memories.learned_at(value)
     return described | {"learned_at": iso(learned_at)} if learned_at else described
 
 
@@ -98,7 +98,7 @@ def _whole_reply(memories: Memories, notices: list[Notice], budget: int) -> str 
 
 
 def _dating_of_all(memories: Memories, budget: int, shown: str) -> dict[str, Any]:
-    bound = [value for h in memories.holders() for value in memories.day_bound(h).values()]
+    bound = [value for h in memories.holders() for value in memories.day_bound[h].values()]
     return JsonPage(memories, budget).dating(bound, shown)
 
 
