@@ -46,7 +46,7 @@ def _standing_out(colour: str, background: str, least: float) -> str:
     end = 0.0 if background == LIGHT else 1.0
     for step in range(_STEPS + 1):
         share = step / _STEPS
-        muted = saturation * (1 - share / 2)  # or a pastel would turn garish on its way down
+        muted = saturation * (1 - share) ** 1.5  # or a pastel would turn garish on its way down
         channels = colorsys.hls_to_rgb(hue, lightness + (end - lightness) * share, muted)
         shade = "#" + bytes(round(channel * 255) for channel in channels).hex()
         if contrast(shade, background) >= least:

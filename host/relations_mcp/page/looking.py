@@ -41,13 +41,15 @@ class Scope:
         """A brief is a whole read, so only those that are named are made."""
         colours = dict(zip(self._names(), cycle(DEFAULTS)))
         with ExitStack() as stack:
-            memories = {}
+            memories = []
             briefs = {}
             for name, settings in self.household().items():
-                memories[name] = self._memory(settings, colours.get(name, DEFAULTS[0]), stack)
+                memories.append(self._memory(settings, colours.get(name, DEFAULTS[0]), stack))
                 if name in briefs_of:
                     briefs[name] = self._brief(settings)
-            yield Home(memories, briefs, self.shows_private, str(characters_dir(self.environ)))
+            memories.sort(key=lambda memory: memory.dates.first_day)  # the eldest first
+            by_id = {memory.id: memory for memory in memories}
+            yield Home(by_id, briefs, self.shows_private, str(characters_dir(self.environ)))
 
     def _names(self) -> list[str]:
         names = characters_in(characters_dir(self.environ))

@@ -54,16 +54,22 @@ class Past:
     def closeness(self) -> dict[str, list[Reading]]:
         """By the ids that people have today, the oldest first."""
         readings: dict[str, list[Reading]] = {}
-        if not self._history:
-            return readings
-        with suppress(*DISK_ERRORS):
-            lineage = self._history.lineage()
-            for row in reversed(list(self._history.rows_mentioning(["closeness"], in_lists=False))):
-                change = row.delta["fields"].get("closeness", {})
-                person = lineage.person(row.target, row.change)
-                if (value := closeness_in(change.get("new"))) is not None:
+        heirs: dict[str, str] = {}  # who took over an id's closeness, in a merge
+        for row in self._rows_mentioning("closeness"):
+            change = row.delta["fields"].get("closeness", {})
+            person = heirs.get(row.target, row.target)
+            for side in ("new", "old"):
+                if (value := closeness_in(change.get(side))) is not None:
                     readings.setdefault(person, []).append((row.at, value))
-        return readings
+            old_id = row.delta.get("merged_from")
+            if old_id and "new" in change and old_id not in self._store:
+                heirs[old_id] = person
+        return {person: _without_repeats(each[::-1]) for person, each in readings.items()}
+
+    def _rows_mentioning(self, field: str) -> Iterator[Row]:
+        with suppress(*DISK_ERRORS):
+            if self._history:
+                yield from self._history.rows_mentioning([field], in_lists=False)
 
     @cached_property
     def _secrets(self) -> set[str]:
@@ -76,3 +82,8 @@ class Past:
             events = [discreet(event, self._secrets) for event in events]
         head = rows[0]
         return Story(self._character, head.change, head.at, head.source, bool(head.undoes), events)
+
+
+def _without_repeats(readings: list[Reading]) -> list[Reading]:
+    """What a change found is mostly what the change before it had set."""
+    return [next(same) for _, same in groupby(readings, lambda reading: reading[1])]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 SEATS = 6  # how many people fit around a character
 
-_NEAREST, _FARTHEST = 60, 128  # from the centre, at a closeness of 1 and of 0
+_NEAREST, _FARTHEST = 60, 120  # from the centre, at a closeness of 1 and of 0
 _SEAT_DEGREES = (-90, 30, 150, -30, 90, 210)  # in this order, so that a few are spread out too
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 28, 352, 10, 150
@@ -48,9 +48,10 @@ class Chart:
 
     def course(self, readings: Sequence[Reading]) -> list[Point]:
         """Up to today, with one point for each step across, however many readings there are."""
-        heights = {self._x(at): self.y(closeness) for at, closeness in sorted(readings, key=_time)}
+        heights = {self._x(at): self.y(closeness) for at, closeness in readings}
         heights[_RIGHT] = self.y(readings[-1][1])
-        return [Point(x, y) for x, y in heights.items()]
+        first = Point(min(heights), self.y(readings[0][1]))
+        return [first, *(Point(x, y) for x, y in sorted(heights.items()))]
 
     def ticks(self) -> Iterator[tuple[int, date]]:
         for tick in range(_TICKS):
@@ -62,7 +63,3 @@ class Chart:
 
     def _x(self, at: float) -> int:
         return round(_LEFT + (at - self.start) / (self.end - self.start) * (_RIGHT - _LEFT))
-
-
-def _time(reading: Reading) -> float:
-    return reading[0]

@@ -110,9 +110,14 @@ def _shown(text: str) -> Markup:
 
 
 def _fit(text: str, columns: int) -> str:
-    """For a picture, where text does not wrap. A wide character takes two columns."""
-    widths = (2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
-    return clip(text, sum(width <= columns for width in accumulate(widths)))
+    """Cut to about that width."""
+    return clip(text, sum(width <= columns for width in accumulate(map(_width, text))))
+
+
+def _width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in ("W", "F"):
+        return 2
+    return 1.5 if character.isupper() else 1
 
 
 def _resource(name: str) -> str:

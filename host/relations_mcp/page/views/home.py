@@ -14,7 +14,7 @@ from ..pictures import SEATS
 from ..snapshot import Home, Memory, Stance
 
 _PLANS = 8
-_NEWS = 7
+_NEWS = 5
 _CHANGES_FOR_NEWS = 500
 
 
@@ -29,12 +29,14 @@ def home(home: Home, address: Address) -> dict[str, Any]:
         if memory.store:
             boards.setdefault(_board_word(memory.board), []).append(memory)
     plans = _near_plans(home)
+    planned = {fact.address for plan in plans[:_PLANS] for fact in plan.facts}
+    news = (fact for fact in _news(home) if fact.address not in planned)
     return {
         "circles": {memory.id: _closest(memory) for memory in home.memories.values()},
         "boards": boards,
         "plans": plans[:_PLANS],
         "further_plans": plans[_PLANS:],
-        "news": list(islice(_news(home), _NEWS)),
+        "news": list(islice(news, _NEWS)),
     }
 
 
