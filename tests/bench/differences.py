@@ -34,7 +34,8 @@ class Scene:
 
     def _cost(self, call, new_text="", home=None):
         """Repeats the call until the board is in step, as Claude's next calls would."""
-        home, board = home or self.home, self.board
+        home = home or self.home
+        board = self.board
         home.traffic.reset()
         board.erased.clear()
         seconds = []
@@ -67,7 +68,8 @@ class Scene:
         return self._cost(lambda: self.home.update(notes=NOTE), NOTE)
 
     def hundred_updates_while_away(self):
-        items, targets = [item(10**6 + n) for n in range(100)], list(self.home.store)
+        items = [item(10**6 + n) for n in range(100)]
+        targets = list(self.home.store)
         with self._away():
             for number, text in enumerate(items):
                 field = ("likes", "dislikes", "important")[number % 3]
@@ -76,7 +78,8 @@ class Scene:
 
     def replace(self):
         """Every third like goes, up to 100, and three are new. Only those count as new text."""
-        likes, fresh = self.home.likes, [item(2 * 10**6 + n) for n in range(3)]
+        likes = self.home.likes
+        fresh = [item(2 * 10**6 + n) for n in range(3)]
         kept = [text for place, text in enumerate(likes) if place % 3 or place >= 300]
         kept = kept[: 60_000 // 60]  # one call holds 64 KiB
         return self._cost(
@@ -117,7 +120,8 @@ class Scene:
 
 @contextmanager
 def scene(folder, size):
-    home, clock = Home(folder / "data"), Clock()
+    home = Home(folder / "data")
+    clock = Clock()
     home.write(sample_store(size))
     with mock.patch.object(link, "monotonic", clock), TimedBoard(folder / "flash", clock) as board:
         yield Scene(home, board)

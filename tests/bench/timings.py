@@ -38,8 +38,8 @@ def baseline(*arguments):
 
 
 @contextmanager
-def simulated_port(folder):
-    command = [SCRIPTS / "relations", "sim", "--flash", folder]
+def simulated_port(folder, *flags):
+    command = [SCRIPTS / "relations", "sim", "--flash", folder, *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().strip()

@@ -4,9 +4,8 @@ It mostly sleeps. `python -m tests.bench.turns` prints its rows alone.
 """
 
 import re
-import subprocess
 import tempfile
-from contextlib import AsyncExitStack, closing, contextmanager
+from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
@@ -20,9 +19,11 @@ from relations_sim.ports import running
 from tests.support.home import SCRIPTS, Home, text_of
 from tests.support.stores import sample_store
 
+from .timings import simulated_port
+
 SIZE = 200_000
 NAMES = ("petit", "sora", "mofu")
-WRITING_SECONDS = 60
+WRITING_SECONDS = 45
 GIVE_UP_SECONDS = 60  # after that, for the last changes to reach the board
 
 
@@ -60,14 +61,8 @@ class Caller:
         return count
 
 
-@contextmanager
 def slow_board(flash):
-    command = [SCRIPTS / "relations", "sim", "--flash", flash, "--baud", "115200", "--slow-flash"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as simulator:
-        try:
-            yield simulator.stdout.readline().strip()
-        finally:
-            simulator.terminate()
+    return simulated_port(flash, "--baud", "115200", "--slow-flash")
 
 
 def filled_household(folder, size):
@@ -90,7 +85,7 @@ async def start_server(stack, name, home, port):
 
 
 async def share_a_board(homes, port, flash):
-    """Each appends a second after its last reply, until the items of the first minute have all
+    """Each appends a second after its last reply, until the items of WRITING_SECONDS have all
     arrived. Returns the callers, and how long each of those items took to reach the flash."""
     delays = {}
     async with AsyncExitStack() as stack:

@@ -182,7 +182,7 @@ def _cannot_open(name: str, error: Exception) -> BoardError:
             f"No permission to open {name}. On Linux, join the dialout group "
             "(`sudo usermod -aG dialout $USER`) and log in again.",
         )
-    # An RFC 2217 server took the connection, and hung up before it could be read why.
+    # An RFC 2217 server took the connection and hung up. pyserial loses what it said.
     if isinstance(error, ConnectionError):
         return _server_is_busy(name)
     if "option 'control'" in str(error):

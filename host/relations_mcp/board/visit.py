@@ -38,7 +38,7 @@ class Visit:
         waiting_since: float,
         letting_others_in: Callable[[], AbstractContextManager[object]],
     ) -> None:
-        if allowance.is_spent():
+        if not policy.lets_others_in and allowance.is_spent():
             raise out_of_time(port)
         self.policy = policy
         self.mismatches = 0

@@ -34,7 +34,8 @@ class Place:
 
     def require_ours(self, may_claim: bool) -> None:
         """Returns only if the store is the character's, or nobody's and ours to claim."""
-        name, port = self.info.character, self.store.name
+        name = self.info.character
+        port = self.store.name
         if name and not self.asker.answers_to(name):
             names = self.store.characters() or [name]
             raise belongs_to_others(names, self.asker.character, port)

@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from ..board.link import frame_log
 from ..board.policy import ONLY_LOOKING, BoardPolicy
 from ..board.port import SIM, SerialPort
 from ..board.trouble import BoardError
-from ..board.turns import turn_at
+from ..board.turns import InTurn
 from ..board.whose import who_is_on
 from ..errors import RelationsError
 from ..housemates import settings_for
@@ -137,9 +137,11 @@ def _characters_at(port: str | None, may_restart: bool) -> list[str]:
     """Empty if the board can't say. The command itself then reports why."""
     if not port or port == SIM:
         return []
-    with suppress(BoardError), turn_at(port), closing(SerialPort(port)) as opened:
-        return who_is_on(opened, may_restart)
-    return []
+    try:
+        with closing(InTurn(port, SerialPort)) as opened:
+            return who_is_on(opened, may_restart)
+    except BoardError:
+        return []
 
 
 def _pick_character(names: list[str]) -> str:

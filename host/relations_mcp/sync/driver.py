@@ -175,6 +175,7 @@ class Driver:
         claimant = Housemate(settings.character, self._workspace.state.place_on_board == "first")
         housemates = housemates_at(self.port, settings) if visit.policy.refills_household else []
         visit.claim(claimant, housemates)
+        self._workspace.note(percent_told=0)  # that was of another board
 
     def _learn_owner(self, visit: Visit) -> None:
         is_new_to_us = visit.info.board_id != self._board.board_id
@@ -211,7 +212,8 @@ class Driver:
         self._take_in_pull(info, bytes(data), was_kept_in_parts=bool(earlier))
 
     def _take_in_pull(self, info: Info, data: bytes, was_kept_in_parts: bool) -> None:
-        workspace, board = self._workspace, self._board
+        workspace = self._workspace
+        board = self._board
         try:
             parsed = parse(data)
         except UnreadableError as error:

@@ -187,6 +187,17 @@ def test_a_command_that_waits_for_the_port_lets_a_call_save(home, wire, clock, p
         assert "Another call is still using" in str(patient.result())
 
 
+def test_sync_takes_its_turn_however_long_it_has_waited_for_the_lock(home, wire, clock, pool):
+    home.write(sample_store(40_000))
+    with holding_the_lock(home) as queue:
+        sync = pool.submit(home.relations.sync)
+        wait_until(queue.length)
+        clock.seconds += 9
+        call = pool.submit(Home(home.folder).update, likes=["雪"])
+        wait_until(lambda: queue.length() == 2)
+    assert not sync.result().trouble and call.result() == ""
+
+
 def test_progress_never_runs_backwards(home, wire):
     home.write(sample_store(LARGE))
     notices = [home.read()]
