@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..memory.entry import FACT_LISTS, Entry, texts_in
 from ..memory.until import fact_key
 from .similar import Similar
-from .terms import wordings
+from .terms import wordings_of
 
 _FOR_EACH_NEW_ITEM = 3
 _NEWEST_OF_A_LIST = 3_000  # of items before these, only the same wording is looked for
@@ -61,7 +61,7 @@ def _stored(entry: Entry, name: str, new: list[Listed]) -> list[str]:
     its_new = {item.text for item in new if item.field == name}
     texts = [text for text in texts_in(entry, name) if text not in its_new]
     if oldest := texts[:-_NEWEST_OF_A_LIST]:
-        wanted = set(wordings([item.text for item in new]))
-        pairs = zip(oldest, wordings(oldest), strict=True)
+        wanted = set(wordings_of([item.text for item in new]))
+        pairs = zip(oldest, wordings_of(oldest), strict=True)
         oldest = [text for text, wording in pairs if wording in wanted]
     return oldest + texts[-_NEWEST_OF_A_LIST:]

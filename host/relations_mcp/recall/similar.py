@@ -11,9 +11,13 @@ takes time in proportion to its size.
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
-from .terms import KINDS, LIGHT_TERMS, cut
+from .terms import KINDS, LIGHT_TERMS, Terms, circumstances, wordings_of
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 # The share of the newer item that must be in the older. In a phrase of a few words, one is enough.
 _ENOUGH = 0.33
@@ -28,22 +32,30 @@ _MOST_OF_A_SORT = 5  # with the same wording, or the same circumstance
 _ALIKE = 1.0  # the least likeness that counts
 
 
+class _Lazy(dict[K, V]):
+    """Works a value out when it is first asked for. Most never are."""
+
+    def __init__(self, work_out: Callable[[K], V]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, key: K) -> V:
+        self[key] = value = self._work_out(key)
+        return value
+
+
 class Similar:
     """One entry's items, oldest first. Each is known by its place among them."""
 
     def __init__(self, items: Sequence[str]) -> None:
-        self._items = cut(items)
+        self._wordings = wordings_of(items)
         self._by_wording: dict[str, list[int]] = defaultdict(list)
-        self._by_circumstance: dict[int, list[int]] = defaultdict(list)
-        self._by_term: dict[str, list[int]] = defaultdict(list)
-        for place, (wording, circumstance, terms, _) in enumerate(self._items):
+        for place, wording in enumerate(self._wordings):
             self._by_wording[wording].append(place)
-            if circumstance is not None:
-                self._by_circumstance[circumstance].append(place)
-            for term in terms:
-                self._by_term[term].append(place)
-        self._weights = _Weights(self._by_term, len(items))
-        self._sizes: dict[int, float] = {}
+        self._circumstances = circumstances(self._wordings)
+        self._by_circumstance: dict[int, list[int]] = defaultdict(list)
+        for place in sorted(self._circumstances):
+            self._by_circumstance[self._circumstances[place]].append(place)
+        self._overlap = _Overlap(self._wordings)
 
     def older(self, place: int, before: int | None = None) -> list[int]:
         """The earlier items that this one may repeat or outdate, best first. With `before`, only
@@ -55,69 +67,78 @@ class Similar:
 
     def newest(self, place: int) -> int | None:
         """The newest later item that may repeat or outdate this one."""
-        for other in self._candidates(place, range(place + 1, len(self._items))):
+        for other in self._candidates(place, range(place + 1, len(self._wordings))):
             if self._likeness(place, other) >= _ALIKE:
                 return other
         return None
 
     def with_same_wording(self, place: int) -> list[int]:
-        """The earlier items that differ from this one only in case or closing punctuation."""
-        places = self._by_wording[self._items[place].wording]
-        return places[: bisect_left(places, place)]
+        """The last few before it that differ from it only in case or closing punctuation."""
+        return _last(self._by_wording[self._wordings[place]], range(place), _MOST_OF_A_SORT)
 
     def _candidates(self, place: int, among: range) -> list[int]:
         """Those worth comparing it with, newest first."""
-        item = self._items[place]
-        found = set(_last(self._by_wording[item.wording], among, _MOST_OF_A_SORT))
-        if item.circumstance is not None:
-            found.update(_last(self._by_circumstance[item.circumstance], among, _MOST_OF_A_SORT))
-        # Sorted twice, so that the order of equally rare terms is the same in every process.
-        for holders in sorted(map(self._by_term.__getitem__, sorted(item.terms)), key=len):
+        found = set(_last(self._by_wording[self._wordings[place]], among, _MOST_OF_A_SORT))
+        if place in self._circumstances:
+            sharers = self._by_circumstance[self._circumstances[place]]
+            found.update(_last(sharers, among, _MOST_OF_A_SORT))
+        for sharers in self._overlap.sharers(place):
+            found.update(_last(sharers, among, _MOST_COMPARED - len(found)))
             if len(found) >= _MOST_COMPARED:
                 break
-            if len(holders) > 1:
-                found.update(_last(holders, among, _MOST_COMPARED - len(found)))
         return sorted(found, reverse=True)
 
     def _likeness(self, older: int, newer: int) -> float:
-        old, new = self._items[older], self._items[newer]
-        if old.wording == new.wording:
+        if self._wordings[older] == self._wordings[newer]:
             return math.inf
-        shared = self._weights.of_all(old.terms & new.terms)
-        share = shared / min(self._size(newer), self._size(older) / _WORTH_OF_OLDER)
-        is_a_phrase = new.is_spaced and len(new.terms) <= _WORDS_IN_A_PHRASE
-        likeness = share / (_ENOUGH_OF_A_PHRASE if is_a_phrase else _ENOUGH)
-        if old.circumstance is not None and old.circumstance == new.circumstance:
+        likeness = self._overlap.between(older, newer)
+        circumstance = self._circumstances.get(older)
+        if circumstance is not None and circumstance == self._circumstances.get(newer):
             likeness += _ALIKE
         return likeness
 
+
+class _Overlap:
+    """How much of two items' terms they share."""
+
+    def __init__(self, wordings: list[str]) -> None:
+        self._all = Terms(wordings)
+        self._count = len(wordings) + _IMAGINED_ITEMS
+        self._terms = _Lazy(self._all.of)
+        self._counts = _Lazy(self._all.count)
+        self._holders = _Lazy(self._all.holders)
+        self._weights = _Lazy(self._weight)
+        self._sizes = _Lazy(self._size)
+
+    def sharers(self, place: int) -> Iterator[list[int]]:
+        """The holders of each term that it shares with any other, the rarest term's first."""
+        # The terms are sorted, so that equally rare ones come in one order in every process.
+        for term in sorted(sorted(self._terms[place]), key=self._counts.__getitem__):
+            if self._counts[term] > 1:
+                yield self._holders[term]
+
+    def between(self, older: int, newer: int) -> float:
+        """1 is just enough."""
+        if not (shared := self._terms[older] & self._terms[newer]):
+            return 0
+        size = min(self._sizes[newer], self._sizes[older] / _WORTH_OF_OLDER)
+        is_a_phrase = len(self._terms[newer]) <= _WORDS_IN_A_PHRASE and self._all.is_spaced(newer)
+        return self._total(shared) / size / (_ENOUGH_OF_A_PHRASE if is_a_phrase else _ENOUGH)
+
     def _size(self, place: int) -> float:
         """With one term more than it has, or カレー would be half of レース."""
-        if place not in self._sizes:
-            terms = self._items[place].terms
-            self._sizes[place] = self._weights.of_all(terms) + self._weights.of_rarest
-        return self._sizes[place]
+        return self._total(self._terms[place]) + self._rarity(1)
 
+    def _total(self, terms: set[str]) -> float:
+        return math.fsum(map(self._weights.__getitem__, terms))
 
-class _Weights(dict[str, float]):
-    """By term. Each is worked out when it is first needed, and an update needs few."""
-
-    def __init__(self, holders: dict[str, list[int]], items: int) -> None:
-        self._holders = holders
-        self._items = items + _IMAGINED_ITEMS
-        self.of_rarest = self._rarity(1)
-
-    def __missing__(self, term: str) -> float:
-        holders = len(self._holders[term])
+    def _weight(self, term: str) -> float:
+        holders = self._counts[term]
         is_light = term in LIGHT_TERMS or (term in KINDS and holders > 2)
-        self[term] = self._rarity(holders) * (_WORTH_OF_LIGHT if is_light else 1)
-        return self[term]
-
-    def of_all(self, terms: set[str]) -> float:
-        return math.fsum(map(self.__getitem__, terms))
+        return self._rarity(holders) * (_WORTH_OF_LIGHT if is_light else 1)
 
     def _rarity(self, holders: int) -> float:
-        return math.log(self._items / (holders + 0.5))
+        return math.log(self._count / (holders + 0.5))
 
 
 def _last(places: list[int], among: range, most: int) -> list[int]:

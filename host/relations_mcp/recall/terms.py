@@ -1,12 +1,14 @@
 """Cuts items into the terms by which `similar.py` compares them.
 
 A term is the stem of a word or, where words have no spaces, an ideograph or a pair of characters.
+The items are worked on as one text, a line each, which takes a fraction of the time.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from operator import add
-from typing import NamedTuple
 
 from ..memory.text import search_key
 from ..memory.until import unmarked
@@ -32,14 +34,7 @@ LIGHT_TERMS = frozenset(map(_stem, wording.LIGHT_ENGLISH.split()))
 KINDS = frozenset(map(_stem, wording.KINDS_IN_ENGLISH.split()))
 
 
-class Cut(NamedTuple):
-    wording: str
-    circumstance: int | None  # which of `wording.CIRCUMSTANCES` it tells
-    terms: set[str]
-    is_spaced: bool
-
-
-def wordings(items: Sequence[str]) -> list[str]:
+def wordings_of(items: Sequence[str]) -> list[str]:
     """Equal for items that differ only in case or closing punctuation."""
     if not items:
         return []
@@ -48,48 +43,56 @@ def wordings(items: Sequence[str]) -> list[str]:
     return [key.rstrip(_CLOSING_PUNCTUATION) or key for key in keys]
 
 
-def cut(items: Sequence[str]) -> list[Cut]:
-    """They are worked on as one text, a line each, which takes a fraction of the time."""
-    if not items:
-        return []
-    keys = wordings(items)
-    text = _END.join(keys)
-    circumstances = _circumstances_by_line(text)
-    text = re.sub("|".join(wording.SPELLINGS), lambda found: wording.SPELLINGS[found[0]], text)
-    text = re.sub(wording.EMPTY_JAPANESE, " ", text)
+class Terms:
+    """Of some items, which are known by their places. Items share most of their words, so terms are
+    made once for each word, and gathered for an item only when it is asked about."""
 
-    words_in = re.compile(WORD).findall
-    lines = list(map(words_in, text.split(_END)))
-    words = set().union(*lines)
-    unspaced = set(filter(re.compile(ONE_UNSPACED).match, words))
-    terms = _terms_of_spaced(words - unspaced) | _terms_of_unspaced(unspaced)
-    return [
-        Cut(
-            key,
-            circumstances.get(place),
-            set().union(*map(terms.__getitem__, line)),
-            unspaced.isdisjoint(line),
-        )
-        for place, (key, line) in enumerate(zip(keys, lines, strict=True))
-    ]
+    def __init__(self, wordings: list[str]) -> None:
+        text = _END.join(wordings)
+        text = re.sub("|".join(wording.SPELLINGS), lambda found: wording.SPELLINGS[found[0]], text)
+        text = re.sub(wording.EMPTY_JAPANESE, " ", text)
+        self._words = list(map(re.compile(WORD).findall, text.split(_END)))
+        places_by_word: dict[str, list[int]] = defaultdict(list)
+        for place, words in enumerate(self._words):
+            for word in words:
+                places_by_word[word].append(place)
+
+        self._unspaced = set(filter(re.compile(ONE_UNSPACED).match, places_by_word))
+        singles_in = re.compile(WORD_BY_ITSELF).findall
+        self._terms_by_word: dict[str, list[str]] = {}
+        self._places_by_term: dict[str, list[list[int]]] = defaultdict(list)  # a list a word
+        for word, places in places_by_word.items():
+            if word in self._unspaced:
+                terms = [*map(add, word, word[1:]), *singles_in(word)]
+            else:
+                terms = [] if word in _EMPTY_WORDS else [_stem(word)]
+            self._terms_by_word[word] = terms
+            for term in terms:
+                self._places_by_term[term].append(places)
+
+    def of(self, place: int) -> set[str]:
+        return set().union(*map(self._terms_by_word.__getitem__, self._words[place]))
+
+    def is_spaced(self, place: int) -> bool:
+        return self._unspaced.isdisjoint(self._words[place])
+
+    def count(self, term: str) -> int:
+        return sum(map(len, self._places_by_term[term]))
+
+    def holders(self, term: str) -> list[int]:
+        """In order. An item that has the term twice is there twice."""
+        return sorted(chain.from_iterable(self._places_by_term[term]))
 
 
-def _terms_of_spaced(words: set[str]) -> dict[str, list[str]]:
-    return {word: [] if word in _EMPTY_WORDS else [_stem(word)] for word in words}
-
-
-def _terms_of_unspaced(runs: set[str]) -> dict[str, list[str]]:
-    singles_in = re.compile(WORD_BY_ITSELF).findall
-    return {run: [*map(add, run, run[1:]), *singles_in(run)] for run in runs}
-
-
-def _circumstances_by_line(text: str) -> dict[int, int]:
-    by_line = {}
+def circumstances(wordings: list[str]) -> dict[int, int]:
+    """By place, which of `wording.CIRCUMSTANCES` an item tells, if any."""
+    text = _END.join(wordings)
+    by_place = {}
     for number, pattern in enumerate(wording.CIRCUMSTANCES):
-        line = 0
+        place = 0
         position = 0
         for found in re.finditer(pattern, text):
-            line += text.count(_END, position, found.start())
+            place += text.count(_END, position, found.start())
             position = found.start()
-            by_line[line] = number
-    return by_line
+            by_place[place] = number
+    return by_place
