@@ -35,7 +35,8 @@ from .terminal import draw, report_presence, say_json, warn
 def update(target: str, clear: str | None, as_json: bool, **given: Any) -> None:
     """Add to, correct or overwrite what is held on TARGET."""
     change = Update(target, **given)
-    if (change.gives_anything or bool(change.merge_from.strip())) == (clear is not None):
+    is_a_change = change.gives_anything or bool(change.merge_from.strip())
+    if is_a_change == (clear is not None):
         raise click.UsageError("Give either something to change, or --clear.")
     if clear is None:
         _update(change, as_json)

@@ -42,13 +42,23 @@ class Lists:
         offered = self._admitted(name, offered)
         items = list(as_list(self.entry.get(name)))
         places = _places(name, items)
+        dated = []  # held with a day, and told again without one
         for item in offered:
             key = _key(name, item)
             if key not in places:
                 places[key] = len(items)
                 items.append(self._as_new(name, item))
             elif name != "aliases":
-                items[places[key]] = self._told_again(items[places[key]], item)
+                held = items[places[key]]
+                if day := self._until or fact_in(item).until:
+                    items[places[key]] = self._moved_to(day, held)
+                elif fact_in(held).until:
+                    dated.append(held)
+        if dated:
+            self._remarks.append(
+                f"Held already: {listing(dated)}. To move its day, give it with until; to drop "
+                "the day, give it in remove too."
+            )
         if items != as_list(self.entry.get(name)):
             self.entry[name] = items
 
@@ -123,16 +133,9 @@ class Lists:
         came_from, as_it_was = self._taken_out.get(fact_key(item), (name, item))
         return item if came_from == name else _with_day_of(as_it_was, item)
 
-    def _told_again(self, held: str, item: str) -> str:
-        if day := self._until or fact_in(item).until:
-            self.has_marked = True
-            return held if fact_in(held).until == day else _marked(held, day)
-        if fact_in(held).until:
-            self._remarks.append(
-                f"Held already as {listing([held])}. To move its day, give it with until; to drop "
-                "the day, give it in remove too."
-            )
-        return held
+    def _moved_to(self, day: date, held: str) -> str:
+        self.has_marked = True
+        return held if fact_in(held).until == day else _marked(held, day)
 
 
 def _key(name: str, item: str) -> str:

@@ -5,7 +5,7 @@ from datetime import date
 
 from ..disk.workspace import Workspace
 from ..memory.aliases import aliases_of
-from ..memory.entry import FACT_LISTS, PUBLIC_LISTS, Entry, entry_of, iso, now
+from ..memory.entry import FACT_LISTS, PRIVATE, PUBLIC_LISTS, Entry, entry_of, iso, now
 from ..memory.spellings import KnownTargets
 from ..memory.text import listing
 from ..memory.unseen import on_unseen
@@ -23,6 +23,7 @@ class Updated:
     target: str
     entry: Entry
     similar: list[dict[str, str]]  # field, text and perhaps learned_at; best first
+    grown: set[str]  # the lists that have a new item
 
 
 def update(workspace: Workspace, given: Update, reader: Reader | None) -> Updated:
@@ -59,10 +60,12 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     told = [item.text for item in new] if given.replace else given.facts
     remarks += _on_days(given, told)
     remarks += on_unseen([given.target_id, aliases, told, given.feeling, given.notes])
-    workspace.remark(*remarks)
     similar = pointers(after, new, FACT_LISTS if may_name_private else PUBLIC_LISTS)
+    workspace.remark(*remarks, *_on_secrets(new, similar))
     entry = entry_of(workspace.store, target) or {}
-    return Updated(target, entry, _described(workspace, target, similar))
+    return Updated(
+        target, entry, _described(workspace, target, similar), {item.field for item in new}
+    )
 
 
 def _on_new_target(workspace: Workspace, target: str) -> list[str]:
@@ -114,6 +117,17 @@ def _on_days(given: Update, told: list[str]) -> list[str]:
             "and give a plan its last day in until."
         ]
     return []
+
+
+def _on_secrets(new: list[Listed], similar: list[Listed]) -> list[str]:
+    """A secret in other words is no duplicate, and so is not kept out of the public lists."""
+    sides_of_new = {item.field == PRIVATE for item in new}
+    if all((item.field == PRIVATE) in sides_of_new for item in similar):
+        return []
+    return [
+        "A private item resembles one that the other characters can read. If that gives it away, "
+        "give that one in private too."
+    ]
 
 
 def _described(workspace: Workspace, target: str, items: list[Listed]) -> list[dict[str, str]]:

@@ -1,6 +1,6 @@
 """The part of a long entry that an update's reply shows: enough to see what was added."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from ..memory.entry import Entry
@@ -8,15 +8,18 @@ from ..memory.text import fitting
 from .memories import as_text, compact
 from .order import HEADLINE
 
-# What punctuation is allowed: for the entry, a list's name, and each item or other field.
-_ENTRY, _LIST, _VALUE = 48, 22, 12
+# The characters allowed for punctuation:
+_ENTRY = 48
+_LIST = 22
+_VALUE = 12  # each item or other field
 
 
-def excerpt(entry: Entry, room: int) -> Entry:
-    """Closeness, feeling and the newest items, in at most `room` characters of JSON."""
+def excerpt(entry: Entry, room: int, grown: Collection[str]) -> Entry:
+    """Closeness, feeling and the newest items, in at most `room` characters of JSON. The lists
+    that have just `grown` come before the others."""
     chosen: dict[str, dict[Any, Any]] = {}  # contents by field, then by place
     left = room - _ENTRY
-    for name, place, content in _newest_first(entry, room):
+    for name, place, content in _newest_first(entry, room, grown):
         left -= len(compact(content)) + _VALUE
         if name not in chosen:
             left -= len(compact(name)) + (0 if place is None else _LIST)
@@ -30,7 +33,9 @@ def excerpt(entry: Entry, room: int) -> Entry:
     }
 
 
-def _newest_first(entry: Entry, room: int) -> Iterator[tuple[str, int | None, Any]]:
+def _newest_first(
+    entry: Entry, room: int, grown: Collection[str]
+) -> Iterator[tuple[str, int | None, Any]]:
     def shortened(content: Any) -> Any:
         if len(compact(content)) <= room // 6:
             return content
@@ -39,6 +44,7 @@ def _newest_first(entry: Entry, room: int) -> Iterator[tuple[str, int | None, An
 
     headline = [name for name in entry if name in HEADLINE]
     lists = [n for n, v in entry.items() if v and isinstance(v, list) and n not in HEADLINE]
+    lists.sort(key=lambda name: name not in grown)
     yield from ((name, None, shortened(entry[name])) for name in headline)
     yield from ((name, -1, shortened(entry[name][-1])) for name in lists)
     placed = {*headline, *lists}

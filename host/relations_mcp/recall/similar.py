@@ -39,8 +39,8 @@ class _Lazy(dict[K, V]):
         self._work_out = work_out
 
     def __missing__(self, key: K) -> V:
-        self[key] = value = self._work_out(key)
-        return value
+        self[key] = self._work_out(key)
+        return self[key]
 
 
 class Similar:

@@ -62,9 +62,13 @@ SPELLINGS = {
 
 # A person has one of each at a time, and the news of a change seldom shares a word with the old
 # fact: 東京に住んでいる, and then 大阪へ引っ越した.
-CIRCUMSTANCES = (
-    "住んで|住所|住まい|在住|引っ?越|転居|移住|lives (?:in|at|on|near)\\b|living in\\b"
-    "|moved (?:to|house|into)\\b|moving (?:to|house)\\b|relocated|address is\\b",
-    "働いて|働き始|勤め|勤務|転職|退職|就職|入社|職業|職場は|仕事は|仕事を[辞や変]|会社を[辞や]"
-    "|work(?:s|ing) (?:at|for|as|in)\\b|jobs?\\b|employe[dr]|retired",
+_HOME = (
+    "住んで|住み始|住所|住まい|在住|暮らして|引っ?越|転居|移住"
+    r"|lives (?:in|at|on|near)\b|living in\b|moved (?:to|from|back|house|into|out)\b"
+    r"|moving (?:to|house)\b|relocated|address(?<!mail address)\b"
 )
+_JOB = (
+    "働いて|働き始|勤め|勤務|転職|退職|就職|入社|職業|職場は|会社員|仕事は|仕事を[し辞や変始]|会社を[辞や]"
+    r"|work(?:s|ed|ing) (?:at|for|as|in)\b|jobs?\b|employe[dr]|hired|retired"
+)
+CIRCUMSTANCES = (_HOME, _JOB)

@@ -29,7 +29,7 @@ def updated(outcome: Outcome[Updated], read_budget: int) -> str:
     room = min(left, read_budget // _ECHOES_IN_A_READ - len(head))
     if _could_fit(result.entry, room) and len(whole := _json(result.entry)) <= room:
         return "\n".join([head + whole, *further])
-    shown = excerpt(result.entry, min(_EXCERPT, room, left - len(_CUT) - 1))
+    shown = excerpt(result.entry, min(_EXCERPT, room, left - len(_CUT) - 1), result.grown)
     return "\n".join([head + _json(shown), _CUT, *further])
 
 

@@ -72,7 +72,10 @@ def _count(value: Any) -> int:
 
 
 def _flag(value: Any) -> bool:
-    return ["false", "true"].index(str(value).lower()) == 1
+    word = str(value).lower()
+    if word not in ("true", "false"):
+        raise ValueError
+    return word == "true"
 
 
 TEXT = Type({"type": "string"}, "a string", _text)
@@ -105,10 +108,7 @@ def converted(arguments: Mapping[str, Argument], given: Mapping[str, Any]) -> di
                 continue
             raise RelationsError(_unknown(name, list(arguments)))
         kind = arguments[name].type
-        is_filler = isinstance(value, str) and value.strip() in ("", "null")
-        if value is None or (
-            is_filler and kind is not TEXT and not arguments[name].counts_when_blank
-        ):
+        if _is_left_out(arguments[name], value):
             continue
         if kind is TEXT and isinstance(value, str):
             check_text(value, name)
@@ -126,6 +126,12 @@ def converted(arguments: Mapping[str, Argument], given: Mapping[str, Any]) -> di
         if argument.is_required and name not in values:
             raise RelationsError(f"{name} is required")
     return values
+
+
+def _is_left_out(argument: Argument, value: Any) -> bool:
+    if argument.type is TEXT or argument.counts_when_blank:
+        return value is None
+    return value is None or (isinstance(value, str) and value.strip() in ("", "null"))
 
 
 def _refuse_swallowed(name: str, text: str, known: Container[str]) -> None:

@@ -143,6 +143,19 @@ def test_a_secret_is_made_public_on_purpose(home):
     assert lists(home) == {"private": [], "likes": ["ヒミツ"]}
 
 
+def test_a_secret_in_other_words_is_pointed_out(home):
+    home.update(private=["A ring for Mika"], likes=["Cake for Ken"])
+    assert "can read" in home.update(important=["a ring for Mika."])
+    assert "can read" in home.update(private=["Cake for Ken's party"])
+    assert home.update(likes=["Rain"], private=["Snow"]) == ""
+
+
+def test_a_short_echo_shows_what_was_added(home):
+    home.write(sample_store(4_000))
+    home.env["RELATIONS_READ_BUDGET"] = "1000"
+    assert "鍵は青" in update(home, pinned=["鍵は青"])
+
+
 def test_the_terminal_is_pointed_at_no_secret(home):
     home.update(private=["A ring for Mika"], likes=["Ring games"])
     assert ("private", "A ring for Mika") in similar(home, important=["A silver ring for Mika"])
