@@ -1,7 +1,6 @@
 """When two texts count as the same, and how a long one is shortened."""
 
 import re
-from collections.abc import Iterable
 from json.encoder import encode_basestring as quote
 from unicodedata import normalize
 
@@ -55,15 +54,6 @@ def counted(count: int, noun: str) -> str:
 def listing(texts: list[str], most: int = 5) -> str:
     shown = ", ".join(repr(clip(text, 80)) for text in texts[:most])
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
-
-
-def lookalike_notice(unknown: str, targets: Iterable[str]) -> list[str]:
-    alike = [target for target in targets if id_key(target) == id_key(unknown)]
-    return (
-        [f"{unknown!r} differs from {listing(alike)} only in case, width or spaces."]
-        if alike
-        else []
-    )
 
 
 def sendable(text: str) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..memory.aliases import every_id, meanings
 from ..memory.spellings import KnownTargets, bare_name
-from ..memory.text import clip, listing, lookalike_notice
+from ..memory.text import clip, id_key, listing
 from ..memory.version import Entries
 from .search import matching, targets_named_in
 
@@ -21,7 +21,9 @@ def on_spelling(unknown: str, targets: list[str], store: Entries) -> str:
     """`targets` are those that it is spelt like, by their ids or their aliases."""
     guess = f"{clip(unknown, 128)!r} may be another spelling of {listing(targets)}."
     ids = every_id({target: store[target] for target in targets})
-    return " ".join([*lookalike_notice(unknown, ids), guess])
+    if alike := [known for known in ids if id_key(known) == id_key(unknown)]:
+        return f"{unknown!r} differs from {listing(alike)} only in case, width or spaces. {guess}"
+    return guess
 
 
 def on_mentioned(hits: list[tuple[str, Any]], store: Entries) -> list[str]:

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from ..memory.entry import FACT_LISTS, STAMP, Entry, Household, entry_of, now
+from .by_need import ByNeed
 from .dates import Dates, Times
 from .day_words import leaning
 from .plans import days_left_by_place
@@ -39,10 +40,10 @@ class Memories:
         self.is_narrowed = is_narrowed
         self.time = datetime.fromtimestamp(now())
         self.today = self.time.date()
-        self.dates = _ByNeed(find_dates)  # by character
-        self.times = _ByNeed(self._times)  # by path: those of its value, or of each of its items
-        self.plans = _ByNeed(self._plans)  # by holder: the days that each plan has left
-        self.day_bound = _ByNeed(self._day_bound)  # by holder: the values that lean on their day
+        self.dates = ByNeed(find_dates)  # by character
+        self.times = ByNeed(self._times)  # by path: those of its value, or of each of its items
+        self.plans = ByNeed(self._plans)  # by holder: the days that each plan has left
+        self.day_bound = ByNeed(self._day_bound)  # by holder: the values that lean on their day
 
     def holders(self) -> list[Holder]:
         return [(character, target) for character, store in self.stores.items() for target in store]
@@ -108,19 +109,6 @@ class Memories:
         values = [value for value in self._values_of(holder) if value[0][2] not in _NEVER_DATED]
         places = leaning([as_text(content) for _, _, content in values])
         return {values[place][:2]: values[place] for place in sorted(places)}
-
-
-Key = TypeVar("Key")
-Answer = TypeVar("Answer")
-
-
-class _ByNeed(dict[Key, Answer]):
-    def __init__(self, work_out: Callable[[Key], Answer]) -> None:
-        self._work_out = work_out
-
-    def __missing__(self, key: Key) -> Answer:
-        self[key] = self._work_out(key)
-        return self[key]
 
 
 def as_text(content: Any) -> str:

@@ -11,13 +11,10 @@ takes time in proportion to its size.
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
 
+from .by_need import ByNeed
 from .terms import KINDS, LIGHT_TERMS, Terms, circumstances, wordings_of
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 # The share of the newer item that must be in the older. In a phrase of a few words, one is enough.
 _ENOUGH = 0.33
@@ -30,17 +27,6 @@ _MOST_COMPARED = 16
 _MOST_OF_A_SORT = 5  # with the same wording, or the same circumstance
 
 _ALIKE = 1.0  # the least likeness that counts
-
-
-class _Lazy(dict[K, V]):
-    """Works a value out when it is first asked for. Most never are."""
-
-    def __init__(self, work_out: Callable[[K], V]) -> None:
-        self._work_out = work_out
-
-    def __missing__(self, key: K) -> V:
-        self[key] = self._work_out(key)
-        return self[key]
 
 
 class Similar:
@@ -104,11 +90,11 @@ class _Overlap:
     def __init__(self, wordings: list[str]) -> None:
         self._all = Terms(wordings)
         self._count = len(wordings) + _IMAGINED_ITEMS
-        self._terms = _Lazy(self._all.of)
-        self._counts = _Lazy(self._all.count)
-        self._holders = _Lazy(self._all.holders)
-        self._weights = _Lazy(self._weight)
-        self._sizes = _Lazy(self._size)
+        self._terms = ByNeed(self._all.of)
+        self._counts = ByNeed(self._all.count)
+        self._holders = ByNeed(self._all.holders)
+        self._weights = ByNeed(self._weight)
+        self._sizes = ByNeed(self._size)
 
     def sharers(self, place: int) -> Iterator[list[int]]:
         """The holders of each term that it shares with any other, the rarest term's first."""

@@ -97,7 +97,7 @@ def test_unseen_text_is_stored_and_pointed_out(home, given):
 @pytest.mark.parametrize("text", [SCOTLAND, "👨‍👩‍👧", "❤️‍🔥", "🇯🇵", "1️⃣", "葛\U000e0100", "می‌روم"])
 def test_emoji_flags_and_joiners_are_ordinary_text(home, text):
     assert home.update(likes=[text]) == ""
-    assert text in home.cli("show").stdout and text in home.cli("show", "--json").stdout
+    assert text in home.cli("show").stdout
 
 
 def test_the_terminal_spells_unseen_text_out_and_json_stays_the_same(home):

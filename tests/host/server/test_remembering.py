@@ -250,3 +250,11 @@ def test_the_echo_shrinks_with_the_read_budget(home, budget):
     echo = reply.split("\n")[0]
     assert len(echo) <= budget // 4 and len(reply) < 4_000 and similar_in(reply)
     assert json.loads(echo.partition(": ")[2])["closeness"] == 0
+
+
+def test_the_description_asks_for_dates_and_says_who_sees_what(home):
+    listed = home.session(lambda client: client.list_tools())
+    (tool,) = (tool for tool in listed.tools if tool.name == "update_relation")
+    for lesson in ("absolute dates", "outdate earlier", "everything but private", "screen"):
+        assert lesson in tool.description
+    assert "What the target likes" in tool.input_schema["properties"]["likes"]["description"]

@@ -15,49 +15,35 @@ def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
     return {
         "update_relation": Tool(
             "Remember something",
-            f"Remember something about yourself, {owner} or someone else. Give only what is new, "
-            "and leave the other arguments out. Lists append and skip duplicates; feeling, "
-            "closeness and notes overwrite. A new target is created.\n"
-            "You will read this on other days, so write absolute dates (2027-03-02), never "
-            "'tomorrow' or '来週', and give until for a plan or a passing state.\n"
-            "Later items outdate earlier ones. To correct a fact, give the old item in remove and "
-            "the new one in its list; `similar` in the reply lists stored items that may need "
-            "that. To pin a stored item, give it in remove and pinned.\n"
-            "The other characters can read everything but private, and feelings show on the "
-            "board's screen.",
+            f"Remember something about yourself, {owner} or someone else. Give only what is new. "
+            "Lists append; feeling, closeness and notes overwrite. Write absolute dates, never "
+            "'tomorrow'. Later items outdate earlier ones. To correct or pin an item, give the old "
+            "one in remove and the new in its list. The other characters read everything but "
+            "private; feelings show on the board's screen.",
             {
                 "target_id": target,
-                "likes": Argument(ITEMS, "What the target likes. Your own likes go under 'self'."),
+                "likes": Argument(ITEMS, "What the target likes. Yours go under 'self'."),
                 "dislikes": Argument(ITEMS, "What the target dislikes."),
                 "important": Argument(ITEMS, "Facts worth keeping, one an item."),
-                "feeling": Argument(TEXT, "How you feel about them now. It shows on the screen."),
+                "feeling": Argument(TEXT, "How you feel about them now."),
                 "closeness": Argument(NUMBER, "From 0 (distant) to 1 (closest)."),
-                "notes": Argument(TEXT, "Anything else. Overwrites all of the earlier notes."),
+                "notes": Argument(TEXT, "Anything else. Overwrites all earlier notes."),
                 "remove": Argument(
                     ITEMS,
-                    "Items to take out of whichever lists hold them, before the additions. If "
-                    "one isn't found, nothing is changed.",
+                    "Items to take out of any list first. If one is missing, nothing changes.",
                 ),
-                "pinned": Argument(
-                    ITEMS, "The few facts never to miss, such as an allergy. Shown first on waking."
-                ),
+                "pinned": Argument(ITEMS, "The few facts never to miss, such as an allergy."),
                 "private": Argument(
-                    ITEMS,
-                    "Facts told in confidence, which the other characters can't read. An item "
-                    "that another list holds moves here. To make one public again, give it in "
-                    "remove and in another list.",
+                    ITEMS, "Facts told in confidence, for you alone. A stored item moves here."
                 ),
                 "until": Argument(
-                    DATE,
-                    "For plans and passing states: the last day (YYYY-MM-DD) on which the items "
-                    "of this call hold. Give a stored item again to move its day.",
+                    DATE, "For plans and passing states: the last day, YYYY-MM-DD, of these items."
                 ),
-                "aliases": Argument(ITEMS, "Other names for them, which then work as target_id."),
+                "aliases": Argument(ITEMS, "Other names, which then work as target_id."),
                 "replace": Argument(
                     FLAG,
-                    "To tidy: each list given takes the place of the whole stored one. First read "
-                    "every page of it, since whatever you leave out goes, except what another "
-                    "writer has added since you read it.",
+                    "To tidy: each list given replaces the whole stored one. First read every page "
+                    "of it, since what you leave out goes.",
                 ),
                 "merge_from": Argument(
                     TEXT,
