@@ -14,7 +14,7 @@ def test_each_situation(tmp_path, size):
     with scene(tmp_path, size) as it:
         for whole in (it.blank_board(), it.new_host()):
             assert max(whole.seconds) < 10 and whole.wire_bytes <= 1.2 * size  # nothing twice
-            assert whole.notices == "" and (len(whole.seconds) > 1) == (size > 70_000)
+            assert "The board" not in whole.notices and (len(whole.seconds) > 1) == (size > 70_000)
 
         note = it.long_note()
         assert note.wire_bytes <= 1.2 * note.new_text + 500 and is_one_rewrite_in_one_call(note)

@@ -15,6 +15,7 @@ from relations_mcp.board.port import InProcessPort
 from relations_mcp.board.splice import Splice
 from relations_mcp.errors import RelationsError
 from relations_mcp.memory.blanking import blanked
+from relations_mcp.memory.entry import without
 from relations_mcp.memory.version import Version
 from relations_sim import SimulatedBoard
 from relations_store.plan import Planner
@@ -57,7 +58,7 @@ def test_any_splice_gives_the_new_file(old, new, forgets):
     with tempfile.TemporaryDirectory() as flash:
         board = Board(Link(InProcessPort(SimulatedBoard(Path(flash)))))
         board.load("-", before)
-        held = blanked(before, ["a"] if forgets else [])
+        held = blanked(before, without(before.store, "a")) if forgets else before
         Splice(board, board.info(), after).send(held.data, [], lambda done: None)
         assert board.read() == after.data
 
@@ -67,7 +68,7 @@ def test_blanking_keeps_every_other_byte_in_its_place(store, data):
     version = whole = Version.of(store)
     for target in data.draw(st.permutations(list(store))):
         store = {name: entry for name, entry in store.items() if name != target}
-        version = blanked(version, [target])
+        version = blanked(version, store)
         assert version.store == store == json.loads(version.data)
         assert all(a in (b, 9) for a, b in zip(version.data, whole.data, strict=True))
 
