@@ -41,7 +41,7 @@ def test_three_servers_take_turns_at_the_port(household, simulator):
                 result = await client.call_tool(
                     "update_relation", {"target_id": "owner", "likes": [like]}
                 )
-                assert "\n" not in text_of(result)
+                assert "board" not in text_of(result)
 
     async def run():
         async with anyio.create_task_group() as group:
