@@ -20,6 +20,7 @@ ENTITY_TYPE = "entityType"
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _COMMENT = re.compile(r"#|//|/\*.*\*/$")
 _LINES_TO_TELL_BY = 10
+_MOST_SKIPPED = 10_000
 _SECTIONS: dict[str, Kind] = {"entities": "entity", "relations": "relation"}
 # The reference server's name for each part of a row, and then the forks'.
 _TYPE = ("type", "_type")
@@ -100,6 +101,8 @@ def graph_of(rows: Iterable[Row]) -> Graph:
             facts.setdefault(name, {})[fact] = None
         else:
             skipped.append(f"{row.place} ({_describe(row.value)})")
+        if len(skipped) > _MOST_SKIPPED:
+            raise UnreadableError(f"more than {_MOST_SKIPPED:,} rows are no entity or relation")
     store: Entries = {
         name: {"important": [*items]} if items else {} for name, items in facts.items()
     }
@@ -179,6 +182,4 @@ def _refuse_misnamed_list(row: Row) -> None:
 
 def _describe(value: dict[str, Any]) -> str:
     declared = _first(value, _TYPE)
-    return (
-        f"of type {clip(declared, 40)!r}" if isinstance(declared, str) else "no entity or relation"
-    )
+    return f"of type {clip(declared, 40)!r}" if isinstance(declared, str) else "of no known type"

@@ -53,6 +53,7 @@ REFUSED = {
     "facts by another name": (JSONL.replace("observations", "facts"), "line 1: .*list 'facts'"),
     "a broken first line": (JSONL.replace("]}\n", "]\n", 1), "line 1, .*the line is cut short"),
     "two rows on a line": (JSONL.replace("\n", "", 1), "line 1, .*after the JSON has ended"),
+    "endless other rows": (JSONL + "{}\n" * 10_001, "more than 10,000 rows"),
     "a blank name": (JSONL.replace('"もふ"', '" "', 1), "line 2: .*'name' is blank"),
 }
 OTHER_JSON = {
