@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+from relations_mcp.disk.glance import glance
 from relations_mcp.disk.history import MAX_CHANGES
 from relations_mcp.disk.ledger import Ledger
 from relations_mcp.memory.delta import deltas_between
@@ -20,6 +21,7 @@ from tests.support.stores import LISTS, sample_store
 from .timings import shown
 
 CALLS = 101
+GLANCES = 7
 LEARNING_CHANGES = 800
 READS = {
     "plain": {},
@@ -54,6 +56,24 @@ def query_rows(folder, size):
     yield from compared(home, "")
     fill_history(home)
     yield from compared(home, " in a full history")
+    yield "The day of every item in a full history", "", dating_everything(home)
+
+
+def dating_everything(home):
+    """As the owner's page does."""
+    times = []
+    for _ in range(GLANCES):
+        start = perf_counter()
+        with glance(home.files) as seen:
+            days = [
+                seen.dates.day(target, name, item)
+                for target, entry in seen.store.items()
+                for name in LISTS
+                for item in entry[name]
+            ]
+        times.append(perf_counter() - start)
+        assert all(days)
+    return f"{median(times) * 1000:.0f} ms"
 
 
 def compared(home, condition):

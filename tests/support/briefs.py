@@ -9,7 +9,8 @@ _ITEM = re.compile(rf"(?:{_WHEN})?(?:[★♥✗-]|in confidence: )(.*?)(?: \[sai
 
 def blocks_in(brief):
     """The lines under each heading."""
-    _, *blocks = brief.split("\n# ")
+    memories, _, _ = brief.partition("\n[Notice]\n")
+    _, *blocks = memories.split("\n# ")
     return {title: lines for title, *lines in (block.split("\n") for block in blocks)}
 
 
@@ -18,7 +19,7 @@ def items_in(brief):
     items = {}
     for title, lines in blocks_in(brief).items():
         heading = None
-        for line in [] if title == "Notice" or " on " in title else lines:
+        for line in [] if " on " in title else lines:
             if re.fullmatch(_DATE, line):
                 heading = line
             elif item := _ITEM.fullmatch(line):

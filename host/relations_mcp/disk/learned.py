@@ -17,7 +17,7 @@ from .history import History
 from .state import State
 from .trouble import DISK_ERRORS
 
-_MOST_LAG = 16  # changes; saving the digest for each would cost every call a write
+_MOST_LAG = 8  # changes; saving the digest for each would cost every call a write
 # A damaged row is passed over. In SQLite, text and blobs are greater than any number.
 _IS_SOUND = "learned_at >= 0 AND max(change, learned_at, changed_at, copies) < 32e9"
 

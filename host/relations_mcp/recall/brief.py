@@ -55,7 +55,7 @@ class Brief:
         def text(shown: list[Value]) -> str:
             missing = len(values) - len(shown)
             cut = f"{missing} of the closest didn't fit the budget." if missing else ""
-            heading = ["# Nothing holds all of those words. The closest:"] if values else []
+            heading = ["[Nothing holds all of those words. The closest:]"] if values else []
             return self._text([*heading, *map(self._closest_item, shown)], cut, said)
 
         shown: list[Value] = []
@@ -107,9 +107,9 @@ class Brief:
         parts = [f"Today is {weekday(time)} {time:%Y-%m-%d %H:%M}.", _LEGEND, *blocks]
         if not blocks:
             is_narrowed = self._memories.is_narrowed
-            parts.append("# Nothing found" if is_narrowed else "# Nothing is remembered yet")
+            parts.append("[Nothing found]" if is_narrowed else "[Nothing is remembered yet]")
         if any(notices):
-            parts += ["# Notice", *filter(None, notices)]
+            parts += ["[Notice]", *filter(None, notices)]
         return "\n".join(parts)
 
 

@@ -1,7 +1,7 @@
 """Values as the lines of a brief.
 
-Stored text never begins a line, and never holds a line break: it always follows one of our marks.
-So it can't pass for a heading, a date or a word of ours.
+Stored text never begins a line, and never holds a line break: it always follows one of our marks,
+or the `#` before an id. So it can't pass for a heading, a date, or a line of ours in brackets.
 """
 
 import re

@@ -5,8 +5,7 @@ A false alarm only costs a date beside the item, so the lists are generous.
 
 import re
 from collections.abc import Sequence
-
-from ..memory.text import id_key
+from unicodedata import normalize
 
 _DAYS = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 _SHORT_DAYS = "mon|tues?|wed|thur?s?|fri|sat|sun"
@@ -53,7 +52,7 @@ _JAPANESE_WORDS = (
 # Left for `re` to compile on first use, since most starts of the server never need them.
 _ENGLISH = f"\\b(?:{'|'.join(_ENGLISH_WORDS)})\\b"
 _JAPANESE = "|".join(_JAPANESE_WORDS)
-_LATIN_STRETCH = "[a-z][a-z0-9 ]+"
+_LATIN_STRETCH = "[A-Za-z][A-Za-z0-9 ]+"
 
 
 def leans_on_its_day(text: str) -> bool:
@@ -62,10 +61,10 @@ def leans_on_its_day(text: str) -> bool:
 
 def leaning(texts: Sequence[str]) -> set[int]:
     """The places of those that do. One pass over them all is much quicker than one for each."""
-    joined = id_key("\0".join([text.replace("\0", " ") for text in texts]))
+    joined = normalize("NFKC", "\0".join([text.replace("\0", " ") for text in texts]))
     starts = [found.start() for found in re.finditer(_JAPANESE, joined)]
     for stretch in re.finditer(_LATIN_STRETCH, joined):
-        if re.search(_ENGLISH, stretch[0]):
+        if re.search(_ENGLISH, stretch[0].lower()):
             starts.append(stretch.start())
     places = set()
     place = counted_to = 0

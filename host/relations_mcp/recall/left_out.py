@@ -5,7 +5,7 @@ from collections import Counter
 from ..memory.entry import as_list
 from ..memory.text import clip, counted
 from .memories import Holder, Memories, as_text, compact
-from .paging import Page, Pages
+from .paging import FRAME, Page, Pages
 from .plans import is_over
 
 WAKING_BUDGET = 4_000  # what Claude is told to wake up with
@@ -60,7 +60,7 @@ def _wakes_with_under_half(pages: Pages, page: Page, usual_budget: int) -> bool:
     missing = left_out(memories, page)
     total = sum(_count(memories, holder) for holder in own)
     shown = total - sum(missing[holder] for holder in own)
-    scale = max(1, min(usual_budget, WAKING_BUDGET) / pages.budget)
+    scale = max(1, (min(usual_budget, WAKING_BUDGET) - FRAME) / (pages.budget - FRAME))
     return shown * scale < total / 2
 
 

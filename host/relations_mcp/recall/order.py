@@ -109,8 +109,10 @@ class Order:
         queues = []
         for holder in holders:
             entry = self._memories.entry(holder)
-            values = _of_fields(holder, entry, names or [n for n in entry if n not in HEADLINE])
-            queues.append((values, _OWNERS_SHARES if holder in self._owners else 1))
+            wanted = names or [name for name in entry if name not in HEADLINE]
+            if held := [name for name in wanted if name in entry]:
+                shares = _OWNERS_SHARES if holder in self._owners else 1
+                queues.append((_of_fields(holder, entry, held), shares))
         yield from _taking_turns(queues)
 
     def _current(self, values: Iterable[Value]) -> Iterator[Value]:
@@ -135,7 +137,7 @@ class Order:
 
 
 def _of_fields(holder: Holder, entry: Entry, names: Iterable[str]) -> Iterator[Value]:
-    fields = [_of_field((*holder, name), entry[name]) for name in names if name in entry]
+    fields = [_of_field((*holder, name), entry[name]) for name in names]
     return filter(None, chain.from_iterable(zip_longest(*fields)))
 
 

@@ -19,7 +19,7 @@ from .order import Order
 # An offset is a position in the order, and then four digits that stand for the memories. So the
 # server that gets it back can tell that they have changed, though it may be another process.
 _CHECKS = 10_000
-_FRAME = 300  # what a reply takes beside its values, with its notice of the cut
+FRAME = 300  # what a reply takes beside its values, with its notice of the cut
 _LEAST_PART = 20
 
 Cost = Callable[[Value, int], int]  # of adding a value of that size to a page, headings and all
@@ -73,7 +73,7 @@ class Pages:
         headline = max(40, min(usual, self.budget // (4 * targets or 1)))
         longest = {"closeness": headline, "feeling": headline, "pinned": self.budget // 3}
         long_values = []
-        for value in Order(self.memories, self.budget - _FRAME):
+        for value in Order(self.memories, self.budget - FRAME):
             path, place, content = value
             size = self._size_of(content)
             most = longest.get(path[-1], usual)
@@ -90,7 +90,7 @@ class Pages:
         """A value that no page can hold is continued from page to page."""
         path, place, content = value
         for_notices = max(200, self.budget // 10)
-        most = max(_LEAST_PART, self.budget - _FRAME - for_notices - self._new_cost()(value, 0))
+        most = max(_LEAST_PART, self.budget - FRAME - for_notices - self._new_cost()(value, 0))
         if (size := self._size_of(content)) <= most:
             yield value, size
             return

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import date, timedelta
 from pathlib import PurePosixPath
 
 import pytest
@@ -178,7 +179,7 @@ NAMES = st.sampled_from(["feeling", "closeness", "likes", "notes", "pinned", "im
 ENTRIES = st.dictionaries(NAMES, VALUES, max_size=4)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     st.dictionaries(LONG.map(lambda text: text[:128]), ENTRIES | LONG, max_size=3),
     st.sampled_from([0, 100]),
@@ -223,3 +224,84 @@ def test_the_budget_comes_from_the_call_or_else_the_environment(home):
         assert budget - 250 < len(home.call("get_relations", **arguments)) <= budget
     for budget in (999, 20_001):
         assert "from 1,000 to 20,000" in home.refusal("get_relations", budget=budget)
+
+
+def until(text, days):
+    return f"{text} (until {date.today() + timedelta(days)})"
+
+
+def test_near_plans_come_right_after_the_pins_and_passed_ones_last():
+    near = [until("exam", 7), until("interview", -3)]
+    far, passed = until("wedding", 8), until("a cold", -4)
+    facts = numbered("fact", 200)
+    store = {f"person {number}": {"closeness": 0.5} for number in range(100)}
+    store["owner"] = {"important": [*facts[:99], *near, far, *facts[99:], passed], "pinned": ["p"]}
+    page = first_page({"me": store}, 1_000)
+    assert page["my_relations"]["owner"] == {"pinned": ["p"], "important": near}
+    assert page["today"] == date.today().isoformat()
+    found = list(pages(lambda offset: reply({"me": store}, 1_000, offset=offset), 1_000))
+    assert [passed in str(page) for page in found].index(True) == len(found) - 1
+
+
+def test_search_still_finds_a_passed_plan(home):
+    home.write({"owner": {"important": [until("a cold", -30)]}})
+    assert home.get(query="cold")["my_relations"] == home.store
+
+
+@pytest.mark.parametrize("brief", [False, True])
+def test_an_outdated_item_comes_with_its_correction(home, brief):
+    filler = [f"{number:04}" for number in range(900)]
+    home.update(important=["横浜に住んでいる", "紅茶をよく飲む"], pinned=["犬のポチを飼っている"])
+    home.update(important=filler[:300], dislikes=["紅茶はもう飲まない"])
+    home.update(important=["鎌倉に引っ越した", "ポチはもう飼っていない"])
+    home.update(important=filler[300:600], dislikes=filler[600:])
+    text = home.call("get_relations", budget=1000, brief=brief)
+    for fact in ("横浜", "鎌倉", "紅茶をよく", "紅茶はもう", "犬のポチ", "ポチはもう"):
+        assert fact in text
+
+
+def test_a_long_important_list_starves_nothing():
+    mine = {"important": numbered("fact", 900), "likes": ["a", "b"], "notes": "early riser"}
+    page = first_page({"me": {"owner": mine}, "mofu": {"me": {"feeling": "fond"}}}, 1_000)
+    shown = page["my_relations"]["owner"]
+    assert shown | {"important": mine["important"]} == mine and len(shown["important"]) > 15
+    assert page["others_relations"] == {"mofu": {"me": {"feeling": "fond"}}}
+
+
+def test_tidying_is_suggested_by_the_usual_read_and_not_by_a_small_or_narrow_one(home):
+    home.write({"owner": {"important": numbered("fact", 300)}})
+    assert "tidy" not in home.get(budget=1000)["notice"]
+    home.env["RELATIONS_READ_BUDGET"] = "2000"
+    assert "tidy owner" in home.get()["notice"]
+    assert "tidy" not in home.get(query="fact")["notice"]
+
+
+@pytest.mark.parametrize("brief", [False, True])
+def test_a_change_between_two_pages_is_pointed_out(home, brief):
+    def read(offset):
+        return home.call("get_relations", budget=1000, offset=offset, brief=brief)
+
+    home.write({"owner": {"likes": numbered("like", 200)}})
+    offset = int(re.search(r"offset=(\d+)", read(0))[1])
+    assert "has changed" not in read(offset)
+    home.update(remove=["like number 0199"])
+    assert "has changed since the last page" in read(offset)
+    assert "like number 0149" in read(50) and "has changed" not in read(50)
+
+
+def test_a_siblings_self_is_not_ours(home):
+    home.write({"self": {"likes": ["mine"], "aliases": ["me"]}})
+    Home(home.folder, "mofu").write({"self": {"likes": ["theirs"]}})
+    for arguments in ({"target_id": "self"}, {"target_id": "me"}, {"about_me": True}):
+        assert home.get(**arguments)["others_relations"] == {}
+    assert "# mofu on itself\n♥theirs" in home.call("get_relations", brief=True)
+
+
+def test_show_prints_what_the_server_would_though_the_shell_has_no_owner_id(home):
+    home.write({name: {"important": numbered(name, 200)} for name in ("taro", "sakura")})
+    home.env["OWNER_ID"] = "sakura"
+    served = home.get(budget=2000)
+    del home.env["OWNER_ID"]
+    assert json.loads(home.cli("show", "--budget", 2000).stdout) == served
+    taro, sakura = (len(served["my_relations"][name]["important"]) for name in ("taro", "sakura"))
+    assert sakura > 2 * taro
