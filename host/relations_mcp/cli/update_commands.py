@@ -62,12 +62,14 @@ def _update(change: Update, as_json: bool) -> None:
     outcome = options.relations().update(change)
     warn(outcome.notices)
     result = outcome.value
+    store = {result.target: result.entry}
+    public = without_private(store)
     if as_json:
+        entry = result.entry if change.private else public[result.target]
         similar = {"similar": result.similar} if result.similar else {}
-        say_json({"target_id": result.target, "entry": result.entry} | similar)
+        say_json({"target_id": result.target, "entry": entry} | similar)
     else:
-        store = {result.target: result.entry}
-        draw(*views.targets(without_private(store), views.ITEMS_IN_OVERVIEW, private_counts(store)))
+        draw(*views.targets(public, views.ITEMS_IN_OVERVIEW, private_counts(store)))
         warn(_on_similar(result.similar))
 
 

@@ -12,6 +12,7 @@ import pytest
 from relations_mcp.disk import learned
 from relations_mcp.disk.glance import glance
 from relations_mcp.disk.ledger import Ledger
+from relations_mcp.recall.dates import hashed
 from relations_mcp.recall.day_words import leaning, leans_on_its_day
 from tests.support import released
 from tests.support.home import Home
@@ -163,6 +164,17 @@ def test_dates_catch_up_with_an_earlier_release(home, later, tmp_path):
     for words in (["forget", "hana", "--yes"], ["update", "hana", "--like", "thing 1"]):
         subprocess.run(**released.cli(folder, home, *words), check=True, capture_output=True)
     assert label(home, "likes", "thing 1", target="hana") == day()
+
+
+def test_erasing_an_item_takes_its_date_and_leaves_the_others(home, later):
+    for number in range(10):
+        home.update(likes=[f"thing {number}", f"other {number}"])
+    later(DAY)
+    home.call("forget_relation", target_id="owner", items=["thing 1"])
+    with closing(sqlite3.connect(home.files.ledger)) as db:
+        assert (hashed("thing 1"),) not in db.execute("SELECT value_hash FROM learned")
+    home.update(likes=["thing 1"])
+    assert [label(home, "likes", item) for item in ("thing 1", "other 1")] == [day(), day(-1)]
 
 
 def test_a_glance_sees_a_hand_edit_and_changes_nothing(home, later):

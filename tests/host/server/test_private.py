@@ -91,7 +91,7 @@ def test_a_terminal_shows_it_only_when_asked(home, words):
 
 def test_a_terminal_gets_the_count(home):
     drawn = home.cli("update", "owner", "--private", SECRET, "--private", "b").output
-    assert "Hina" not in drawn
+    assert "Hina" not in drawn + home.cli("update", "owner", "--like", "x", "--json").output
     for output in (drawn, home.cli("show").stdout, home.cli("history").stdout):
         assert "2 items told in confidence" in output
     assert "2 private items" in home.cli("brief").stdout
