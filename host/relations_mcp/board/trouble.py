@@ -49,6 +49,7 @@ class UnfinishedError(BoardError):
     _GOES_ON = "The next call goes on with it."
 
     def __init__(self, state: str, percent: int, unit: str) -> None:
+        percent = min(percent, 99)  # every byte may be there, and the commit still to come
         super().__init__("too-slow", f"{state}: {percent}% {unit}. {self._GOES_ON}")
         self.percent = percent
         self._state = state
