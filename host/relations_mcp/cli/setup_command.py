@@ -1,7 +1,6 @@
 """`relations setup`."""
 
 import json
-import sys
 from collections.abc import Callable
 from functools import partial
 from textwrap import indent
@@ -36,6 +35,7 @@ def setup(dry_run: bool, remove: bool, no_dashboard: bool, yes: bool) -> None:
     make_plan = _removal(places) if remove else _addition(places, not no_dashboard)
     plan = make_plan()
     _show(plan)
+    foreseen = list(plan.failures)
     if dry_run:
         say("A dry run: nothing was changed.")
     elif not plan.edits:
@@ -47,8 +47,9 @@ def setup(dry_run: bool, remove: bool, no_dashboard: bool, yes: bool) -> None:
         raise RelationsError("Nothing was changed.")
     if not dry_run:
         _try_entries(plan, places)
-    warn(plan.failures)
-    sys.exit(1 if plan.failures else 0)
+    warn(failure for failure in plan.failures if failure not in foreseen)
+    if plan.failures:
+        raise RelationsError("Not all of it could be done. The reasons are above.")
 
 
 def _removal(places: Places) -> Callable[[], Plan]:
@@ -80,7 +81,7 @@ def _named_petit() -> Settings | None:
 def _show(plan: Plan) -> None:
     for edit in plan.edits:
         say("\n  ".join([str(edit.path), *edit.lines]) + "\n")
-    warn(plan.remarks)
+    warn(plan.remarks + plan.failures)
 
 
 def _apply(plan: Plan) -> None:

@@ -20,11 +20,11 @@ def petits_in(places: Places) -> list[str]:
     """A Petit's home has one in each folder, but for those where a server only keeps the memory of
     another: under the id in that one's entry, or under `default` if it gave none."""
     names = characters_in(places.characters) if places.is_petit_home else []
-    borrowed = {"default"}
+    borrowed = {"default"} if len(names) > 1 else set()
     for name in names:
         with suppress(LeftAloneError):
             servers = JsonFile(places.servers_of(name), SERVERS, dict).held
-            borrowed.add(variables_of(servers.get(NAME)).get("CHARACTER_ID", "default"))
+            borrowed.add(variables_of(servers.get(NAME)).get("CHARACTER_ID", ""))
     return [name for name in names if places.is_petit(name) or name not in borrowed]
 
 

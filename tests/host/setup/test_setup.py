@@ -99,7 +99,7 @@ def test_a_file_keeps_its_every_character_and_gets_them_back(house, form):
 def test_a_file_that_cant_be_read_is_named_and_the_others_go_ahead(house, cause):
     path = put(house.servers_path(), UNREADABLE[cause])
     before = path.read_bytes()
-    said = house.setup(status=1).stderr
+    said = house.cli("setup", input="y\n", status=1).stderr.partition("[y/N]")[0]
     assert f"{path} was left alone" in said and cause in said
     assert path.read_bytes() == before and len(list(path.parent.iterdir())) == 2
     assert "relations" in house.servers("sora")
