@@ -4,6 +4,9 @@ import shutil
 
 import pytest
 
+from tests.support.format_1 import format_1
+from tests.support.home import Home
+
 AKI = {"OWNER_ID": "aki", "OWNER_NAME": "あきさん"}
 
 
@@ -58,3 +61,40 @@ def test_the_first_read_after_moving_by_board_alone_says_what_stayed_behind(home
     assert "without its history" in home.sync()
     assert f"data folder from there over {home.copy.parent}." in home.read()
     assert home.read() == home.sync() == ""
+
+
+def test_the_old_folder_can_still_be_copied_over_the_new_one(home, wire):
+    home.update(likes=["雨"])
+    new = Home(home.folder.with_name("new"))
+    new.plug(wire)
+    new.update(likes=["雪"])
+    shutil.copytree(home.copy.parent, new.copy.parent, dirs_exist_ok=True)
+    new.read()
+    assert new.likes == ["雨", "雪"]
+    assert sorted(event["source"] for event in new.history("owner", "likes")) == ["Claude", "board"]
+
+
+def test_a_new_computer_takes_the_owner_from_the_board_and_leaves_it_there(home, simulator):
+    home.env |= AKI | {"RELATIONS_PORT": simulator.port}
+    home.update(likes=["雨"])
+    for number, words in enumerate([[], ["sync"], ["install", "--yes"]]):
+        new = Home(home.folder.with_name(f"new {number}"))
+        new.env["RELATIONS_PORT"] = simulator.port
+        if words:
+            shown = new.cli(*words).stdout
+            assert "('aki')" in description(new)
+        new.call("update_relation", target_id="owner", likes=[str(number)])
+        assert list(new.store) == ["aki"] and "('aki')" in description(new)
+    assert (
+        "-e OWNER_ID=aki" in shown
+        and "aki" in (simulator.board.flash / "relations.owner").read_text()
+    )
+
+
+def test_a_board_that_cant_say_whose_it_is_gives_no_owner(home, simulator):
+    home.env |= {"RELATIONS_PORT": simulator.port}
+    with format_1():
+        home.update("aki", likes=["雨"])
+        shutil.rmtree(home.folder)
+        home.read()
+    assert home.relations.owner.id == "owner"
