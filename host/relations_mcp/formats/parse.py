@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ..errors import RelationsError
+from ..memory.entry import PRIVATE
 from ..memory.limits import MAX_DEPTH, MAX_STORE, TOO_DEEP, TOO_LARGE, check_store
 from ..memory.version import Entries, Version, same
 
@@ -153,7 +154,8 @@ def _cause(error: json.JSONDecodeError, whole: str) -> str:
         return f"the {whole} is empty"
     if error.pos >= len(text.rstrip()) or cause == "Unterminated string":
         return f"the {whole} is cut short ({cause})"
-    found = f"{cause} at {text[error.pos : error.pos + 12]!r}"
+    may_be_secret = f'"{PRIVATE}"' in text.casefold()
+    found = cause if may_be_secret else f"{cause} at {text[error.pos : error.pos + 12]!r}"
     return f"{found}, after the JSON has ended" if cause == "Extra data" else found
 
 
