@@ -102,8 +102,9 @@ def test_what_windows_lacks_is_imported_only_for_a_pty_and_on_macos():
     assert users == {"relations_sim.ports", "relations_mcp.disk.files"}
 
 
-def test_the_server_loads_no_terminal_or_installer_library():
-    code = "import sys, relations_mcp.server.main; print(*{'rich', 'mpremote'} & set(sys.modules))"
+def test_the_server_loads_nothing_of_the_terminal_the_installer_or_the_page():
+    unwanted = {"rich", "mpremote", "relations_mcp.page", "jinja2", "babel"}
+    code = f"import sys, relations_mcp.server.main; print(*{unwanted} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
 
 
@@ -132,3 +133,5 @@ def test_the_demo_runs_when_installed_elsewhere(tmp_path, source):
     shown = run(uv, "run", "--no-project", "relations", "demo", cwd=tmp_path)
     for part in ("update_relation", "#>", "=patch ", "#<", '"誕生日は2月"\n', "the same"):
         assert part in shown.replace("\r\n", "\n")
+    page = ("page", "--out", "-", "--lang", "ja")  # its templates and translation are no modules
+    assert "ぷちの記憶帳" in run(uv, "run", "--no-project", "relations", *page, cwd=tmp_path)

@@ -58,8 +58,9 @@ def secrets_in(store: Entries, rows: Iterable[Row]) -> set[str]:
         for key in _EVENT_VALUES
         for item in as_list(event.get(key))
     ]
-    present = [item for target in store for item in _private_items(store, target)]
-    return _keys(present) | (_keys(past) - _public_keys(store) if past else set())
+    present = _keys(item for target in store for item in _private_items(store, target))
+    former = _keys(past) - present
+    return present | (former - _public_keys(store) if former else set())
 
 
 def discreet(event: Event, secrets: Collection[str]) -> Event:
