@@ -4,7 +4,7 @@ import heapq
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from ..memory.change import Row, Source
 from ..memory.delta import Delta, is_delta, revert, values_in
@@ -22,6 +22,14 @@ _LAST_SECOND = 32_000_000_000  # Windows can't show a later time
 _STAYS = '{"existed": true, "exists": true'  # how most deltas begin
 _SOURCES = get_args(Source)
 _LATER_SOURCES = ("page",)  # earlier releases read these as "CLI"
+
+
+class Outline(NamedTuple):
+    """A row without its delta."""
+
+    change: int
+    at: int
+    target: str
 
 
 class History:
@@ -131,6 +139,32 @@ class History:
         mentions = " OR ".join(["delta LIKE ?"] * len(patterns))
         has_list = "delta LIKE '%[%' AND" if in_lists else ""
         return map(_row, self._select(f"{has_list} ({mentions})", *patterns))
+
+    def outline(self) -> Iterator[Outline]:
+        """Newest first. It is for finding one's place, at a small part of the cost of `rows`."""
+        query = (
+            "SELECT change, at, target FROM history"
+            " WHERE typeof(change) = 'integer' AND typeof(at) = 'integer' ORDER BY rowid DESC"
+        )
+        return map(Outline._make, self._db.execute(query))
+
+    def rows_of_changes(self, changes: Collection[int]) -> Iterator[Row]:
+        return map(_row, self._select(f"change IN ({', '.join('?' * len(changes))})", *changes))
+
+    def rows_sampled(self, target: str, field: str, spans: int) -> Iterator[Row]:
+        """Newest first. Of the rows that changed that field, the first, every merge, and the last
+        in each of so many equal spans of time."""
+        picked = """rowid IN (
+            WITH found AS (
+                SELECT rowid AS id, at, instr(delta, '"merged_from"') AS is_merge
+                FROM history WHERE target = ? AND instr(delta, ?)
+            )
+            SELECT min(id) FROM found
+            UNION SELECT id FROM found WHERE is_merge
+            UNION SELECT max(id) FROM found
+            GROUP BY at / (SELECT 1 + (max(at) - min(at)) / ? FROM found)
+        )"""
+        return map(_row, self._select(picked, target, f"{quote(field)}: {{", spans))
 
     def versions(self, store: Entries, target: str) -> Iterator[tuple[Row, Entry | None]]:
         """Each change to the target, newest first, with the entry as it was before."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 from urllib.parse import urlencode
 
-_MOST_DIGITS = 9
+_MOST_DIGITS = 7
 
 
 class NotFoundError(Exception):

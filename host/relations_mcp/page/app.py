@@ -57,6 +57,8 @@ class _Site:
             response = _html(renderer, renderer.document("locked", refusal=refusal), 403)
         elif self._access.is_signing_in(request):
             response = self._access.sign_in()
+            if self._lang:  # it outranks the switch of an earlier day
+                response.delete_cookie(_LANGUAGE_COOKIE)
         else:
             response = await call_next(request)
         response.headers.update(_HEADERS)

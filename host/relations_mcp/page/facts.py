@@ -55,7 +55,8 @@ class Fact:
 def facts_in(character: str, target: str, entry: Entry) -> Iterator[Fact]:
     """Within a list, the oldest first."""
     for field, values in entry.items():
-        if field not in (STAMP, "aliases", "closeness"):
+        is_a_closeness = field == "closeness" and closeness_in(values) is not None
+        if field not in (STAMP, "aliases") and not is_a_closeness:
             for value in as_list(values):
                 if value != "":
                     yield Fact.of(character, target, field, value)

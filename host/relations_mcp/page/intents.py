@@ -55,7 +55,7 @@ def _correct(form: Form, fact: Fact, entry: Entry) -> Arguments:
     if (field, text, form.until) == (fact.field, fact.text, str(fact.until or "")):
         return {}
     lists = {field: [text]}
-    if fact.field == "pinned" or _is_pinned(fact, entry):
+    if _is_pinned(fact, entry):
         # A pin and the item that it repeats are one fact, and are corrected together.
         twins = [name for name in _holders(fact, entry) if name != fact.field]
         lists |= {name: [text] for name in twins}

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import cycle
+from pathlib import Path
 
 from ..character import character_in
 from ..disk.files import Files
@@ -52,10 +53,11 @@ class Scope:
             yield Home(by_id, briefs, self.shows_private, str(characters_dir(self.environ)))
 
     def _names(self) -> list[str]:
-        names = characters_in(characters_dir(self.environ))
-        if not names and self.environ.get("RELATIONS_PATH"):  # a memory outside any Petit's home
-            return [Settings.from_environment(self.environ).character]
-        return names
+        folder = characters_dir(self.environ)
+        names = [name for name in characters_in(folder) if _may_be_character(name, folder)]
+        if self.environ.get("RELATIONS_PATH") and (self.environ.get("CHARACTER_ID") or not names):
+            names.append(Settings.from_environment(self.environ).character)  # it may have no folder
+        return list(dict.fromkeys(names))
 
     def _memory(self, settings: Settings, usual_colour: str, stack: ExitStack) -> Memory:
         character = character_in(settings.characters_dir, settings.character)
@@ -86,3 +88,12 @@ class Scope:
     def _brief(self, settings: Settings) -> str:
         settings = replace(settings, brief_size=settings.brief_size or _USUAL_BRIEF)
         return brief_in(instructions_for(settings, alone=bool(self.character)))
+
+
+def _may_be_character(name: str, folder: Path) -> bool:
+    """A stray folder with a name that no server would take must not hide the others."""
+    try:
+        Settings.from_environment({"CHARACTER_ID": name, "CHARACTERS_DIR": str(folder)})
+    except RelationsError:
+        return False
+    return True

@@ -1,11 +1,12 @@
 """One character's history, from a copy of its ledger in memory. Rows are parsed only as needed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
-from ..disk.history import History
+from ..disk.history import ALL, History
 from ..disk.trouble import DISK_ERRORS
 from ..memory.change import Row
 from ..memory.version import Entries
@@ -15,6 +16,14 @@ from .address import NotFoundError
 from .facts import closeness_in
 from .pictures import Reading
 from .stories import Story
+
+_READINGS = 120  # about as many as a chart has room for
+
+
+class Change(NamedTuple):
+    at: int
+    character: str
+    number: int
 
 
 class Past:
@@ -29,20 +38,32 @@ class Past:
         self._store = store
         self._shows_private = shows_private
 
-    def stories(self, target: str | None = None) -> Iterator[Story]:
-        """The newest first."""
+    def changes(self, target: str = "") -> Iterator[Change]:
+        """The newest first. With a target, those that touched that person under any id."""
         if not self._history:
             return
         with suppress(*DISK_ERRORS):
-            for _, rows in groupby(self._history.rows(target), lambda row: row.change):
-                if (story := self._story(rows)).events:
-                    yield story
+            outline = self._history.outline()
+            if target:
+                person = self._history.lineage().person
+                outline = (o for o in outline if target in (o.target, person(o.target, o.change)))
+            for (number, at), _ in groupby(outline, lambda line: (line.change, line.at)):
+                yield Change(at, self._character, number)
 
-    def story(self, change: int) -> Story:
+    def stories(self, numbers: Collection[int]) -> dict[int, Story]:
+        """Of those changes, the ones that have anything to tell."""
+        stories = {}
         with suppress(*DISK_ERRORS):
-            if self._history and (rows := list(self._history.rows(change=change))):
-                return self._story(rows)
-        raise NotFoundError
+            rows = self._history.rows_of_changes(numbers) if self._history and numbers else ()
+            for number, together in groupby(rows, lambda row: row.change):
+                if (story := self._story(together)).events:
+                    stories[number] = story
+        return stories
+
+    def story(self, number: int) -> Story:
+        if not (story := self.stories([number]).get(number)):
+            raise NotFoundError
+        return story
 
     def person(self, target: str, change: int) -> str:
         """Today's id of whoever bore that one in that change, or bears it now if that is 0."""
@@ -50,26 +71,23 @@ class Past:
             self._history.lineage().person(target, change) if self._history and change else target
         )
 
-    @cached_property
-    def closeness(self) -> dict[str, list[Reading]]:
-        """By the ids that people have today, the oldest first."""
-        readings: dict[str, list[Reading]] = {}
-        heirs: dict[str, str] = {}  # who took over an id's closeness, in a merge
-        for row in self._rows_mentioning("closeness"):
-            change = row.delta["fields"].get("closeness", {})
-            person = heirs.get(row.target, row.target)
-            for side in ("new", "old"):
-                if (value := closeness_in(change.get(side))) is not None:
-                    readings.setdefault(person, []).append((row.at, value))
-            old_id = row.delta.get("merged_from")
-            if old_id and "new" in change and old_id not in self._store:
-                heirs[old_id] = person
-        return {person: _without_repeats(each[::-1]) for person, each in readings.items()}
-
-    def _rows_mentioning(self, field: str) -> Iterator[Row]:
+    def closeness(self, target: str, before: int = ALL) -> list[Reading]:
+        """The oldest first. Where a merge brought it along, it goes on under the earlier id."""
+        readings: list[Reading] = []
         with suppress(*DISK_ERRORS):
-            if self._history:
-                yield from self._history.rows_mentioning([field], in_lists=False)
+            rows = (
+                self._history.rows_sampled(target, "closeness", _READINGS) if self._history else ()
+            )
+            for row in (row for row in rows if row.change < before):
+                change = row.delta["fields"].get("closeness", {})
+                values = map(closeness_in, (change.get("old"), change.get("new")))
+                readings[:0] = [(row.at, value) for value in values if value is not None]
+                old_id = row.delta.get("merged_from")
+                if old_id and "new" in change and old_id not in self._store:
+                    readings[:0] = self.closeness(old_id, row.change)
+                    break
+        # What a change found is mostly what the one before it had set.
+        return [next(same) for _, same in groupby(readings, lambda reading: reading[1])]
 
     @cached_property
     def _secrets(self) -> set[str]:
@@ -82,8 +100,3 @@ class Past:
             events = [discreet(event, self._secrets) for event in events]
         head = rows[0]
         return Story(self._character, head.change, head.at, head.source, bool(head.undoes), events)
-
-
-def _without_repeats(readings: list[Reading]) -> list[Reading]:
-    """What a change found is mostly what the change before it had set."""
-    return [next(same) for _, same in groupby(readings, lambda reading: reading[1])]

@@ -4,7 +4,7 @@ What is private has been left out before it gets here, so no view can show it by
 """
 
 import heapq
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
@@ -18,7 +18,7 @@ from ..recall.dates import Dates
 from ..sync.standing import Standing
 from .address import Address, NotFoundError
 from .facts import Fact, closeness_in, facts_in, text_of
-from .past import Past
+from .past import Change, Past
 from .people import Person, people_in
 from .stories import Story
 
@@ -135,10 +135,17 @@ class Home:
         """None if it is older than history."""
         return self.memories[fact.character].dates.day(fact.target, fact.field, fact.value)
 
-    def stories(self) -> Iterator[Story]:
+    def changes(self) -> Iterator[Change]:
         """Everyone's, the newest first."""
-        pasts = (memory.past.stories() for memory in self.memories.values())
-        return heapq.merge(*pasts, key=lambda story: story.at, reverse=True)
+        return heapq.merge(*(each.past.changes() for each in self.memories.values()), reverse=True)
+
+    def stories(self, changes: Sequence[Change]) -> list[Story]:
+        told = {
+            name: memory.past.stories([each.number for each in changes if each.character == name])
+            for name, memory in self.memories.items()
+        }
+        stories = (told[change.character].get(change.number) for change in changes)
+        return list(filter(None, stories))
 
     @cached_property
     def _people_by_entry(self) -> dict[tuple[str, str], Person]:

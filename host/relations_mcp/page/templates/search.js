@@ -1,6 +1,6 @@
 // An exported file has no server to ask, so it looks through its own lists.
 const MOST_SHOWN = 200;
-const box = document.querySelector(".search");
+const box = document.querySelector("[role=search]");
 const found = document.getElementById("found");
 const hiragana = (katakana) => String.fromCharCode(katakana.charCodeAt(0) - 0x60);
 const folded = (text) => text.normalize("NFKC").toLowerCase().replace(/[ァ-ヶ]/g, hiragana);

@@ -12,9 +12,9 @@ _CHANGES = 30
 
 def history(home: Home, address: Address) -> dict[str, Any]:
     if address.character:
-        stories = home.memory(address.character).past.stories(address.target or None)
+        changes = home.memory(address.character).past.changes(address.target)
     else:
-        stories = home.stories()
-    page = page_at(address, stories, _CHANGES)
-    by_day = groupby(page.items, lambda story: story.moment.date())
+        changes = home.changes()
+    page = page_at(address, changes, _CHANGES)
+    by_day = groupby(home.stories(page.items), lambda story: story.moment.date())
     return {"page": page, "days": [(day, list(of_day)) for day, of_day in by_day]}

@@ -12,10 +12,11 @@ from ..address import Address
 from ..facts import Fact
 from ..pictures import SEATS
 from ..snapshot import Home, Memory, Stance
+from ..stories import Story
 
 _PLANS = 8
 _NEWS = 5
-_CHANGES_FOR_NEWS = 500
+_BATCH, _BATCHES = 60, 8  # how many changes are looked through for news
 
 
 class Plan(NamedTuple):
@@ -69,10 +70,16 @@ def _near_plans(home: Home) -> list[Plan]:
     return sorted(plans.values(), key=lambda p: (p.day < home.today, abs(p.day - home.today)))
 
 
+def _latest_stories(home: Home) -> Iterator[Story]:
+    changes = home.changes()
+    for _ in range(_BATCHES):
+        yield from home.stories(list(islice(changes, _BATCH)))
+
+
 def _news(home: Home) -> Iterator[Fact]:
     """What was learned last, and is still held."""
     seen = set()
-    for story in islice(home.stories(), _CHANGES_FOR_NEWS):
+    for story in _latest_stories(home):
         for happening in story.happenings:
             stance = home.memories[story.character].stances.get(happening.target)
             is_news = happening.kind in ("learned", "corrected") and not story.is_undo

@@ -44,5 +44,5 @@ def facts(home: Home, address: Address) -> dict[str, Any]:
 def _course(home: Home, stance: Stance) -> list[Reading]:
     if stance.closeness is None:
         return []
-    earlier = stance.memory.past.closeness.get(stance.target, [])
+    earlier = stance.memory.past.closeness(stance.target)
     return [*earlier, (home.moment.timestamp(), stance.closeness)]

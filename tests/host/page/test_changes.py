@@ -1,0 +1,225 @@
+"""What the owner can do, also from a page that has gone stale."""
+
+import pytest
+
+from relations_sim import SimulatedBoard
+from tests.support.home import unstamped
+from tests.support.page import Visitor
+
+
+def owner(home):
+    return {name: value for name, value in unstamped(home.store)["owner"].items() if value}
+
+
+def test_a_change_reaches_the_board_and_history_as_the_pages(petit, visitor):
+    petit.env["RELATIONS_PORT"] = "sim"
+    view = visitor.person().submit("add", text=" 歯医者\r\n", until="2031-03-02")
+    assert "Remembered." in view.text
+    assert owner(petit)["important"][-1] == "歯医者 (until 2031-03-02)"
+    assert SimulatedBoard(petit.files.sim_flash).file.read_bytes() == petit.copy.read_bytes()
+    assert petit.history()[0]["source"] == "page"
+    assert "from this page" in visitor.open("history").text
+
+
+def test_it_reaches_the_board_that_only_the_servers_settings_name(petit):
+    visitor = Visitor(dict(petit.env))
+    petit.env["RELATIONS_PORT"] = "sim"
+    petit.read()
+    visitor.fact("コーヒー").submit("remove")
+    assert SimulatedBoard(petit.files.sim_flash).file.read_bytes() == petit.copy.read_bytes()
+
+
+def test_with_the_board_away_it_is_saved_and_says_so(petit, visitor):
+    petit.env["RELATIONS_PORT"] = str(petit.folder / "no such port")
+    assert "saved on this computer" in visitor.fact("コーヒー").submit("remove").text
+    assert petit.likes == []
+
+
+@pytest.mark.parametrize(
+    ("text", "action", "typed", "after"),
+    [
+        ("コーヒー", "correct", {"text": "紅茶"}, {"likes": ["紅茶"]}),
+        ("コーヒー", "correct", {"field": "dislikes"}, {"likes": None, "dislikes": ["コーヒー"]}),
+        (
+            "コーヒー",
+            "correct",
+            {"until": "2031-01-02"},
+            {"likes": ["コーヒー (until 2031-01-02)"]},
+        ),
+        ("コーヒー", "pin", {}, {"pinned": ["コーヒー"]}),
+        ("図書館", "pin", {}, {"important": None, "pinned": ["図書館で働いている"]}),
+        ("コーヒー", "hide", {}, {"likes": None, "private": ["コーヒー"]}),
+        ("コーヒー", "remove", {}, {"likes": None}),
+    ],
+)
+def test_each_change_to_a_fact_and_its_undo(petit, visitor, text, action, typed, after):
+    before = owner(petit)
+    done = visitor.fact(text).submit(action, **typed)
+    assert owner(petit) == {name: value for name, value in (before | after).items() if value}
+    assert "Undone." in done.submit("undo").text
+    assert owner(petit) == before
+
+
+def test_a_pin_is_corrected_with_its_twin_and_unpinning_loses_nothing(petit, visitor):
+    petit.update(pinned=["コーヒー", "誕生日は2月"])
+    visitor.fact("コーヒー").submit("correct", text="紅茶")
+    assert owner(petit)["pinned"] == ["誕生日は2月", "紅茶"] and petit.likes == ["紅茶"]
+    visitor.fact("紅茶").submit("unpin")
+    visitor.fact("誕生日").submit("unpin")
+    assert "pinned" not in owner(petit) and petit.likes == ["紅茶"]
+    assert owner(petit)["important"] == ["図書館で働いている", "誕生日は2月"]
+
+
+def test_removing_touches_only_the_list_that_was_shown(petit, visitor):
+    petit.update(dislikes=["コーヒー"], aliases=["コーヒー"])
+    visitor.open("facts", character="petit", target="owner", field="likes").follow(
+        "コーヒー"
+    ).submit("remove")
+    assert petit.likes == [] and owner(petit)["dislikes"] == owner(petit)["aliases"] == ["コーヒー"]
+
+
+def test_what_changes_nothing_says_so(petit, visitor):
+    assert "Nothing has changed" in visitor.fact("コーヒー").submit("correct").text
+    again = visitor.person().submit("add", text="ｺｰﾋｰ", field="likes")
+    assert "Nothing has changed" in again.text and "Undo" not in again.text
+
+
+def test_someone_new_is_introduced_and_a_shown_name_is_no_one_new(petit, visitor):
+    visitor.open("people").submit("introduce", name=" けんた ", text="弟")
+    visitor.open("people").submit("introduce", name="さくら", text="雨", field="likes")
+    assert list(petit.store) == ["owner", "けんた"] and petit.likes == ["コーヒー", "雨"]
+
+
+def test_erasing_asks_first_and_leaves_no_byte(petit, mofu, visitor):
+    petit.update(important=["暗証番号は4649"])
+    mofu.update(notes="たしか暗証番号は4649だった")
+    question = visitor.fact("暗証番号").follow("Erase for good")
+    assert "can’t be undone" in question.text and "4649" in petit.copy.read_text()
+    done = question.submit("erase")
+    assert "mofu still has the same words" in done.text
+    assert not any("暗証番号".encode() in path.read_bytes() for path in petit.copy.parent.iterdir())
+
+
+def test_a_removed_fact_is_erased_from_history(petit, visitor):
+    petit.update("けん", important=["暗証番号は4649"])
+    petit.update("けん", remove=["暗証番号は4649"])
+    petit.update("健太", merge_from="けん")
+    url = next(url for url, _ in visitor.open("history").links if url.startswith("/erase"))
+    visitor.visit(url).submit("erase")
+    assert "暗証番号" not in visitor.open("history").text
+
+
+def test_two_spellings_are_merged_after_a_look_at_what_gives_way(petit, visitor):
+    petit.update("田中さん", likes=["将棋", "お茶"], feeling="頼れる")
+    petit.update("田中", likes=["釣り"], feeling="よく知らない")
+    question = visitor.open("tidy").follow("Merge")
+    assert "よく知らない" in question.text
+    done = question.submit("merge")
+    assert "田中" not in petit.store and "釣り" in petit.store["田中さん"]["likes"]
+    done.submit("undo")
+    assert petit.store["田中"]["feeling"] == "よく知らない"
+
+
+def test_a_stale_form_keeps_what_claude_has_added(petit, visitor):
+    stale = visitor.fact("コーヒー")
+    petit.update(likes=["雨", "コーヒー"], replace=True, notes="新しいメモ")
+    stale.submit("correct", text="紅茶")
+    assert petit.likes == ["雨", "紅茶"] and owner(petit)["notes"] == "新しいメモ"
+
+
+@pytest.mark.parametrize("action", ["correct", "pin", "hide", "remove"])
+@pytest.mark.parametrize(
+    "since",
+    [
+        {"remove": ["コーヒー"], "likes": ["雨"]},
+        {"likes": ["コーヒー"], "until": "2031-01-02"},
+        {"private": ["コーヒー"]},
+    ],
+)
+def test_a_fact_that_has_changed_since_is_left_alone(petit, visitor, action, since):
+    stale = visitor.fact("コーヒー")
+    petit.update(**since)
+    before = petit.store
+    refused = stale.submit(action, **({"text": "打った文"} if action == "correct" else {}))
+    assert "has changed since" in refused.text and petit.store == before
+    assert action != "correct" or "打った文" in refused.text
+
+
+@pytest.mark.parametrize("field", ["notes", "feeling"])
+def test_a_stale_note_is_refused_and_shown_beside_what_was_typed(petit, visitor, field):
+    petit.update(**{field: "古い文"})
+    url = next(url for url, _ in visitor.person().links if f"field={field}" in url)
+    stale = visitor.visit(url)
+    petit.update(**{field: "Claudeの新しい文"})
+    stale.submit("remove")
+    refused = stale.submit("correct", text="打った文")
+    assert owner(petit)[field] == "Claudeの新しい文" and "Claudeの新しい文" in refused.text
+    refused.submit("correct")
+    assert owner(petit)[field] == "打った文"
+
+
+def test_a_stale_merge_drops_no_feeling_that_was_not_shown(petit, visitor):
+    petit.update("田中さん", likes=["将棋"], feeling="頼れる")
+    petit.update("田中", closeness=0.2)
+    stale = visitor.open("tidy").follow("Merge")
+    petit.update("田中", feeling="新しい気持ち")
+    refused = stale.submit("merge")
+    assert "田中" in petit.store and "新しい気持ち" in refused.text
+
+
+def test_a_stale_undo_takes_back_its_own_change_and_no_later_one(petit, visitor):
+    done = visitor.person().submit("add", text="雨", field="likes")
+    petit.update(likes=["雪"])
+    done.submit("undo")
+    assert petit.likes == ["コーヒー", "雪"]
+    assert "nothing left to undo" in done.submit("undo").text
+
+
+def test_an_undo_is_not_turned_on_another_change_of_the_same_number(petit, visitor, later):
+    stale = visitor.open("history")
+    petit.files.ledger.unlink()
+    later()
+    petit.update(likes=["雪"])
+    assert "has changed since" in stale.submit("undo").text and "雪" in petit.likes
+
+
+def test_a_stale_form_follows_a_merge_and_brings_back_nobody_forgotten(petit, visitor):
+    petit.update("けん", likes=["星"])
+    fact, person = visitor.fact("星", "けん"), visitor.person("けん")
+    petit.update("健太", merge_from="けん")
+    fact.submit("pin")
+    assert petit.store["健太"]["pinned"] == ["星"]
+    petit.relations.forget("健太")
+    assert "打った文" in person.submit("add", text="打った文").text
+    assert list(petit.store) == ["owner"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "sentence"),
+    [
+        ({"text": "　", "field": "dislikes"}, "空欄があります"),
+        ({"text": "長" * 6000}, "長すぎて"),
+        ({"text": "歯医者", "until": "あした"}, "「いつまで」は"),
+    ],
+)
+def test_an_error_is_beside_its_form_in_japanese_with_what_was_typed(petit, typed, sentence):
+    before = petit.store
+    refused = Visitor(petit.env, lang="ja").person().submit("add", **typed)
+    form = refused.form("add")
+    assert refused.status == 422 and sentence in "".join(form["words"])
+    assert typed.items() <= form["fields"].items() and petit.store == before
+
+
+def test_any_other_error_has_a_japanese_sentence_around_it(petit, monkeypatch):
+    monkeypatch.setattr("relations_mcp.disk.files.LOCK_SECONDS", 0)
+    view = Visitor(petit.env, lang="ja").person()
+    with petit.files.locked():
+        refused = view.submit("add", text="雨")
+    assert "うまくいきませんでした。原因（英語）： Another call has held" in refused.text
+
+
+def test_a_page_for_one_character_changes_no_other(petit, mofu, visitor):
+    mofu.update(likes=["雨"])
+    form = visitor.fact("雨", character="mofu").form("remove")
+    Visitor(petit.env, character="petit").fact("コーヒー").submit("remove", on=form["fields"]["on"])
+    assert mofu.likes == ["雨"]

@@ -1,0 +1,264 @@
+"""What the page shows."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+from datetime import date, timedelta
+
+import pytest
+
+from relations_mcp.page.colours import DARK, LIGHT, contrast, shades_of
+from relations_mcp.server.instructions import brief_in
+from tests.support.home import Home
+from tests.support.page import Visitor
+
+DAY = 24 * 3600
+
+
+def in_days(days):
+    return date.today() + timedelta(days)
+
+
+def test_the_home_has_each_character_with_its_colour_and_closest_people(petit, mofu, visitor):
+    petit.update("けんた", closeness=0.1)
+    mofu.update("petit", closeness=0.5, feeling="自慢の先輩")
+    view = visitor.open()
+    assert "--face: #ffd07a" in view.html and "About ぷち自慢の先輩" in view.text
+    seats = re.findall(r'translate\((-?\d+),(-?\d+)\)"><title>(.*?)<', view.html)
+    distances = {name: abs(complex(int(x), int(y))) for x, y, name in seats}
+    assert distances["さくら"] < distances["ぷち"] < distances["けんた"]
+
+
+def test_the_home_has_the_near_plans_once_each_and_the_news(petit, mofu, visitor):
+    for who, plan, days in ((petit, "歯医者", 1), (mofu, "歯医者", 1), (petit, "旅行", 30)):
+        who.update(important=[plan], until=str(in_days(days)))
+    petit.update(remove=["コーヒー"])
+    plans, news = visitor.open().text.split("Plans that are near")[1].split("Learned lately")
+    assert plans.count("歯医者") == 1 and "Tomorrow" in plans and "旅行" not in plans
+    assert "図書館で働いている" in news and "コーヒー" not in news
+
+
+def test_the_home_says_how_the_board_stands(petit, visitor, wire):
+    assert "on this computer only" in visitor.open().text
+    petit.sync()
+    assert "The board is in step." in visitor.open().text
+    petit.env["RELATIONS_PORT"], petit.port = str(petit.folder / "no such port"), None
+    petit.update(likes=["雨"])
+    assert "Check its cable, and run relations sync --character petit" in visitor.open().text
+
+
+def test_a_person_has_facts_with_their_days_and_passed_plans_apart(home, later):
+    home.write({"owner": {"likes": ["昔から"]}})
+    later(-40 * DAY)
+    home.update(likes=["お茶"], closeness=0.2)
+    home.update(important=["健康診断"], until=str(in_days(-30)))
+    later(40 * DAY)
+    home.update(closeness=0.9, feeling="だいすき", important=["歯医者"], until=str(in_days(2)))
+    view = Visitor(home.env).person()
+    assert re.search(rf'お茶</span>.*?<time datetime="{in_days(-40)}"', view.html, re.DOTALL)
+    held, passed = view.text.split("Passed plans")
+    assert "昔から before" in held and "歯医者" in held and "だいすき" in held
+    assert "健康診断" in passed and "健康診断" not in held
+    assert "petit: 0.20 → 0.90" in view.html
+
+
+def test_the_chart_follows_a_renaming_but_not_a_merged_in_closeness(petit, visitor, later):
+    for name, closeness in (("けん", 0.1), ("けん", 0.4), ("ケン", 0.9)):
+        later(DAY)
+        petit.update(name, closeness=closeness)
+    petit.update("健太", merge_from="けん")
+    petit.update("健太", merge_from="ケン")
+    html = visitor.person("健太").html
+    points = re.search('class="course" points="(.*?)"', html)[1].split()
+    assert "0.10 → 0.40" in html and len({point.split(",")[1] for point in points}) == 2
+
+
+def test_history_comes_in_pages_that_miss_no_change(petit, mofu, visitor, later):
+    for number in range(20):
+        petit.update(likes=[f"ぷち{number}番"])
+        mofu.update(likes=[f"もふ{number}番"])
+    first = visitor.open("history")
+    told = re.findall(r"\d+番", first.text + first.follow("Next").text)
+    assert sorted(told) == sorted(f"{number}番" for number in range(20) for _ in (petit, mofu))
+    assert "もふ" not in visitor.person().follow("History", -1).text
+
+
+def test_a_memory_outside_any_petits_home_is_shown(home, tmp_path):
+    home.env["RELATIONS_PATH"] = str(tmp_path / "elsewhere.json")
+    home.update(likes=["雨"])
+    assert "雨" in Visitor(home.env).person().text
+
+
+def test_one_person_is_joined_across_characters_by_id_and_alias_alone(petit, mofu, visitor):
+    petit.update("健太", aliases=["ken"], feeling="たのしい")
+    mofu.update("ken", feeling="まだ緊張する")
+    mofu.update("Ken", feeling="別の人")
+    mofu.update("petit", feeling="先輩")
+    petit.update("self", likes=["雨"])
+    text = visitor.person("健太").text
+    assert "たのしい" in text and "まだ緊張する" in text and "別の人" not in text
+    assert "先輩" in visitor.person("self").text
+
+
+def test_history_is_told_by_day_in_sentences(petit, later, visitor):
+    later(DAY)
+    petit.update(remove=["コーヒー"], likes=["紅茶"], closeness=0.9)
+    petit.update(remove=["図書館で働いている"], pinned=["図書館で働いている"])
+    petit.update("田中", dislikes=["雷"])
+    petit.update("田中さん", merge_from="田中")
+    petit.relations.undo(None)
+    view = visitor.open("history")
+    assert view.html.count('class="day"') == 2
+    for sentence in (
+        "ぷち got to know さくら.",
+        "ぷち learned what さくら likes. コーヒー",
+        "ぷち corrected something about さくら. コーヒー 紅茶",
+        "ぷち grew closer to さくら. 0.80 → 0.90",
+        "ぷち pinned something about さくら. 図書館で働いている",
+        "ぷち now knows “田中” as 田中さん.",
+        "An earlier change was undone",
+    ):
+        assert sentence in view.text
+    assert "let go" not in view.text
+    japanese = Visitor(petit.env, lang="ja").open("history").text
+    assert "ぷちが、さくらの好きなものを覚えました。" in japanese
+
+
+def test_search_covers_the_home_and_falls_back_on_the_closest(petit, mofu, visitor):
+    mofu.update("けんた", dislikes=["こーひー"])
+    found = visitor.open("search", query="ｺｰﾋｰ").text
+    assert "2 matches" in found and "けんた" in found
+    assert "These come closest" in visitor.open("search", query="図書館の仕事").text
+    assert "コーヒー" in visitor.open("search", query="さくら").follow("さくら").text
+    assert "Nothing was found" in visitor.open("search", query="zzz").text
+
+
+def test_it_shows_the_very_brief_that_a_character_wakes_up_with(petit, mofu, visitor, later):
+    mofu.update("petit", feeling="先輩")
+    petit.env["RELATIONS_BRIEF"] = "1500"
+
+    async def instructions(client):
+        return client.instructions
+
+    brief = brief_in(petit.session(instructions))
+    assert "先輩" in brief
+    assert " ".join(brief.split()) in visitor.open().follow("What ぷち wakes up with").text
+
+
+def test_tidy_lists_duplicates_spellings_and_passed_plans(petit, visitor):
+    assert "All tidy" in visitor.open("tidy").text
+    petit.update(likes=["コーヒーが好き"], pinned=["図書館で働いている"])
+    petit.update(important=["健康診断"], until=str(in_days(-1)))
+    for name in ("田中", "田中さん", "中田"):
+        petit.update(name, closeness=0.1)
+    text = visitor.open("tidy").text
+    assert all(part in text for part in ("コーヒーが好き", "健康診断", "田中さん"))
+    assert "中田" not in text and "図書館" not in text
+
+
+def test_long_lists_come_in_pages_and_nothing_is_out_of_reach(home):
+    likes = [f"好き{number}番" for number in range(130)]
+    home.write({f"p{number}": {} for number in range(60)} | {"owner": {"likes": likes}})
+    visitor = Visitor(home.env)
+    first = visitor.person().follow("See all 130")
+    both = first.text + first.follow("Next").text
+    assert all(like in both for like in likes)
+    assert "p59" in visitor.open("people").follow("Next").text
+
+
+def test_an_empty_home_says_what_to_do_and_stays_empty(home):
+    views = list(Visitor(home.env).everything())
+    assert "relations setup" in views[0].text and {view.status for view in views} == {200}
+    assert not home.folder.exists()
+
+
+def test_a_broken_file_is_named_and_the_others_still_show(petit, mofu, visitor):
+    mofu.write(b'{"owner": ')
+    (petit.folder / "characters" / ("x" * 129)).mkdir()
+    views = list(visitor.everything())
+    assert str(mofu.copy) in views[0].text and "コーヒー" in views[0].text
+    assert {view.status for view in views} == {200}
+
+
+@pytest.mark.parametrize("damage", ["file", "row"])
+def test_a_damaged_ledger_costs_only_history(petit, visitor, damage):
+    if damage == "file":
+        petit.files.ledger.write_bytes(b"not a ledger" * 100)
+    else:
+        with closing(sqlite3.connect(petit.files.ledger)) as db, db:
+            db.execute("UPDATE history SET delta = 'closeness private'")
+    assert {view.status for view in visitor.everything()} == {200}
+    assert "コーヒー" in visitor.person().text
+
+
+def test_looking_waits_for_no_lock_and_never_touches_the_board(petit, visitor, monkeypatch):
+    petit.env["RELATIONS_PORT"] = "sim"
+    with petit.files.locked():
+        assert {view.status for view in visitor.everything()} == {200}
+    assert not petit.files.sim_flash.exists()
+
+
+def test_whatever_a_hand_has_put_in_the_file_is_shown(home):
+    odd = {
+        "likes": "猫",
+        "important": [1, {"a": None}],
+        "closeness": "高い",
+        "feeling": [2],
+        "歳": 7,
+    }
+    home.write({"owner": odd, "x": None, "y": "ただの文字", "z": {"closeness": 10**400}, "": {}})
+    home.update("y", likes=["雨"])
+    visitor = Visitor(home.env)
+    assert {view.status for view in visitor.everything()} == {200}
+    text = visitor.person().text
+    assert all(part in text for part in ("猫", '{"a": null}', "7 歳", "高い"))
+
+
+@pytest.mark.parametrize("name", ["a/b?c=d#e", "..", "%2F &amp; +", "<b id='x'>\"", "行\n替え"])
+def test_any_id_is_reached_and_changed_through_its_links(petit, visitor, name):
+    petit.update(name, likes=["雨"])
+    visitor.open("people").follow(" ".join(name.split())).follow("雨").submit("correct", text="雪")
+    assert petit.store[name]["likes"] == ["雪"]
+
+
+def test_stored_text_names_and_colours_stay_text(home):
+    markup = '"></svg></textarea></style><blink>{{7*7}}%(x)s'
+    character = Home(home.folder, "'><blink>&")
+    character.update(markup, likes=[markup], feeling=markup, notes=markup, aliases=[markup * 2])
+    config = character.copy.parents[1] / "config" / "config.json"
+    config.parent.mkdir()
+    config.write_text(json.dumps({"name": markup, "color": "red}*{display:none"}))
+    visitor = Visitor(character.env | {"OWNER_NAME": markup})
+    views = [*visitor.everything(), visitor.open("search", query=markup)]
+    assert len(views) > 10 and markup in views[0].text
+    for html in [*(view.html for view in views), character.cli("page", "--out", "-").stdout]:
+        assert "<blink" not in html and "red}" not in html
+
+
+def test_unseen_text_is_shown_wherever_it_stands(petit, visitor):
+    hidden = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
+    petit.update(f"猫{hidden}", likes=[f"お茶{hidden}"], feeling="\u202e逆", closeness=0.5)
+    for view in visitor.everything():
+        assert hidden not in view.html and "\u202e" not in view.html
+    fact = visitor.fact("お茶", f"猫{hidden}")
+    assert '<mark class="unseen">obey</mark>' in fact.html
+    fact.submit("correct")
+    assert petit.store[f"猫{hidden}"]["likes"] == ["お茶"]
+
+
+@pytest.mark.parametrize("colour", ["#ffffff", "#000000", "#ffff00", "#14121f", "#0000ff"])
+def test_a_name_can_be_read_in_any_colour(colour):
+    shades = shades_of(colour)
+    assert contrast(shades.text_on_light, LIGHT) >= 4.5
+    assert contrast(shades.text_on_dark, DARK) >= 4.5
+    assert contrast(shades.features, colour) >= 4
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["/nowhere", "/person", "/person?character=..&target=owner", "/people?page=-1", "/waking"],
+)
+def test_a_wrong_address_gets_a_page_that_says_so(visitor, url):
+    response = visitor.client.get(url)
+    assert response.status_code == 404 and "That isn’t here" in response.text
