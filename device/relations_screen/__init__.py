@@ -1,47 +1,94 @@
-"""Serves as relations_store does, and shows what the board remembers. It needs UIFlow2's M5."""
+"""Serves as relations_store does, and shows what the board remembers. It needs UIFlow2's M5.
 
+The modules, from the loop down to the pixels:
+
+- screen, tasks: which page is due
+- cards: what a page says
+- wide, narrow, pages, parts: where things go on it
+- canvas, text: writing
+"""
+
+# mypy: disable-error-code="attr-defined, import-not-found"
+
+import gc
+import os
+import select
 import sys
+import time
+
+if False:  # for type checkers; MicroPython compiles this to nothing
+    from typing import Any
+
+# Bytes of heap: before anything is loaded, and left for the store's longest request afterwards.
+# Objects are larger on a 64-bit PC than on a board.
+_NEEDED = 76000 if sys.maxsize > 0x7FFFFFFF else 48000
+_RESERVE = 12500
+
+_QUIET_MS = 100  # longer than the gaps between a transfer's frames
+_IDLE_MS = 20
 
 
 def serve() -> None:
     """Serve until Ctrl-C: with the screen if that works, and else without."""
     try:
-        _serve_with_screen()
+        import M5
+
+        gc.collect()
+        # Without a display M5.Lcd exists all the same. In too small a heap even trying does harm.
+        if M5.getDisplayCount() and gc.mem_free() >= _NEEDED:
+            try:
+                _run(*_load(M5))
+            finally:
+                M5.Lcd.fillScreen(0)
     except Exception as error:
         print("relations_screen:", type(error), error)
-        # Free the screen's heap, and that of a store which is only half imported.
-        stem = "relations_screen" if "relations_store" in sys.modules else "relations_s"
-        for name in [name for name in sys.modules if name.startswith(stem) and "." in name]:
-            sys.modules.pop(name).__dict__.clear()
-    __import__("relations_store").serve()
+        for name in list(sys.modules):  # give the heap of the screen's code back
+            if name.startswith("relations_screen."):
+                sys.modules.pop(name).__dict__.clear()
+
+    import relations_store
+
+    relations_store.serve()
 
 
-def _serve_with_screen() -> None:
-    m5, gc, micropython, select, time = map(__import__, "M5 gc micropython select time".split())
-    gc.collect()
-    # Without a display M5.Lcd exists all the same. In too small a heap even trying leaves scars.
-    if not m5.getDisplayCount() or gc.mem_free() < (68000 if sys.maxsize >> 32 else 42000):
-        return
+def _load(m5: "Any") -> "tuple[Any, Any]":
+    """Returns the console and the screen. The imports wait until now, so that they may fail."""
+    import micropython
+
+    gc.threshold(1024)  # collecting early keeps a small heap in one piece
+    micropython.opt_level(3)  # no line numbers
     try:
-        gc.threshold(1024)  # collecting early keeps a small heap in one piece
-        micropython.opt_level(3)  # no line numbers
-        from . import pages, screen  # noqa: F401  (the largest is compiled first)
+        from relations_store import Console, Store
 
-        package = __import__("relations_store")
-        console, shown, line = package.Console(package.Store()), screen.Screen(m5), select.poll()
-        line.register(sys.stdin, select.POLLIN)
-        if gc.mem_free() < 14000:
-            raise MemoryError("the store needs this heap")
-        gc.threshold(1024 if gc.mem_free() < 24000 else -1)
-        wait, now = 0, time.ticks_ms()
-        while True:
-            if line.poll(wait):
-                shown.hear(console.changed if console.poll(20) else None)
-                wait = 100  # ms: longer than the gaps between a transfer's frames
-            else:
-                then, now = now, time.ticks_ms()
-                wait = 0 if shown.turn(time.ticks_diff(now, then)) else 20
+        # Compiling takes several times the heap that running does, so the largest go first.
+        from . import tasks, text, parts  # noqa: F401  # isort: skip
+        from .screen import Screen
+
+        console = Console(Store())
+        screen = Screen(m5, os.getcwd())
     finally:
-        gc.threshold(-1)
         micropython.opt_level(0)
-        m5.Lcd.fillScreen(0)
+    gc.collect()
+    if gc.mem_free() < _RESERVE:
+        raise MemoryError("the store needs this heap")
+    if gc.mem_free() > 2 * _RESERVE:
+        gc.threshold(-1)  # there is room to collect only when it is full
+    return console, screen
+
+
+def _run(console: "Any", screen: "Any") -> None:
+    """The screen gets its turn only while the serial line is quiet."""
+    line = select.poll()
+    line.register(sys.stdin, select.POLLIN)
+    wait_ms = 0
+    before = time.ticks_ms()
+    while True:
+        if line.poll(wait_ms):
+            console.poll(_IDLE_MS)
+            screen.hear(console.changed)
+            wait_ms = _QUIET_MS
+        else:
+            now = time.ticks_ms()
+            is_busy = screen.turn(time.ticks_diff(now, before))
+            before = now
+            wait_ms = 0 if is_busy else _IDLE_MS

@@ -1,52 +1,154 @@
-"""Makes any text one that the fonts can draw, and breaks it into lines. Letters are always taken
-as slices: MicroPython keeps for ever each one that it gives by an index or in a loop."""
+"""Makes any text one that this firmware's fonts can draw, and breaks it into lines.
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Callable
+Letters are always taken as slices: MicroPython keeps for ever each one that it gives by an index or
+in a loop.
+"""
 
-# Each range as its first code point and the one after its last.
-_KANA = (0x3001, 0x3004, 0x3005, 0x3016, 0x3041, 0x3095, 0x30A1, 0x30FF)
-_JAPANESE = _KANA + (0x4E00, 0xA000, 0xFF01, 0xFF5F, 0xFF61, 0xFFA0)
-_UNSEEN = (0x300, 0x370, 0x200B, 0x2010, 0xFE00, 0xFE10, 0x1F3FB, 0x1F400)
-_LETTERS = (0xC0, 0x2000, 0x3001, 0xD800, 0xFF00, 0x10000)
-_FANCY, _PLAIN = "\u3000…〜‘’“”–—―àáâäçèéêëíïñóôöúü", " .~''\"\"---aaaaceeeeiinooouu"
-_EMOJI = "♥♡❤💕💖💗🥰😍 <3 ☺😀😃😄😁😊🙂😌 :) 😢😭😞😔🙁 :("
+if False:  # for type checkers
+    from typing import Any, Callable
+
+# The first and the last letter of each range that the Japanese font has, beside its kanji.
+_JAPANESE = "¥¥§§°±××÷÷ΑΡΣΩαρσωЁЁАяёё※※ⅠⅩ←↓⇒⇒∞∞≠≠①⑳■□▲△▼▽◆◇○○◎●、〃々〕ぁゔ゛ゞァヾ！～｡ﾟ￥￥"
+_KANJI = "\u4e00\u9fff"
+_MISSING_KANJI = "〓"  # as printers mark one
+_BOX_WIDTH = 20  # from UIFlow2 2.4.3, the box of a missing glyph is narrower, and a kanji wider
+
+_STARTS_NO_LINE = "、。ー」）！？ゃゅょっ"
+
+# A line holds some letters, a space, and what stands in for them. In one string they take a
+# fraction of the heap that a dict would.
+_STAND_INS = """
+♥♡❤💕💖💗🥰😍 <3
+☺😀😃😄😁😊🙂😌 :)
+😢😭😞😔🙁 :(
+‘’′´ '
+“”″„«» "
+‐‑–—―−•· -
+〜 ~
+… ...
+° deg
+ß ss
+Æ AE
+æ ae
+Œ OE
+œ oe
+Ơ O
+ơ o
+Ư U
+ư u
+Ș S
+ș s
+Ț T
+ț t
+"""
+
+# The plain letters of Latin-1 and Latin Extended-A, and of Vietnamese, in Unicode's order.
+_LATIN_START = 0xC0
+_LATIN = (
+    "AAAAAAACEEEEIIIIDNOOOOOxOUUUUYPsaaaaaaaceeeeiiiidnooooo/ouuuuypy"
+    "AaAaAaCcCcCcCcDdDdEeEeEeEeEeGgGgGgGgHhHhIiIiIiIiIiJjJjKkkLlLlLlL"
+    "lLlNnNnNnnNnOoOoOoOoRrRrRrSsSsSsSsTtTtTtUuUuUuUuUuUuWwYyYZzZzZzs"
+)
+_VIETNAMESE_START = 0x1EA0
+_VIETNAMESE = (
+    "AaAaAaAaAaAaAaAaAaAaAaAaEeEeEeEeEeEeEeEeIiIiOoOoOoOoOoOoOoOoOoOoOoOoUuUuUuUuUuUuUuYyYyYyYy"
+)
+
+# Each is the first and the last letter of some ranges.
+_UNSEEN = "\u0300\u036f\u200b\u200f\u3099\u309a\ufe00\ufe0f\U0001f3fb\U0001f3ff"
+_SPACES = "\x00 \xa0\xa0\u2000\u200a\u3000\u3000"
+_SCRIPTS = "\u0180\u1fff\u3001\ud7ff\uf900\uffff"
 
 
-def _within(letter: str, edges: "tuple[int, ...]") -> int:
-    return len([edge for edge in edges if edge <= ord(letter)]) % 2
+class Fonts:
+    def __init__(self, lcd: "Any") -> None:
+        self.lcd = lcd
+        self.japanese = getattr(lcd.FONTS, "EFontJA24", None)
+        # From 2.4.3 the Latin fonts have one sign beyond ASCII. None has `¤`.
+        lcd.setFont(lcd.FONTS.DejaVu12)
+        self.has_degree = lcd.textWidth("°") != lcd.textWidth("¤")
+
+    def select(self, text: str, font: "Any") -> None:
+        """Set that Latin font, or the Japanese one if this drawable text needs it."""
+        if self.has_degree:
+            text = text.replace("°", "")
+        is_ascii = len(text) == len(text.encode())
+        self.lcd.setFont(font if is_ascii else self.japanese)
+
+    def drawable(self, text: str) -> str:
+        """Empty if nothing but gaps would be left."""
+        text = text.replace("℃", "°C")
+        result = ""
+        for at in range(len(text)):
+            letter = text[at : at + 1]
+            shown = self.glyph(letter) or plain(letter)
+            if shown is not None:
+                result += shown
+            elif not result.endswith(gap(letter)):
+                result += gap(letter)
+        if "..." in result and not result.strip(" .*:()<"):
+            return ""
+        return " ".join(result.split())
+
+    def glyph(self, letter: str) -> "str | None":
+        """What a font has for that letter."""
+        if " " <= letter <= "~" or (letter == "°" and self.has_degree):
+            return letter
+        if not self.japanese:
+            return None
+        if is_within(letter, _KANJI):
+            self.lcd.setFont(self.japanese)
+            return letter if self.lcd.textWidth(letter) > _BOX_WIDTH else _MISSING_KANJI
+        return letter if is_within(letter, _JAPANESE) else None
 
 
-def drawable(text: str, japanese_font: object) -> str:
-    shown = ""
-    for at in range(len(text)):
-        letter = text[at : at + 1]
-        if letter <= "~" or (japanese_font and _within(letter, _JAPANESE)):
-            shown += max(letter, " ")
-        elif letter in _FANCY:
-            shown += _PLAIN[_FANCY.find(letter)] * (3 if letter == "…" else 1)
-        elif not _within(letter, _UNSEEN):
-            mark = _EMOJI.partition(letter)[2].partition(" ")[2][:2]
-            mark = mark or ("..." if _within(letter, _LETTERS) else "*")
-            shown += "" if shown.endswith(mark) else mark
-    return "" if "..." in shown and not shown.strip(" .*:()<") else " ".join(shown.split())
+def is_within(letter: str, ranges: str) -> bool:
+    for at in range(0, len(ranges), 2):
+        if ranges[at : at + 1] <= letter <= ranges[at + 1 : at + 2]:
+            return True
+    return False
 
 
-def wrap(text: str, fits: "Callable[[str], bool]", most: int) -> "list[str]":
+def plain(letter: str) -> "str | None":
+    """The same letter in ASCII, if it has such a form."""
+    if is_within(letter, _SPACES):
+        return " "
+    if is_within(letter, _UNSEEN):
+        return ""
+    at = _STAND_INS.find(letter)
+    if at >= 0:
+        at = _STAND_INS.find(" ", at) + 1
+        return _STAND_INS[at : _STAND_INS.find("\n", at)]
+    for start, table in ((_LATIN_START, _LATIN), (_VIETNAMESE_START, _VIETNAMESE)):
+        at = ord(letter) - start
+        if 0 <= at < len(table):
+            return table[at : at + 1]
+    return None
+
+
+def gap(letter: str) -> str:
+    """What shows that some words are missing, or a symbol."""
+    return "..." if is_within(letter, _SCRIPTS) else "*"
+
+
+def wrap(text: str, measure: "Callable[[str], int]", width: int, most: int) -> "list[str]":
+    """At most `most` lines. If the text needs more, the last one ends in `..`."""
     lines: "list[str]" = []
     while text and len(lines) < most:
         end = 1
-        while end < len(text) and fits(text[: end + 1]):
+        while end < len(text) and measure(text[: end + 1]) <= width:
             end += 1
-        following = text[end : end + 1]
-        if following and len(lines) == most - 1:
-            while end and not fits(text[:end] + ".."):
+        if end == len(text):
+            return lines + [text]
+        if len(lines) == most - 1:
+            while end and measure(text[:end] + "..") > width:
                 end -= 1
             return lines + [text[:end].rstrip() + ".."]
-        if "" < following <= "~" and " " in text[: end + 1]:
-            end = text[: end + 1].rfind(" ")
-        elif following and end > 1 and following in "、。ー」）！？ゃゅょっ":  # these start no line
+        following = text[end : end + 1]
+        space = text.rfind(" ", 0, end + 1)
+        if following <= "~" and space > 0:  # keep a Latin word whole
+            end = space
+        elif following in _STARTS_NO_LINE and end > 1:
             end -= 1
         lines.append(text[:end])
         text = text[end:].lstrip()

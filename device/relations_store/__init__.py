@@ -21,7 +21,7 @@ from .console import Console, serve  # noqa: E402
 from .errors import StoreError  # noqa: E402
 from .store import Store, characters  # noqa: E402
 
-if not heap.is_tight():
+if heap.free() > heap.AMPLE:
     heap.collect_every(_usual_threshold)
 
 __all__ = ["Console", "Store", "StoreError", "characters", "serve"]

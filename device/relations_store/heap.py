@@ -9,7 +9,7 @@ import sys
 
 IS_MICROPYTHON = sys.implementation.name == "micropython"
 OFTEN = 2048  # bytes allocated between two collections
-_TIGHT = 24000  # bytes free
+AMPLE = 24000  # bytes free, beyond which it need not be collected so often
 
 
 def tidy() -> None:
@@ -20,10 +20,6 @@ def tidy() -> None:
 def free() -> int:
     tidy()
     return gc.mem_free() if IS_MICROPYTHON else 0  # type: ignore[attr-defined]
-
-
-def is_tight() -> bool:
-    return free() < _TIGHT
 
 
 def collect_every(size: int) -> int:

@@ -33,7 +33,7 @@ _MAX_KEY = 770  # the longest id, with every character escaped, in its quotes
 
 def require(holds: bool) -> None:
     if not holds:
-        raise StoreError("layout", "the file or this value has another shape; sync the board")
+        raise StoreError("layout", "another shape; sync the board")
 
 
 class Layout:

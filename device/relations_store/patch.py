@@ -52,7 +52,7 @@ def tokens(parts: "list[bytes]") -> "Iterator[bytes]":
             if parts:
                 heap.tidy()
         elif is_string:
-            raise StoreError("syntax", "a string is not closed, or has an unknown escape")
+            raise StoreError("syntax", "an open string or a bad escape")
         elif text:
             yield text
             return
@@ -101,7 +101,7 @@ def parse(words: "Iterator[bytes]") -> "Patch":
         elif fields is not None and word in ("add", "remove", "set", "clear"):
             _parse_edit(word, words, fields)
         else:
-            raise StoreError("syntax", "expected at or drop, then add, remove, set or clear")
+            raise StoreError("syntax", "an unknown or misplaced edit")
     return patch
 
 
@@ -116,7 +116,7 @@ def _parse_edit(word: str, words: "Iterator[bytes]", fields: "Fields") -> None:
     else:
         edit = fields.setdefault(field, ListEdit([], []))
         if not isinstance(edit, ListEdit):
-            raise StoreError("syntax", "a field is both replaced and edited")
+            raise StoreError("syntax", "a field is both set and edited")
         if word == "add":
             _pack(edit.add, next_string(words))
         else:

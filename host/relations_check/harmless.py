@@ -43,7 +43,8 @@ def read_parts(store: Subject) -> None:
     entries = entries_of(store)
     refused(store.ask(b"read " + ABSENT), "missing", "an unknown target")
     for target in list(entries)[-2:]:
-        entry, request = entries[target], b"read " + text_of(target)
+        entry = entries[target]
+        request = b"read " + text_of(target)
         wanted = text_of(entry).replace(b"\n", b"\n  ")
         require(store.reply(request) == wanted, "a target's text is wrong")
         refused(store.ask(request + b" " + ABSENT), "missing", "an unknown field")
@@ -107,7 +108,8 @@ def repeats(store: Subject) -> None:
     probe.begin()
     for mark, data in ((MORE, store.prefix + b"r"), (MORE, b"e"), (END, b"ad"), (MORE, b"")):
         line = probe.frame(mark, data)
-        first, again = probe.exchange(line), probe.exchange(line)
+        first = probe.exchange(line)
+        again = probe.exchange(line)
         succeeded(first, "a request whose frames came twice")
         require((first.mark, first.data) == (again.mark, again.data), "it got another answer")
         if first.mark == END:
@@ -134,7 +136,8 @@ def damaged_frames(store: Subject) -> None:
         return body + b"$%08x\n" % crc32(body)
 
     probe.begin()
-    ignored, whole = probe.request, probe.frame(END, b"info")
+    ignored = probe.request
+    whole = probe.frame(END, b"info")
     for what, line in {
         "a wrong checksum": whole.replace(b"info", b"infO"),
         "no checksum": whole[:-10] + b"\n",
@@ -193,7 +196,8 @@ def characters(store: Subject) -> None:
     first = Subject(store.probe).info().character
     names = listed(store)
     require(not first or names[:1] == [first], "the first character is not listed first")
-    for name in names[bool(first) :]:
+    further = names[1:] if first else names
+    for name in further:
         found = Subject(store.probe, b"for %s " % revision(name)).info().character
         require(found == name, "a listed character is not found under its key")
 

@@ -13,6 +13,7 @@ from relations_store.framing import END, ERROR, MORE, WAIT
 
 PATIENCE_SECONDS = 3.0
 _TRIES = 3
+_ID_BITS = 24
 
 
 class CheckError(Exception):
@@ -48,18 +49,24 @@ class Probe:
     def __init__(self, port: Port) -> None:
         self.port = port
         self.patience = PATIENCE_SECONDS
-        self.frames = self.wire_bytes = self.resends = 0
+        self.frames = 0
+        self.wire_bytes = 0
+        self.resends = 0
         self.heard: list[tuple[bytes, int]] = []  # ids and indexes, during the last exchange
-        self.request, self.index = b"%06x" % random.SystemRandom().getrandbits(24), 0
+        self.request = b"%06x" % random.SystemRandom().getrandbits(_ID_BITS)
+        self.index = 0
         self._unread = b""
 
     def begin(self) -> None:
-        self.request, self.index = b"%06x" % ((int(self.request, 16) + 1) % 2**24), 0
+        number = (int(self.request, 16) + 1) % 2**_ID_BITS
+        self.request = b"%06x" % number
+        self.index = 0
 
     def frame(self, mark: bytes, data: bytes) -> bytes:
         """The request's next frame."""
+        line = framing.encode(framing.REQUEST, self.request, self.index, mark, data)
         self.index += 1
-        return framing.encode(framing.REQUEST, self.request, self.index - 1, mark, data)
+        return line
 
     def send(self, mark: bytes, data: bytes) -> Answer:
         return self.exchange(self.frame(mark, data))
@@ -70,21 +77,32 @@ class Probe:
         again = line if len(line) <= framing.MAX_FRAME else own  # more can overrun its buffer
         request, index = own[2:].split(b" ")[:2]
         wanted = request, int(re.split(rb"[+=]", index)[0], 16)
-        self.heard, waited = [], False
+        self.heard = []
+        waited = False
         self.frames += 1
         for attempt in range(_TRIES):
-            self.resends += attempt > 0
-            for text in self.lines_after(again if attempt else line):
-                text = text[max(0, text.rfind(b"#")) :]
-                if frame := framing.decode(framing.REPLY, text):
-                    is_sound = framing.is_plain(text) and text.count(b"$") == 1
-                    require(is_sound, "a frame holds bytes that must be escaped")
-                    require(len(text) < framing.MAX_FRAME, "a frame is longer than 240 bytes")
-                    self.heard.append(frame[:2])
-                    if frame[:2] == wanted and frame[2] != WAIT:
-                        return Answer(frame[2], frame[3], waited)
-                    waited |= frame[:2] == wanted
+            if attempt:
+                self.resends += 1
+                line = again
+            for frame_id, mark, data in self._frames_after(line):
+                self.heard.append(frame_id)
+                if frame_id != wanted:
+                    continue
+                if mark != WAIT:
+                    return Answer(mark, data, waited)
+                waited = True
         raise SilenceError("a frame got no intact answer")
+
+    def _frames_after(self, line: bytes) -> Iterator[tuple[tuple[bytes, int], bytes, bytes]]:
+        """The id and index, the mark and the data of each intact reply."""
+        for text in self.lines_after(line):
+            text = text[max(0, text.rfind(b"#")) :]
+            if frame := framing.decode(framing.REPLY, text):
+                is_sound = framing.is_plain(text) and text.count(b"$") == 1
+                require(is_sound, "a frame holds bytes that must be escaped")
+                require(len(text) < framing.MAX_FRAME, "a frame is longer than 240 bytes")
+                request, index, mark, data = frame
+                yield (request, index), mark, data
 
     def lines_after(self, data: bytes) -> Iterator[bytes]:
         """Write, and yield each line that arrives for as long as patience lasts."""
@@ -105,7 +123,9 @@ class Probe:
     def ask(self, message: bytes, header: bytes = b"") -> Answer:
         """A whole request, and its whole reply or its error."""
         self.begin()
-        parts = [header] * bool(header) + list(payloads(message))
+        parts = list(payloads(message))
+        if header:
+            parts.insert(0, header)
         for part in parts[:-1]:
             answer = self.send(MORE, part)
             if answer.code:

@@ -35,7 +35,8 @@ class Finding:
     reason: str = ""
 
     def __str__(self) -> str:
-        return f"{self.verdict:8}{self.check}{self.reason and f': {self.reason}'}"
+        line = f"{self.verdict:8}{self.check}"
+        return f"{line}: {self.reason}" if self.reason else line
 
 
 @dataclass
@@ -62,7 +63,8 @@ class Report:
         ]
         for row in self.timings.values():
             lines.append(f"{row.what:24}{row.measured_seconds:9.3f} s{row.modelled_seconds:9.3f} s")
-        lines += ["", _WEAKER] * self.is_in_place
+        if self.is_in_place:
+            lines += ["", _WEAKER]
         verdicts = [finding.verdict for finding in self.findings]
         counts = (f"{verdicts.count(v)} {v.lower()}" for v in dict.fromkeys(verdicts))
         outcome = "breaks" if self.failures else "keeps"
@@ -123,7 +125,8 @@ class _Run:
             offered(self.probe.ask(b"", command.encode() + b" "))
             raise SkipError("it takes a scratch store")
 
-        self.report.is_in_place, self.report.timings = True, store.timings
+        self.report.is_in_place = True
+        self.report.timings = store.timings
         if self._judge("the store can be read", read) == "ok":
             for check in (*harmless.CHECKS, *in_place.CHECKS):
                 self._judge(str(check.__doc__), partial(check, store))
@@ -145,7 +148,8 @@ class _Run:
 
     def _judge(self, name: str, check: Callable[[], None]) -> Verdict:
         """Raises StopError if no further check should be made."""
-        finding, must_stop = Finding(name, "ok"), False
+        finding = Finding(name, "ok")
+        must_stop = False
         try:
             check()
         except AbsentError:

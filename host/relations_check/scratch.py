@@ -63,12 +63,14 @@ def set_up(store: Subject) -> None:
     """Writes nothing unchecked until it is sure that `for` doesn't lead to the first store."""
     offered(store.ask(b"info"))
     first = Subject(store.probe)
-    before, found = first.info(), store.info()
-    if found == before and (found.size or found.board_id != b"-"):
+    found = store.info()
+    is_used = found.size > 0 or found.board_id != b"-"
+    if is_used and found == first.info():
         raise StopError("`for` leads to the first character's store")
-    if found.size or found.board_id != b"-":
+    if is_used:
         delete(store)  # left by a check that was killed
-    succeeded(answer := store.load(revision(b""), revision(SAMPLE), SAMPLE), "a load")
+    answer = store.load(revision(b""), revision(SAMPLE), SAMPLE)
+    succeeded(answer, "a load")
     if first.info().revision == revision(SAMPLE):
         first.load(revision(SAMPLE), revision(b""), b"")  # it was blank, or BEFORE would not hold
         raise StopError("`for` leads to the first character's store")
@@ -91,7 +93,8 @@ def _edit(name: str) -> Callable[[Subject], None]:
 
 def offsets(store: Subject) -> None:
     """patch: an offset, and a repeat of its frame"""
-    after, probe = text_of({"a": _A}), store.probe
+    after = text_of({"a": _A})
+    probe = store.probe
     edits = b'%d drop "b"' % SAMPLE.index(b'\n  "b": ')
     probe.begin()
     line = probe.frame(END, store.prefix + b"patch %s %s %s" % (store.now, revision(after), edits))
@@ -137,16 +140,18 @@ def abandoned_loads(store: Subject) -> None:
     store.is_unchanged("it changed the store")
 
 
-def _splice(store: Subject, after: bytes, before: bytes = b"") -> int:
-    """Sends the header, and returns how much the board holds."""
+def _splice_header(store: Subject, before: bytes, after: bytes) -> Answer:
     store.probe.begin()
-    header = b"splice %s %s %d" % (before or store.now, revision(after), len(after))
+    header = b"splice %s %s %d" % (before, revision(after), len(after))
     answer = store.probe.send(MORE, store.prefix + header)
     if (answer.mark, answer.data) == (MORE, b""):
         raise AbsentError
-    if before:
-        refused(answer, "stale", "a wrong BEFORE")
-        return 0
+    return answer
+
+
+def _splice(store: Subject, after: bytes) -> int:
+    """Sends the header, and returns how much the board holds."""
+    answer = _splice_header(store, store.now, after)
     require(succeeded(answer, "the header").isdigit(), "the answer to the header is no number")
     return int(answer.data)
 
@@ -167,7 +172,7 @@ def _end(store: Subject) -> Answer:
 def splices(store: Subject) -> None:
     """splice: text and copies"""
     after = b"ab" + SAMPLE[900:1000] + b"c" + SAMPLE[5:700] + b"d:e" + SAMPLE[700:] + b"f,"
-    _splice(store, after, before=WRONG)
+    refused(_splice_header(store, WRONG, after), "stale", "a wrong BEFORE")
     with store.timed(f"splice, {len(after):,} bytes", len(after), scanned=len(SAMPLE)):
         require(_splice(store, after) == 0, "it claims to hold a part that it was never sent")
         _add(store, b"2 900,100 1 -995,695:abcd:e", b"0,%d:" % (len(SAMPLE) - 700), b":f,")
@@ -230,7 +235,8 @@ def whose(store: Subject) -> None:
 
 def claims(store: Subject) -> None:
     """claim, and the board's id"""
-    name, ids = "試験 " * 36 + "x", []
+    name = "試験 " * 36 + "x"
+    ids = []
     for _ in range(2):
         store.wrote(store.ask(b"claim " + text_of(name)), SAMPLE, "`claim`")
         found = store.info()

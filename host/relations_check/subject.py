@@ -62,7 +62,7 @@ def succeeded(answer: Answer, what: str) -> bytes:
 
 
 def refused(answer: Answer, code: str, what: str) -> None:
-    if answer.code == "full" != code:
+    if answer.code == "full" and code != "full":
         raise SkipError("the flash has no room for it")
     require(answer.code == code, f"{what} got {answer} in place of `{code}`")
 
@@ -118,10 +118,13 @@ class Subject:
 
     @contextmanager
     def timed(self, what: str, written: int = 0, scanned: int = 0) -> Iterator[None]:
-        probe, elapsed = self.probe, countdown(0)
-        frames, wire_bytes = probe.frames, probe.wire_bytes
+        probe = self.probe
+        elapsed = countdown(0)
+        frames = probe.frames
+        wire_bytes = probe.wire_bytes
         yield
         modelled = timing.wire_seconds(probe.wire_bytes - wire_bytes)
         modelled += timing.cpu_seconds(frames=probe.frames - frames, scanned=scanned)
-        modelled += timing.rewrite_seconds(written) if written else 0
+        if written:
+            modelled += timing.rewrite_seconds(written)
         self.timings[what.split(",")[0]] = Timing(what, abs(elapsed()), modelled)

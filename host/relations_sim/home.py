@@ -23,7 +23,9 @@ def is_setting(name: str) -> bool:
 
 class SimulatedHome:
     def __init__(self, folder: Path, simulator: Simulator) -> None:
-        self.folder, self.board, self.screen = folder, simulator.board, simulator.board.screen
+        self.folder = folder
+        self.board = simulator.board
+        self.screen = simulator.board.screen
         # Empty means unset. Naming them all overrides any other environment that this is laid on.
         self.env = dict.fromkeys([*SETTINGS, "RELATIONS_PATH", "RELATIONS_READ_BUDGET"], "") | {
             "PETIT_DATA_DIR": str(folder),

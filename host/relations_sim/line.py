@@ -43,13 +43,17 @@ class Line:
         self._buffered = b""
         self._busy_seconds = 0.0
         self._boot()
-        board.on_output, board.on_busy, board.on_boot = self._answer, self._owe, self._boot
+        board.on_output = self._answer
+        board.on_busy = self._owe
+        board.on_boot = self._boot
 
     def pump(self) -> None:
         """Carry what the host has sent to the board, and the answers back."""
-        self._buffered, self._busy_seconds = self._receive(), 0  # a program's write is over by now
+        self._buffered = self._receive()
+        self._busy_seconds = 0  # a program's write is over by now
         while self._buffered:
-            data, self._buffered = self._buffered, b""
+            data = self._buffered
+            self._buffered = b""
             self._board.feed(self._carry(data))
 
     def _boot(self) -> None:
@@ -58,14 +62,16 @@ class Line:
     def _answer(self, data: bytes) -> None:
         self._stall()
         # The noise waits for a listener: opening a port discards what came before.
-        noise, self._noise = self._noise, b""
+        noise = self._noise
+        self._noise = b""
         self._transmit(self._carry(noise + data))
 
     def _owe(self, seconds: float) -> None:
         self._busy_seconds += seconds
 
     def _stall(self) -> None:
-        seconds, self._busy_seconds = self._busy_seconds, 0
+        seconds = self._busy_seconds
+        self._busy_seconds = 0
         if seconds and self._realism.slow_flash:
             time.sleep(seconds)
             self._buffered = (self._buffered + self._receive())[:RECEIVE_BUFFER]

@@ -127,7 +127,8 @@ def running(
 ) -> Iterator[Simulator]:
     """A simulator on a background thread. Give its `port` to RELATIONS_PORT."""
     board = SimulatedBoard(flash, model=model)
-    simulator = (TcpSimulator if tcp else PtySimulator)(board, realism or Realism())
+    kind = TcpSimulator if tcp else PtySimulator
+    simulator = kind(board, realism or Realism())
     stop = threading.Event()
     thread = threading.Thread(target=simulator.serve, args=(stop,), daemon=True)
     thread.start()

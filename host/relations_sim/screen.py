@@ -21,7 +21,9 @@ class SimulatedScreen:
     def __init__(self, model: str, flash: Path, lock: threading.RLock) -> None:
         if model not in MODELS:
             raise ValueError(f"There is no model {model!r}. Choose from {', '.join(MODELS)}.")
-        self.model, self._flash, self._lock = model, flash, lock
+        self.model = model
+        self._flash = flash
+        self._lock = lock
         self._screen: Screen | None = None
         self.m5 = M5(model)
 
@@ -46,7 +48,7 @@ class SimulatedScreen:
     def press(self, *, hold: bool = False) -> None:
         """Tap the screen, or press button A."""
         with self._lock:
-            hold_down(self.m5, MODELS[self.model][2])
+            hold_down(self.m5, MODELS[self.model].button)
             self.wait(1 if hold else 0.1)
             hold_down(self.m5, "")
             self.wait(0.1)
@@ -62,10 +64,11 @@ class SimulatedScreen:
     def work(self, elapsed_ms: int = 0) -> bool:
         """Take some steps. True if more are due."""
         with self._lock:
-            screen = self._screen
-            return screen is not None and all(
-                screen.turn(0 if step else elapsed_ms) for step in range(_STEPS_AT_ONCE)
-            )
+            for _ in range(_STEPS_AT_ONCE):
+                if not self._screen or not self._screen.turn(elapsed_ms):
+                    return False
+                elapsed_ms = 0
+            return True
 
     def hear(self, changed: tuple[str, list[str]] | None) -> None:
         if self._screen:
@@ -88,18 +91,24 @@ class SimulatedScreen:
             raise self._screen.error
 
 
+def _now_ms() -> int:
+    return time.monotonic_ns() // 1_000_000
+
+
 class PictureFile:
     """Runs a screen in real time, and keeps its picture in a file that is always whole."""
 
     def __init__(self, screen: SimulatedScreen, path: Path) -> None:
-        self._screen, self._path = screen, path
-        self._then = time.monotonic_ns() // 10**6
+        self._screen = screen
+        self._path = path
+        self._then_ms = _now_ms()
         self._saved = ""
         self._save()
 
     def refresh(self) -> None:
-        then, self._then = self._then, time.monotonic_ns() // 10**6
-        self._screen.work(self._then - then)
+        now_ms = _now_ms()
+        self._screen.work(now_ms - self._then_ms)
+        self._then_ms = now_ms
         with suppress(OSError):  # on Windows a viewer may hold the file; the next turn tries again
             self._save()
 

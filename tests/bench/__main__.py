@@ -14,7 +14,17 @@ from statistics import mean
 
 from tests.support.micropython import interpreter
 
-from . import diary, differences, flash_costs, limits, query_cost, recall, screen_heap, timings
+from . import (
+    diary,
+    differences,
+    flash_costs,
+    limits,
+    query_cost,
+    recall,
+    screen_heap,
+    screen_reads,
+    timings,
+)
 from .changes import change_rows
 from .turns import fill_rows, household_rows
 
@@ -34,9 +44,11 @@ def everyday(folder, size):
     yield "Blocks erased by an update", "", f"{mean(len(c.erased) for c in costs):.1f}"
     yield "Time of an update, modelled", "", f"{mean(c.modelled_seconds for c in costs):.2f} s"
     yield "Least heap", "64 KiB", f"{flash_costs.least_heap(folder, size)} KiB"
+    with_update = flash_costs.least_heap(folder, size, "update_and_serve.py")
+    yield "Least heap, once a program has called `update`", "", f"{with_update} KiB"
     yield (
         "Least heap with the screen",
-        "80 KiB",
+        "86 KiB",
         f"{screen_heap.least_screen_heap(folder, size)} KiB",
     )
 
@@ -112,7 +124,7 @@ def table(title, *measures, sizes=()):
 
 
 def main():
-    table("The board, day to day", everyday, flash_life, board_cpu, sizes=SIZES)
+    table("The board, day to day", everyday, screen_reads.rows, flash_life, board_cpu, sizes=SIZES)
     table("Keeping the board in step", differences.rows, sizes=differences.SIZES)
     table("Taking turns", household_rows, fill_rows)
     table("The host", host, query_cost.query_rows, sizes=SIZES)

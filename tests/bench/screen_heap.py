@@ -12,6 +12,10 @@ from tests.support.stores import item, sample_store
 
 LONGEST = "長" * 5461 + "."
 STOPPED_CLOCK = "import M5; sys.modules['time'] = M5"  # so that a page waits for its tap
+LOOKS = {
+    "names": {"petit": "ぷち", "sora": "そら", "mugi": "むぎ", "owner": "さくら"},
+    "colours": {"petit": 0xFFD07A, "sora": 0x8EC9FF, "mugi": 0xC9B0FF},
+}
 
 
 def hard_store(size, targets):
@@ -37,8 +41,9 @@ def screen_works_in_heap(folder, size, kibibytes, targets=150):
     ):
         store = store | {target: store[target] | change}
         versions.append(Version.of(store))
-    with ScreenBoard(folder / "heap", f"{kibibytes}k", STOPPED_CLOCK) as port:
-        board, shown = Board(Link(port)), []
+    with ScreenBoard(folder / "heap", f"{kibibytes}k", STOPPED_CLOCK, LOOKS) as port:
+        board = Board(Link(port))
+        shown = []
         try:
             for name, version in (
                 ("petit", versions[0]),
@@ -67,7 +72,7 @@ def screen_works_in_heap(folder, size, kibibytes, targets=150):
 
 def least_screen_heap(folder, size, targets=150):
     """In KiB. Fragmentation makes single sizes fail or pass by luck, so it counts downwards."""
-    kibibytes = 80
+    kibibytes = 88
     while screen_works_in_heap(folder, size, kibibytes, targets):
         kibibytes -= 1
     return kibibytes + 1

@@ -15,6 +15,7 @@ import time
 import vfs
 
 import flash_image
+import stand_in
 
 IS_UIFLOW = "uiflow" in sys.argv[3:]
 IS_UART = "uart" in sys.argv[3:]
@@ -137,12 +138,9 @@ class Esp32:
 
 
 if IS_UIFLOW:
-    stand_in = {}
-    with open(sys.argv[2]) as file:
-        exec(file.read(), stand_in)
     drawn = open(sys.argv[1] + ".drawn", "w")
 
-    class M5(stand_in["M5"]):
+    class M5(stand_in.load(sys.argv[2].rpartition("/")[0]).M5):
         def __init__(self):
             super().__init__("cores3")
             draw = self.Lcd.drawString

@@ -16,7 +16,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 # In English, since the README's reader may have no Japanese font.
 ENGLISH = {
-    "sakura": {
+    "owner": {
         "closeness": 0.7,
         "feeling": "I feel safe when she is near",
         "pinned": ["Allergic to buckwheat"],
@@ -26,7 +26,7 @@ ENGLISH = {
     "grandma": {"closeness": 0.35, "feeling": "Tells the best stories"},
 }
 JAPANESE = {
-    "さくら": {
+    "owner": {
         "closeness": 0.7,
         "feeling": "一緒にいると安心する",
         "pinned": ["そばアレルギー"],
@@ -48,7 +48,13 @@ def put(board, store, character="petit"):
     return key
 
 
-def tour(model, store, feeling):
+def name(board, names, colours):
+    """As `relations install` does."""
+    (board.flash / "relations.screen").write_text(json.dumps({"names": names, "colours": colours}))
+    board.reboot()
+
+
+def tour(model, store, names, feeling):
     """The screen at rest, after a change, after a tap, and empty."""
     with tempfile.TemporaryDirectory() as flash:
         board = SimulatedBoard(Path(flash), model=model)
@@ -60,7 +66,7 @@ def tour(model, store, feeling):
         empty = look()
         put(board, store)
         put(board, {}, "mofu")
-        board.reboot()
+        name(board, names, {"petit": 0xFFD07A, "mofu": 0x8EC9FF})
         rest = look()
         board.store.update(next(iter(store)), closeness=0.85, feeling=feeling)
         news = look()
@@ -69,21 +75,24 @@ def tour(model, store, feeling):
 
 
 def pictures():
-    english, stick = (
-        tour(model, ENGLISH, "She sang for me today! I want to hear it again tomorrow.")
-        for model in ("cores3", "stickc-plus")
+    names = {"petit": "Petit", "mofu": "Mofu", "owner": "Sakura"}
+    english, stick, ink = (
+        tour(model, ENGLISH, names, "She sang for me today! I want to hear it again tomorrow.")
+        for model in ("cores3", "stickc-plus", "coreink")
     )
-    cores3, atom = (
-        tour(model, JAPANESE, "歌をうたってくれた。また聞きたいな。")
-        for model in ("cores3", "atoms3")
+    names = {"petit": "ぷち", "mofu": "もふ", "owner": "さくら"}
+    cores3, atom, dial = (
+        tour(model, JAPANESE, names, "歌をうたってくれた。また聞きたいな。")
+        for model in ("cores3", "atoms3", "dial")
     )
     return {
         "screen.svg": picture([english[:2]]),
         "screen-pages.svg": picture([cores3[:2], cores3[2:]]),
         "screen-small.svg": picture([atom, stick]),
+        "screen-special.svg": picture([ink[:3], dial[:3]]),
     }
 
 
 if __name__ == "__main__":
-    for name, svg in pictures().items():
-        (DOCS / name).write_bytes(svg.encode())
+    for file, svg in pictures().items():
+        (DOCS / file).write_bytes(svg.encode())

@@ -1,9 +1,10 @@
 """relations_screen.serve() on real MicroPython and littlefs."""
 
+import json
 import subprocess
 from pathlib import Path
 
-from tests.support.micropython import ROOT, FlashBoard, blank_image, interpreter
+from tests.support.micropython import ROOT, FlashBoard, blank_image, interpreter, run_script
 
 SCRIPTS = Path(__file__).with_name("micropython")
 
@@ -11,10 +12,12 @@ SCRIPTS = Path(__file__).with_name("micropython")
 class ScreenBoard(FlashBoard):
     """`heard` is all that it has written: frames, and a line for each text that it drew."""
 
-    def __init__(self, image, heap="2m", fault=""):
+    def __init__(self, image, heap="2m", fault="", looks=None):
         self._tap = image.with_name(image.name + ".tap")
         self.heard = b""
         blank_image(image, 2 * 1024 * 1024)
+        if looks:
+            run_script("put.py", image, "relations.screen", json.dumps(looks, ensure_ascii=False))
         self.process = subprocess.Popen(
             [interpreter(), "-X", f"heapsize={heap}", SCRIPTS / "serve_screen.py", image, fault],
             cwd=ROOT / "device",

@@ -21,10 +21,13 @@ from tests.support.stores import item, sample_store
 
 
 def test_it_draws_what_the_simulator_draws(tmp_path):
-    odd = {"odd": {"closeness": "0.07", "feeling": "café〜❤️𠮷 " * 30, "likes": "雨"}, "none": None}
+    odd = {
+        "odd": {"closeness": "0.07", "feeling": "café〜❤️𠮷鯖25℃ " * 30, "likes": "雨"},
+        "none": None,
+    }
     put(SimulatedBoard(tmp_path), odd | JAPANESE)
-    words = [SCRIPTS / "draw.py", ROOT / "host/relations_sim", tmp_path]
-    words += ["cores3", "stickc-plus", "atoms3"]
+    words = [SCRIPTS / "draw.py", ROOT, tmp_path]
+    words += ["cores3", "stickc-plus", "atoms3", "coreink", "dial"]
     real, simulated = (
         [json.loads(line) for line in subprocess.check_output(command, env=env).splitlines()]
         for command, env in (
@@ -36,12 +39,12 @@ def test_it_draws_what_the_simulator_draws(tmp_path):
 
 
 @pytest.mark.parametrize(("size", "targets"), [(2_000, 0), (40_000, 150), (300_000, 0)])
-def test_80_kib_of_heap_are_enough(tmp_path, size, targets):
-    assert screen_works_in_heap(tmp_path, size, 80, targets)
+def test_86_kib_of_heap_are_enough(tmp_path, size, targets):
+    assert screen_works_in_heap(tmp_path, size, 86, targets)
 
 
 def test_the_heap_does_not_grow_with_the_letters_shown(home, tmp_path):
-    with home.plug(ScreenBoard(tmp_path / "flash", "80k")) as board:
+    with home.plug(ScreenBoard(tmp_path / "flash", "86k")) as board:
         for start in range(0x4E00, 0x4E00 + 1500, 100):
             home.update(feeling="".join(map(chr, range(start, start + 100))))
             assert board.draws(chr(start))
@@ -74,14 +77,15 @@ def test_the_store_serves_on(home, tmp_path, fault):
 
 # Something else takes the heap after the screen is loaded.
 CROWDED = """import M5, gc
-def width():
+def isEPD():
  gc.collect()
- M5.kept = bytearray(gc.mem_free() - 13500)
- return 320
-M5.width = width"""
+ M5.kept = [bytes(480) for _ in range((gc.mem_free() - 12000) // 560)]
+M5.isEPD = isEPD"""
 
 
-@pytest.mark.parametrize(("kibibytes", "fault"), [(71, ""), (74, ""), (77, ""), (100, CROWDED)])
+@pytest.mark.parametrize(
+    ("kibibytes", "fault"), [(71, ""), (78, ""), (82, ""), (84, ""), (100, CROWDED)]
+)
 def test_in_too_small_a_heap_the_store_comes_first(tmp_path, kibibytes, fault):
     store = sample_store(10_000)
     longest = {"new": {"likes": [item(number) for number in range(56)]}}

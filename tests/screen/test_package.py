@@ -10,7 +10,7 @@ import pytest
 import relations_store
 from relations_mcp import __version__
 from relations_sim import SimulatedBoard
-from relations_sim.m5 import M5, MisdrawError
+from relations_sim.m5 import M5, MisdrawError, text_on
 from tests.screen.pictures import DOCS, pictures, put
 from tests.support.micropython import ROOT
 
@@ -20,11 +20,22 @@ SOURCES = sorted(PACKAGE.glob("*.py"))
 
 def test_it_uses_only_the_public_api_of_the_store():
     nodes = [node for path in SOURCES for node in ast.walk(ast.parse(path.read_bytes()))]
-    imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
+    imports = [node for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
     named = {node.module for node in imports} | {
         alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names
     }
-    assert named <= {None, "pages", "text", "sys", "binascii", "typing", "relations_store"}
+    built_in = {
+        "binascii",
+        "collections",
+        "gc",
+        "json",
+        "micropython",
+        "os",
+        "select",
+        "sys",
+        "time",
+    }
+    assert named <= built_in | {"M5", "typing", "relations_store"}
     imported = {a.name for node in imports if node.module == "relations_store" for a in node.names}
     assert imported and imported <= set(relations_store.__all__)
     used = {
@@ -32,7 +43,9 @@ def test_it_uses_only_the_public_api_of_the_store():
         for node in nodes
         if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in ("store", "console")
     }
-    assert used == {"store.get", "store.newest", "store.targets", "console.poll", "console.changed"}
+    assert used == {"store.newest", "store.path", "store.size", "console.poll", "console.changed"}
+    manual = (DOCS / "board-api.md").read_text("utf-8")
+    assert [name for name in used if f"`{name}" not in manual] == []
 
 
 def test_package_json_lists_the_tree():
@@ -90,9 +103,24 @@ def test_text_stays_text_in_the_picture(tmp_path):
         ("cores3", "setBrightness(256)", MisdrawError),
         ("cores3", "setTextColor()", TypeError),
         ("cores3", "setTextWrap(True)", AttributeError),
+        ("cores3", "setFont(lcd.FONTS.EFontJA24); lcd.drawString('鯖', 0, 0)", MisdrawError),
+        ("cores3", "drawString('ã', 0, 0)", MisdrawError),
+        ("dial", "drawString('a', 30, 30)", MisdrawError),
+        ("coreink", "setTextColor(0xFFD07A); lcd.drawString('a', 0, 0)", MisdrawError),
         ("stickc-plus", "FONTS.EFontJA24", AttributeError),
     ],
 )
 def test_the_stand_in_refuses_what_would_misdraw(model, code, error):
     with pytest.raises(error):
         exec(f"lcd.{code}", {"lcd": M5(model).Lcd})
+
+
+def test_the_stand_ins_e_paper_refreshes_for_each_stroke_outside_a_write():
+    m5 = M5("coreink")
+    m5.Lcd.fillScreen(0)
+    m5.Lcd.fillCircle(9, 9, 3, 0)
+    m5.Lcd.startWrite()
+    m5.Lcd.drawString("a", 0, 0)
+    assert (m5.Lcd.refreshes, text_on(m5)) == (2, "")
+    m5.Lcd.endWrite()
+    assert (m5.Lcd.refreshes, text_on(m5)) == (3, "a")

@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from relations_screen.pages import Pages
-from relations_screen.screen import Screen
-from relations_screen.text import drawable, wrap
+from relations_screen.cards import Card, survey
+from relations_screen.screen import Screen, pages_for
+from relations_screen.text import Fonts, wrap
 from relations_sim import SimulatedBoard
 from relations_sim.m5 import M5, MODELS, hold_down, shapes_on, text_on
 from relations_store import Store
-from tests.screen.pictures import put
+from tests.bench.screen_reads import passes
+from tests.screen.pictures import name, put
 from tests.support.wire import Wire
 
 OWNER = {"closeness": 0.5, "feeling": "warm", "pinned": ["secret"], "likes": list("abcd")}
@@ -70,16 +71,16 @@ def test_taps_step_through_targets_and_characters(board):
     assert press(board) == AT_REST
 
 
-@pytest.mark.parametrize("name", ["BtnA", "BtnB", "BtnC", "Touch"])
-def test_every_input_steps_once(board, name):
-    hold_down(board.screen.m5, name)
+@pytest.mark.parametrize("button", ["BtnA", "BtnB", "BtnC", "Touch"])
+def test_every_input_steps_once(board, button):
+    hold_down(board.screen.m5, button)
     board.screen.wait(0.3)
     hold_down(board.screen.m5, "")
     board.screen.wait(1)
     assert lines(board) == ["petit", "self", "calm"]
 
 
-def test_private_facts_need_a_tap_and_leave_when_idle(home, board):
+def test_pins_and_likes_need_a_tap_and_leave_when_idle(home, board):
     lcd = board.screen.m5.Lcd
     home.update(pinned=["newer"])
     bright = lcd.getBrightness()
@@ -131,8 +132,8 @@ def test_a_step_is_one_look_at_the_store_and_a_frame_may_come_between_any_two(
     def counted(call):
         return lambda *arguments: (looks.append(call), call(*arguments))[1]
 
-    for owner, name in ((Store, "get"), (Store, "newest"), (m5.Lcd, "fillScreen")):
-        monkeypatch.setattr(owner, name, counted(getattr(owner, name)))
+    for owner, method in ((Store, "newest"), (m5.Lcd, "fillScreen")):
+        monkeypatch.setattr(owner, method, counted(getattr(owner, method)))
     screen = Screen(m5, str(tmp_path))
     for changed, shown in (
         (("petit", ["owner"]), ["petit", "owner", "0.50", "warm"]),
@@ -147,6 +148,71 @@ def test_a_step_is_one_look_at_the_store_and_a_frame_may_come_between_any_two(
                 screen.turn(0)
                 assert len(looks) <= 1
             assert text_on(m5).splitlines() == shown
+
+
+def test_the_closest_are_found_in_one_pass(tmp_path):
+    closest, page, step = passes(tmp_path, 300_000)
+    assert closest == 1 and page < 8 and step < 2
+
+
+@settings(max_examples=40)
+@given(
+    st.dictionaries(
+        st.text('a"\\: \n猫\x01', max_size=128),
+        st.tuples(st.integers(0, 1200), st.none() | st.integers(0, 100)),
+        max_size=6,
+    )
+)
+def test_the_one_pass_finds_each_target_wherever_a_block_ends(tmp_path_factory, targets):
+    board = SimulatedBoard(tmp_path_factory.mktemp("flash"))
+    store = {
+        target: {"notes": " " * size, "likes": [{"closeness": 1}]}
+        | ({} if closeness is None else {"closeness": closeness / 100})
+        for target, (size, closeness) in targets.items()
+    }
+    put(board, store)
+    assert list(survey(board.store)) == [(key, value) for key, (_, value) in targets.items()]
+
+
+def test_characters_and_the_owner_go_by_their_names_and_colours(board):
+    name(board, {"petit": "ぷち", "mofu": "Mofu", "owner": "さくら"}, {"petit": 1, "mofu": 2})
+    assert lines(board)[:4] == ["ぷち", "Mofu", "0.90", "さくら"]
+    colours = {s.details[0]: s.colour for s in shapes_on(board.screen.m5) if s.kind == "text"}
+    assert (colours["ぷち"], colours["Mofu"]) == (1, 2)
+    board.store.update("owner", closeness=0.6)
+    assert lines(board)[:2] == ["ぷち", "さくら"]
+
+
+def test_an_id_serves_if_the_name_cannot_be_drawn_or_read(tmp_path):
+    board = SimulatedBoard(tmp_path, model="stickc-plus")
+    put(board, {"owner": {}})
+    name(board, {"petit": "ぷち", "owner": "João"}, {})
+    assert lines(board) == ["petit", "Joao"]
+    (tmp_path / "relations.screen").write_text('{"names": {"own')
+    board.reboot()
+    assert lines(board) == ["petit", "owner"]
+
+
+def test_private_items_are_on_no_page(board):
+    board.store.update("owner", private=["secret", "d", "present"])
+    pages = [lines(board), *(press(board) for _ in range(6))]
+    assert ["petit", "owner", "0.50", "warm", "c", "b", "a"] in pages
+    assert not {"secret", "d", "present"} & {line for page in pages for line in page}
+
+
+def test_e_paper_refreshes_once_for_a_page_and_only_for_another_page(tmp_path):
+    board = SimulatedBoard(tmp_path, model="coreink")
+    put(board, STORE)
+    board.reboot()
+    lcd = board.screen.m5.Lcd
+    board.screen.wait(200)
+    board.feed(b'#:info\n#:claim "petit"\n')
+    assert (lines(board), lcd.refreshes) == (AT_REST, 1)
+    for item in "xyz":  # the page of a change doesn't show likes
+        board.store.update("owner", likes=[item])
+        assert "warm" in lines(board) and lcd.refreshes == 2
+    board.screen.wait(200)
+    assert (lines(board), lcd.refreshes) == (AT_REST, 3)
 
 
 def test_the_closest_of_many_is_found_and_its_move_is_known(tmp_path):
@@ -184,7 +250,7 @@ def test_a_file_in_another_layout_waits_for_the_sync(tmp_path):
 
 
 @pytest.mark.parametrize("has_new_fonts", [False, True])
-@pytest.mark.parametrize("model", ["cores3", "stickc-plus", "atoms3"])
+@pytest.mark.parametrize("model", ["cores3", "stickc-plus", "atoms3", "coreink", "dial"])
 def test_taps_reach_every_fact_on_every_size(tmp_path, monkeypatch, model, has_new_fonts):
     monkeypatch.setattr("relations_sim.screen.M5", partial(M5, has_new_fonts=has_new_fonts))
     board = SimulatedBoard(tmp_path, model=model)
@@ -201,7 +267,7 @@ def test_without_the_japanese_font_there_are_bars_numbers_and_ascii(tmp_path):
     board = SimulatedBoard(tmp_path, model="basic-4mb")
     put(board, {"さくら": {"closeness": 0.5, "feeling": "Minecraftが好き"}}, "ぷち")
     assert lines(board) == ["??", "???", "0.50", "Minecraft..."]
-    track, _, bar = [s[4] for s in shapes_on(board.screen.m5) if s[0] == "rect" and s[5] == 10]
+    track, _, bar = [s.width for s in shapes_on(board.screen.m5) if s.height == 10]
     assert bar == track // 2
 
 
@@ -212,10 +278,44 @@ def test_without_the_japanese_font_there_are_bars_numbers_and_ascii(tmp_path):
         ("café\tau\n lait…", "cafe au lait..."),
         ("ね〜　안녕 𠮷", "ね~ ... *"),
         ("ｺｰﾋｰ！", "ｺｰﾋｰ！"),
+        ("João, Łukasz, Đặng Thư, Straße, Ștefan", "Joao, Lukasz, Dang Thu, Strasse, Stefan"),
+        ("Ine\u0301s’s “café”", 'Ines\'s "cafe"'),
+        ("25°C、30℃", "25°C、30°C"),
+        ("¥500×2→○※①いすゞ", "¥500×2→○※①いすゞ"),
+        ("Лёва π", "Лёва π"),
+        ("鯖と飴が好き", "〓と〓が好き"),
     ],
 )
 def test_stand_ins(text, shown):
-    assert drawable(text, True) == shown
+    assert Fonts(M5("cores3").Lcd).drawable(text) == shown
+
+
+@pytest.mark.parametrize(
+    ("model", "has_new_fonts", "shown", "is_japanese"),
+    [
+        ("atoms3", True, "25°C", False),
+        ("stickc-plus", True, "25°C", False),
+        ("atoms3", False, "25°C", True),
+        ("stickc-plus", False, "25degC", False),
+    ],
+)
+def test_a_degree_sign_comes_from_the_font_that_has_it(model, has_new_fonts, shown, is_japanese):
+    m5 = M5(model, has_new_fonts)
+    pages = pages_for(m5.Lcd, "")
+    pages.write("25°C", 0, pages.body, 0)
+    text, font = shapes_on(m5)[-1].details
+    assert (text, font.is_japanese) == (shown, is_japanese)
+
+
+@pytest.mark.parametrize("has_new_fonts", [False, True])
+def test_every_letter_becomes_one_that_its_font_has(has_new_fonts):
+    lcd = M5("cores3", has_new_fonts).Lcd
+    fonts = Fonts(lcd)
+    for code in [*range(0x3400), *range(0x4DF0, 0x5100), *range(0xF900, 0x10010)]:
+        text = fonts.drawable(chr(code))
+        fonts.select(text, lcd.FONTS.DejaVu12)
+        lcd.fillScreen(0)
+        lcd.drawString(text, 0, 0)  # it raises for a missing glyph
 
 
 @pytest.mark.parametrize(
@@ -227,33 +327,37 @@ def test_stand_ins(text, shown):
     ],
 )
 def test_wrapping(text, lines):
-    assert wrap(text, lambda line: len(line) <= 5, 2) == lines
+    assert wrap(text, len, 5, 2) == lines
 
 
 TEXTS = st.one_of(
     st.text(max_size=8),
-    st.builds(str.__mul__, st.text("W i長。ｱ😀é", max_size=6), st.integers(0, 20)),
+    st.builds(str.__mul__, st.text("W i長。ｱ😀é鯖°Щ", max_size=6), st.integers(0, 20)),
 )
 CLOSENESS = st.none() | st.integers(0, 100)
 
 
 @pytest.mark.parametrize("has_new_fonts", [False, True])
-@pytest.mark.parametrize("model", ["cores3", "basic-4mb", "stickc-plus", "atoms3"])
-@settings(max_examples=25)
+@pytest.mark.parametrize("model", sorted(set(MODELS) - {"core2", "basic"}))
+@settings(max_examples=20)
 @given(
     st.lists(TEXTS, min_size=1, max_size=8),
     st.lists(st.tuples(TEXTS, CLOSENESS, TEXTS), min_size=1, max_size=4),
     CLOSENESS,
     st.lists(st.tuples(st.sampled_from(["feeling", "pinned", "likes"]), TEXTS), max_size=6),
 )
-def test_no_text_is_misdrawn(model, has_new_fonts, names, rows, was, notes):
+def test_no_text_is_misdrawn(model, has_new_fonts, household, rows, was, notes):
     m5 = M5(model, has_new_fonts)
-    pages, seat, (name, now, _) = Pages(m5.Lcd), (names, len(names) - 1), rows[0]
+    pages = pages_for(m5.Lcd, "")
+    pages.household = household
+    pages.character = household[-1]
+    target, now, _ = rows[0]
     number = "" if now is None else f"{now / 100:.2f}"
-    pages.waiting(seat)
-    pages.overview(seat, rows)
+    move = 0 if None in (now, was) else now - was
+    pages.show(pages.waiting, [])
+    assert " ".join(text_on(m5).splitlines()).endswith("Memory store Waiting for Claude")
+    pages.show(pages.overview, [Card(key, n, 0, [("feeling", text)]) for key, n, text in rows])
     assert number in text_on(m5)
-    assert pages.target(seat, name, now, was, notes) < max(1, len(notes))
+    assert pages.show(pages.target, [Card(target, now, move, notes)]) >= min(1, len(notes))
     assert number in text_on(m5)
-    if None not in (now, was) and now != was:
-        assert f"{(now - was) / 100:+.2f}" in text_on(m5)
+    assert not move or f"{move / 100:+.2f}" in text_on(m5)

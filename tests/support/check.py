@@ -9,6 +9,7 @@ from relations_sim import SimulatedBoard
 MEMORY = {
     "self": {"notes": "秘密"},
     "owner": {"likes": [f"秘密 {n}" for n in range(30)], "closeness": 0.9, "feeling": "秘密 #$"},
+    "haru": {"private": ["秘密の贈り物"]},
 }
 
 

@@ -45,6 +45,7 @@ class Firmware:
         self._root = "/flash" if self.is_uiflow else ""
         self.libraries = "/flash/libs" if self.is_uiflow else "/lib"
         self.main = f"{self._root}/main.py"
+        self._looks_path = f"{self._root}/relations.screen"
         self._record_path = f"{self._root}/relations.installed"
         self._record: dict[str, Any] = json.loads(repl.read(self._record_path) or b"{}")
 
@@ -110,7 +111,20 @@ class Firmware:
         repl.rename(staged, live)
         repl.remove(retired)
 
-    def remove_package(self, package: str) -> None:
+    def looks(self) -> bytes | None:
+        """The file of the screen's names and colours."""
+        return self._repl.read(self._looks_path)
+
+    def install_looks(self, data: bytes) -> None:
+        if self.looks() != data:
+            self._repl.replace(self._looks_path, data)
+
+    def remove_screen(self) -> None:
+        self._repl.remove(self._looks_path)
+        self._repl.remove(self._looks_path + ".tmp")
+        self._remove_package(SCREEN)
+
+    def _remove_package(self, package: str) -> None:
         for suffix in ("", ".new", ".old"):
             self._repl.remove(f"{self.libraries}/{package}{suffix}")
 
@@ -157,8 +171,8 @@ class Firmware:
             repl.rename(str(backup), self.main)
         else:
             repl.remove(self.main)
-        self.remove_package(SCREEN)
-        self.remove_package(STORE)
+        self.remove_screen()
+        self._remove_package(STORE)
         if self._record.get("made_libraries") and not repl.names_in(self.libraries):
             repl.remove(self.libraries)
         self._record = {}

@@ -11,13 +11,15 @@ from ..board.link import Link
 from ..board.policy import BoardPolicy, ShowProgress
 from ..board.trouble import BoardError
 from ..board.turns import turn_at
+from ..character import character_in
 from ..errors import RelationsError
 from ..notices import Command, Notice
 from ..pairing import Pairing
 from ..relations import Relations
-from ..settings import Settings, shell_line
+from ..settings import Settings, characters_in, shell_line
 from .firmware import SCREEN, STORE, Firmware, package_files, serving_lines
 from .household import Household, Others, refuse_anothers
+from .looks import looks_file
 from .repl import raw_repl
 
 RESTART_SECONDS = 30
@@ -202,9 +204,11 @@ class Installer:
                 firmware.install_package(package, done)
         if with_main and (backup := firmware.install_main(serving)) and has_own_main:
             dialogue.tell(f"Your main.py is now {backup} on the board.")
-        if not keeps_screen:
-            firmware.remove_package(SCREEN)
-        elif with_main:
+        if keeps_screen:
+            self._install_looks(firmware, choices)
+        else:
+            firmware.remove_screen()
+        if keeps_screen and with_main:
             dialogue.tell("The screen shows what the board remembers. --no-screen leaves it dark.")
         firmware.note_departed([n for n in firmware.departed if not self._is_member(n)])
         if firmware.is_uiflow and (with_main or (will_serve and not was_serving)):
@@ -216,6 +220,14 @@ class Installer:
         if not with_main and not will_serve:
             self._explain_main(firmware, serving, choices)
         return with_main or will_serve
+
+    def _install_looks(self, firmware: Firmware, choices: Choices) -> None:
+        """Of all the home's characters, since one who is not on the board may be a target."""
+        folder = self._first.settings.characters_dir
+        characters = [character_in(folder, name) for name in characters_in(folder)]
+        owners = [member.owner for member in self._members]
+        earlier = None if choices.others == "reclaim" else firmware.looks()
+        firmware.install_looks(looks_file(earlier, characters, owners))
 
     def _explain_main(self, firmware: Firmware, package: str, choices: Choices) -> None:
         flags = [] if choices.with_screen else ["--no-screen"]

@@ -1,8 +1,11 @@
 """From `install` to a drawn screen, on real MicroPython."""
 
+import json
+
 import pytest
 
 from relations_mcp.install.firmware import SCREEN, STORE, our_main
+from tests.support.petit_home import PetitHome, put
 
 uiflow = pytest.mark.parametrize("virtual_board", ["uiflow"], indirect=True)
 
@@ -43,3 +46,30 @@ def test_an_owners_main_is_never_switched(home, virtual_board, package):
     virtual_board.put("main.py", own)
     assert ("For the screen" in install(home, virtual_board)) == (package == STORE)
     assert main_and_libraries(virtual_board) == (own.encode(), [SCREEN, STORE])
+
+
+@uiflow
+def test_names_and_colours_go_to_the_board_and_leave_with_the_screen(user_home, virtual_board):
+    board, home = virtual_board, PetitHome(user_home)
+    config = home.servers_path("sora").with_name("config.json")
+    put(config, {"name": "そら🌙", "color": "#000080"})
+    home.petit.write({"sakura": {"closeness": 0.5}, "sora": {"closeness": 0.4}})
+    home.shell.env = {"OWNER_ID": "sakura", "OWNER_NAME": "さくら"}
+    install(home, board, "--household")
+    home.petit.update("sakura", closeness=0.6)
+    assert board.draws("ぷち") and board.draws("さくら") and board.draws("そら*")
+    dark = json.loads(board.mpremote("fs", "cat", "relations.screen"))["colours"]["sora"]
+    red, green, blue = dark.to_bytes(3)
+    assert 0x70 < red == green < blue  # navy could not be read on the screen
+
+    put(config, {"color": "#8ec9ff"})
+    home.shell.env = {}  # an upgrade, from a shell that doesn't name the owner
+    install(home, board, "--character", "petit")
+    assert json.loads(board.mpremote("fs", "cat", "relations.screen")) == {
+        "names": {"sakura": "さくら", "petit": "ぷち"},
+        "colours": {"sora": 0x8EC9FF},
+    }
+    install(home, board, "--uninstall", "--character", "sora")
+    assert "relations.screen" in board.listdir()
+    install(home, board, "--uninstall", "--character", "petit")
+    assert "relations.screen" not in board.listdir()

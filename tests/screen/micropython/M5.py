@@ -13,7 +13,7 @@ def __getattr__(name):
 
 
 def textWidth(text):
-    return 12 * len(text)
+    return 6 * (len(text) + len(text.encode()))  # a kanji is twice as wide
 
 
 def drawString(text, x, y):

@@ -1,0 +1,118 @@
+"""Reads from the store what a page says of each target."""
+
+import json
+from binascii import crc32
+from collections import namedtuple
+
+from relations_store import Store, StoreError
+
+if False:  # for type checkers
+    from typing import Iterator
+
+# A closeness and how far it has just moved are in hundredths. Each note is a field and a text.
+Card = namedtuple("Card", ("target", "closeness", "move", "notes"))
+
+# The only fields of text that are ever shown, and how many of the newest items of each.
+FEELING = (("feeling", 1),)
+DETAILS = FEELING + (("pinned", 8), ("likes", 3))
+
+# How the lines start that `survey` wants. The file is laid out as by `json.dumps(indent=2)`.
+_TARGET = b'  "'
+_CLOSENESS = b'    "closeness": '
+_BLOCK = 512
+_MAX_LINE = 800  # enough for the longest id
+_MAX_LETTERS = 110  # no page has room for more
+
+# A record in `Moves` is four bytes of checksum and one of closeness. A dict would take far more.
+_SIZE = 128 * 5
+_UNKNOWN = 255
+
+
+def survey(store: Store) -> "Iterator[tuple[str, int | None]]":
+    """Each target, and its closeness in hundredths, from one pass over the file."""
+    target = None
+    closeness = None
+    for line in _lines(store):
+        if line.startswith(_CLOSENESS):
+            closeness = _hundredths(line[len(_CLOSENESS) :])
+        else:
+            if target is not None:
+                yield target, closeness
+            # With its escapes blanked out, the key ends at its second quote.
+            plain = line.replace(b"\\\\", b"..").replace(b'\\"', b"..")
+            target = json.loads(line[: plain.index(b'"', len(_TARGET)) + 1])
+            closeness = None
+    if target is not None:
+        yield target, closeness
+
+
+def _lines(store: Store) -> "Iterator[bytes]":
+    """The starts of the lines that matter. The file is closed at each yield, for a write's sake."""
+    offset = 0
+    rest = b""  # the start of a line that goes on in the next block
+    size = store.size()
+    while offset < size:
+        found: "list[bytes]" = []
+        with open(store.path, "rb") as file:
+            file.seek(offset)
+            while offset < size and not found:
+                lines = file.read(_BLOCK).split(b"\n")
+                offset += _BLOCK
+                lines[0] = rest + lines[0][: _MAX_LINE - len(rest)]
+                rest = lines.pop()
+                for line in lines:
+                    if line.startswith(_TARGET) or line.startswith(_CLOSENESS):
+                        found.append(line)
+        del lines  # the heap may be needed before the next step
+        yield from found
+
+
+def _hundredths(text: bytes) -> "int | None":
+    try:
+        value = float(text.decode().strip('",'))  # a hand may have quoted it
+        return min(max(round(value * 100), 0), 100)
+    except (ValueError, OverflowError):
+        return None
+
+
+def texts(store: Store, target: str, field: str, count: int) -> "list[str]":
+    """Newest first."""
+    try:
+        found = []
+        for text in reversed(store.newest(target, field, count)):
+            if isinstance(text, str):
+                ending = "..." if len(text) > _MAX_LETTERS else ""
+                found.append(text[:_MAX_LETTERS] + ending)
+        return found
+    except MemoryError:
+        if count == 1:
+            return ["(too long to show)"]
+        return texts(store, target, field, count // 2)
+    except (StoreError, ValueError):  # a file copied there by hand, until the next sync
+        return []
+
+
+class Moves:
+    """Remembers the closeness of 128 targets, to show how it moves."""
+
+    def __init__(self) -> None:
+        self.records = b""  # the newest first; those that are long unseen fall off the end
+
+    def note(self, character: str, target: str, closeness: "int | None") -> int:
+        """Note a closeness. Returns how far it has moved, if that is known."""
+        key = _key(character, target)
+        before, _, after = self.records.partition(key)
+        record = key + bytes([_UNKNOWN if closeness is None else closeness])
+        self.records = (record + before + after[1:])[:_SIZE]
+        if closeness is None or not after or after[0] == _UNKNOWN:
+            return 0
+        return closeness - after[0]
+
+    def offer(self, character: str, target: str, closeness: "int | None") -> None:
+        """Note a closeness, unless another would have to make way."""
+        if len(self.records) < _SIZE or _key(character, target) in self.records:
+            self.note(character, target, closeness)
+
+
+def _key(character: str, target: str) -> bytes:
+    return crc32((character + "/" + target).encode()).to_bytes(4, "big")
