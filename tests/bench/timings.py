@@ -20,6 +20,7 @@ from tests.support.stores import item, sample_store
 BASELINE = str(Path(__file__).with_name("baseline_server.py"))
 CALLS = 101
 SPAWNS = 31
+FIRST_READS = 5
 
 
 def shown(ours, theirs):
@@ -45,6 +46,23 @@ def simulated_port(folder, *flags):
             yield process.stdout.readline().strip()
         finally:
             process.terminate()
+
+
+def first_cut_read(folder, size):
+    """A waking read is its server's first, which also has patterns to compile."""
+    plain = folder / "baseline.json"
+    servers = [bridge(folder, size), baseline(plain)]
+    plain.write_bytes(canonical(sample_store(size)))
+
+    async def seconds(server):
+        async with Client(server) as client:
+            await client.list_tools()
+            start = perf_counter()
+            text_of(await client.call_tool("get_relations", {"budget": 4_000}))
+            return perf_counter() - start
+
+    runs = [[anyio.run(seconds, server) for server in servers] for _ in range(FIRST_READS + 1)]
+    return tuple(map(median, zip(*runs[1:], strict=True)))
 
 
 def spawn_to_first_result(folder, size):
