@@ -81,6 +81,8 @@ def host(folder, size):
             targets[name],
             timings.shown(alone, baseline),
         )
+    first = timings.first_cut_read(folder / "first", size)
+    yield "A read cut to 4,000 as a server's first call", "", timings.shown(*first)
     for name in ("An update that adds an item", "Any other update", "A read"):
         alone, _, with_board = calls[name]
         figure = timings.shown(with_board, alone)
