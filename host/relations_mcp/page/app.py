@@ -73,7 +73,8 @@ class _Site:
 
     def _change(self, request: Request, sent: dict[str, str]) -> Response:
         try:
-            here, form = _address(request), Form.of(sent)
+            here = _address(request)
+            form = Form.of(sent)
         except NotFoundError:
             return Response(status_code=400)
         try:

@@ -86,7 +86,8 @@ class Changes:
         character = form.on.character
 
         def act_and_note(workspace: Workspace) -> tuple[str, Address | None]:
-            before, change = workspace.store, workspace.state.last_change + 1
+            before = workspace.store
+            change = workspace.state.last_change + 1
             target = act(workspace)
             is_changed = _contents(workspace.store) != _contents(before)
             return target, _address_of(workspace, change) if is_changed else None

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 DEFAULTS = ("#ffd07a", "#8ec9ff", "#c9b0ff", "#86e3b8", "#ff8fa8")
 
 # The least favourable backgrounds in page.css.
-LIGHT, DARK = "#f6ecdf", "#322e4a"
-_NIGHT, _CREAM = "#14121f", "#fff6ea"
+LIGHT = "#f6ecdf"
+DARK = "#322e4a"
+
+_NIGHT = "#14121f"
+_CREAM = "#fff6ea"
 _FOR_TEXT = 4.5  # WCAG's least contrast
 _FOR_BARS = 1.5  # a bar always has its number beside it
 _STEPS = 50
@@ -46,7 +49,7 @@ def _standing_out(colour: str, background: str, least: float) -> str:
     end = 0.0 if background == LIGHT else 1.0
     for step in range(_STEPS + 1):
         share = step / _STEPS
-        muted = saturation * (1 - share) ** 1.5  # or a pastel would turn garish on its way down
+        muted = saturation * (1 - share)  # or a pastel would turn garish on its way down
         channels = colorsys.hls_to_rgb(hue, lightness + (end - lightness) * share, muted)
         shade = "#" + bytes(round(channel * 255) for channel in channels).hex()
         if contrast(shade, background) >= least:

@@ -7,7 +7,7 @@ from .language import Language
 from .render import Renderer
 from .snapshot import Home
 
-_HISTORY_PAGES = 20
+_HISTORY_PAGES = 10
 
 
 def exported(home: Home, language: Language) -> str:
@@ -33,7 +33,9 @@ def exported(home: Home, language: Language) -> str:
 
 
 def _is_exported(address: Address) -> bool:
-    """The rest is for changing things, or would repeat the same history for each person."""
+    """Every fact is. What is left out is for changing things, or tells the same history again."""
+    if address.view == "history" and not address.character:
+        return address.page < _HISTORY_PAGES
     if address.view in ("history", "tidy"):
-        return not address.target and address.page < _HISTORY_PAGES
+        return not address.target and not address.page
     return address.view not in ("erase", "merge")

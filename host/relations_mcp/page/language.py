@@ -5,7 +5,7 @@ import io
 import re
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from babel import dates
@@ -36,7 +36,12 @@ class Language:
         return self._format("yMMMd", moment.date()) + f" {moment:%H:%M}"
 
     def _format(self, skeleton: str, day: date) -> str:
-        return dates.format_skeleton(skeleton, day, locale=self.code)
+        return _formatted(skeleton, day, self.code)
+
+
+@lru_cache(maxsize=1024)  # thousands of facts share a few hundred days
+def _formatted(skeleton: str, day: date, code: str) -> str:
+    return dates.format_skeleton(skeleton, day, locale=code)
 
 
 @cache

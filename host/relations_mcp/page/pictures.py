@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 SEATS = 6  # how many people fit around a character
 
-_NEAREST, _FARTHEST = 60, 120  # from the centre, at a closeness of 1 and of 0
+_NEAREST = 60  # from the centre, at a closeness of 1
+_FARTHEST = 120
 _SEAT_DEGREES = (-90, 30, 150, -30, 90, 210)  # in this order, so that a few are spread out too
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 28, 352, 10, 150
+_LEFT = 28
+_RIGHT = 352
+_TOP = 10
+_BOTTOM = 150
 _SHORTEST_SPAN = 7 * 24 * 3600
 _TICKS = 4
 
@@ -40,7 +44,9 @@ class Chart:
     start: float
     end: float
 
-    left, right, bottom = _LEFT, _RIGHT, _BOTTOM
+    left = _LEFT
+    right = _RIGHT
+    bottom = _BOTTOM
 
     @classmethod
     def spanning(cls, times: Sequence[float], now: float) -> "Chart":

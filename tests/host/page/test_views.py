@@ -208,6 +208,7 @@ def test_whatever_a_hand_has_put_in_the_file_is_shown(home):
         "歳": 7,
     }
     home.write({"owner": odd, "x": None, "y": "ただの文字", "z": {"closeness": 10**400}, "": {}})
+    home.update("z", pinned=["昔 (until 0001-01-01)", "先 (until 9999-12-31)"])
     home.update("y", likes=["雨"])
     visitor = Visitor(home.env)
     assert {view.status for view in visitor.everything()} == {200}

@@ -14,9 +14,11 @@ from ..pictures import SEATS
 from ..snapshot import Home, Memory, Stance
 from ..stories import Story
 
-_PLANS = 8
+_PLANS = 6  # the others are folded away
+_MOST_PLANS = 100
 _NEWS = 5
-_BATCH, _BATCHES = 60, 8  # how many changes are looked through for news
+_BATCH = 60  # changes, when looking for news
+_BATCHES = 8
 
 
 class Plan(NamedTuple):
@@ -36,7 +38,7 @@ def home(home: Home, address: Address) -> dict[str, Any]:
         "circles": {memory.id: _closest(memory) for memory in home.memories.values()},
         "boards": boards,
         "plans": plans[:_PLANS],
-        "further_plans": plans[_PLANS:],
+        "further_plans": plans[_PLANS:_MOST_PLANS],
         "news": list(islice(news, _NEWS)),
     }
 

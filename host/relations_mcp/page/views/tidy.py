@@ -54,7 +54,8 @@ def merge(home: Home, address: Address) -> dict[str, Any]:
 
 def _spellings(memory: Memory) -> list[tuple[Stance, Stance]]:
     """In each pair the one that is less known comes first, to be merged into the other."""
-    known, stances = KnownTargets(memory.store), memory.stances
+    known = KnownTargets(memory.store)
+    stances = memory.stances
     pairs = {}
     for target in stances:
         for other in known.spelt_like(target):
