@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import relations_timing as timing
 from relations_store.framing import PROTOCOL
 
-from ..memory.text import listing
 from ..memory.version import Version, quote, revision_of
 from .link import Link, Progress
 from .trouble import BoardError, RefusedError
@@ -151,19 +150,3 @@ class Board:
             return str(json.loads(text))
         except ValueError:
             raise self.garbled(command) from None
-
-
-def characters_on(board: Board) -> list[str]:
-    """The first one first. A board that can't list them holds one at most."""
-    first = board.info().character  # this also refuses another protocol
-    return board.characters() or ([first] if first else [])
-
-
-def belongs_to_others(names: list[str], character: str, port: str) -> BoardError:
-    return BoardError(
-        "other-character",
-        f"The board on {port} belongs to {listing(names)}, not to {character!r}, so it was left "
-        "alone. To use a memory that is on it, set CHARACTER_ID or --character to that name. To "
-        f"add {character!r}, run `relations install --share`. To empty the board and take it "
-        "over, run `relations install --reclaim`.",
-    )

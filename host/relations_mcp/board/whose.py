@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from ..memory.text import listing
 from ..memory.version import BLANK
-from .client import Board, Info, belongs_to_others, characters_on
+from .client import Board, Info
 from .link import Link
 from .port import Port
 from .trouble import BoardError
@@ -38,7 +39,7 @@ class Place:
         port = self.store.name
         if name and not self.asker.answers_to(name):
             names = self.store.characters() or [name]
-            raise belongs_to_others(names, self.asker.character, port)
+            raise _belongs_to_others(names, self.asker.character, port)
         if not name and not may_claim:
             cure = "`relations sync` claims it."
             raise BoardError("unclaimed", f"The board on {port} has no character yet. {cure}")
@@ -91,3 +92,25 @@ def who_is_on(port: Port, may_restart: bool) -> list[str]:
     link = Link(port)
     link.restart_from_repl()
     return characters_on(Board(link))
+
+
+def characters_on(board: Board) -> list[str]:
+    """The first one first. A board that can't list them holds one at most."""
+    first = board.info().character  # this also refuses another protocol
+    return board.characters() or ([first] if first else [])
+
+
+def refuse_anothers(characters: list[str], asker: Asker, port: str) -> None:
+    """Returns only if the asker is among a board's characters, or it has none."""
+    if characters and not any(map(asker.answers_to, characters)):
+        raise _belongs_to_others(characters, asker.character, port)
+
+
+def _belongs_to_others(names: list[str], character: str, port: str) -> BoardError:
+    return BoardError(
+        "other-character",
+        f"The board on {port} belongs to {listing(names)}, not to {character!r}, so it was left "
+        "alone. To use a memory that is on it, set CHARACTER_ID or --character to that name. To "
+        f"add {character!r}, run `relations install --share`. To empty the board and take it "
+        "over, run `relations install --reclaim`.",
+    )

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from ..board.client import Board, belongs_to_others, characters_on
+from ..board.client import Board
 from ..board.policy import ShowProgress
+from ..board.whose import characters_on, refuse_anothers
 from ..disk.files import Files, sync_folder
 from ..errors import RelationsError
 from ..memory.version import EMPTY, revision_of
@@ -13,11 +14,6 @@ from ..settings import Settings
 
 # What becomes of other characters who are on the board.
 Others = Literal["leave alone", "share", "reclaim"]
-
-
-def refuse_anothers(characters: list[str], settings: Settings, port: str) -> None:
-    if characters and not any(map(settings.answers_to, characters)):
-        raise belongs_to_others(characters, settings.character, port)
 
 
 @dataclass(frozen=True)

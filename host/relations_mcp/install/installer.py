@@ -6,11 +6,12 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from ..board import usb
-from ..board.client import About, Board, characters_on
+from ..board.client import About, Board
 from ..board.link import Link
 from ..board.policy import BoardPolicy, ShowProgress
 from ..board.trouble import BoardError
 from ..board.turns import turn_at
+from ..board.whose import characters_on, refuse_anothers
 from ..character import character_in
 from ..errors import RelationsError
 from ..notices import Command, Notice
@@ -18,7 +19,7 @@ from ..pairing import Pairing
 from ..relations import Relations
 from ..settings import Settings, characters_in, shell_line
 from .firmware import SCREEN, STORE, Firmware, package_files, serving_lines
-from .household import Household, Others, refuse_anothers
+from .household import Household, Others
 from .looks import looks_file
 from .repl import raw_repl
 
