@@ -37,7 +37,7 @@ def serve() -> None:
         # Without a display M5.Lcd exists all the same. In too small a heap even trying does harm.
         if M5.getDisplayCount() and gc.mem_free() >= _NEEDED:
             try:
-                _run(*_load(M5))
+                _run(M5)
             finally:
                 M5.Lcd.fillScreen(0)
     except Exception as error:
@@ -76,8 +76,9 @@ def _load(m5: "Any") -> "tuple[Any, Any]":
     return console, screen
 
 
-def _run(console: "Any", screen: "Any") -> None:
+def _run(m5: "Any") -> None:
     """The screen gets its turn only while the serial line is quiet."""
+    console, screen = _load(m5)
     line = select.poll()
     line.register(sys.stdin, select.POLLIN)
     wait_ms = 0

@@ -11,7 +11,7 @@ if False:  # for type checkers
 
 class Canvas:
     ground = 0x14121F
-    card = 0x252238
+    panel_colour = 0x252238
     track = 0x3D3958  # of a bar
     soft = 0xB4AECF
     ink = 0xFFF6EA
@@ -34,13 +34,14 @@ class Canvas:
         self.fonts = Fonts(lcd)
         self.is_paper = lcd.isEPD()
         if self.is_paper:  # black on white
-            self.ground = self.card = 0xFFFFFF
+            self.ground = self.panel_colour = 0xFFFFFF
             self.track = 0xC0C0C0
             self.soft = self.ink = self.gain = self.loss = 0x000000
         # No call tells that a display is round, but of M5Stack's large square ones all are.
         # The pages then keep to the square inside the circle.
-        is_round = lcd.width() == lcd.height() >= 240
-        self.top: int = lcd.height() * 15 // 100 if is_round else 0
+        self.top = 0
+        if lcd.width() == lcd.height() >= 240:
+            self.top = lcd.height() * 15 // 100  # (1 - 1 / sqrt(2)) / 2 of the diameter
         self.bottom: int = lcd.height() - self.top
         self.height = self.bottom - self.top
         self.left = self.top + self.margin
@@ -58,9 +59,18 @@ class Canvas:
         return wrap(text, self.lcd.textWidth, width, most)
 
     def write(
-        self, text: str, y: int, font: "Any", colour: int, *,
-        most: int = 1, align: int = 0, left: int = 0, right: int = 0, band: int = 0,
-    ) -> int:  # fmt: skip
+        self,
+        text: str,
+        y: int,
+        font: "Any",
+        colour: int,
+        *,
+        most: int = 1,
+        align: int = 0,
+        left: int = 0,
+        right: int = 0,
+        band: int = 0,
+    ) -> int:
         """Returns the y below the text.
 
         `left` and `right` widen the margins. A line stands in the middle of `band` pixels.

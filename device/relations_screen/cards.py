@@ -24,7 +24,7 @@ _MAX_LINE = 800  # enough for the longest id
 _MAX_LETTERS = 110  # no page has room for more
 
 # A record in `Moves` is four bytes of checksum and one of closeness. A dict would take far more.
-_SIZE = 128 * 5
+_MOVES_SIZE = 128 * 5
 _UNKNOWN = 255
 
 
@@ -103,14 +103,14 @@ class Moves:
         key = _key(character, target)
         before, _, after = self.records.partition(key)
         record = key + bytes([_UNKNOWN if closeness is None else closeness])
-        self.records = (record + before + after[1:])[:_SIZE]
+        self.records = (record + before + after[1:])[:_MOVES_SIZE]
         if closeness is None or not after or after[0] == _UNKNOWN:
             return 0
         return closeness - after[0]
 
     def offer(self, character: str, target: str, closeness: "int | None") -> None:
         """Note a closeness, unless another would have to make way."""
-        if len(self.records) < _SIZE or _key(character, target) in self.records:
+        if len(self.records) < _MOVES_SIZE or _key(character, target) in self.records:
             self.note(character, target, closeness)
 
 

@@ -4,7 +4,7 @@ from .pages import Pages
 from .parts import header, notes, score, signed
 
 if False:  # for type checkers
-    from typing import Any
+    from .cards import Card
 
 _ROW_HEIGHT = 34  # at most, without the feeling
 _TALL = 240
@@ -12,13 +12,13 @@ _TALL = 240
 
 class NarrowPages(Pages):
     margin = 4
-    band = 28  # the header's height
-    thickness = 4  # of a bar
-    aside_lines = 4  # for a feeling that other notes follow
+    band = 28
+    thickness = 4
+    aside_lines = 4
     body_font = "DejaVu12"
     large_font = "DejaVu18"
 
-    def overview(self, cards: "list[Any]") -> None:
+    def overview(self, cards: "list[Card]") -> None:
         is_tall = self.height >= _TALL
         gap = 8 if is_tall else 0
         most = 2 if is_tall else 1
@@ -31,7 +31,7 @@ class NarrowPages(Pages):
                 y = self.write(feeling, y, self.body, self.soft, most=most)
             y += 4
 
-    def target(self, cards: "list[Any]") -> int:
+    def target(self, cards: "list[Card]") -> int:
         card = cards[0]
         if self.height >= _TALL:
             y = header(self, self.character, card.move)
@@ -40,4 +40,5 @@ class NarrowPages(Pages):
         else:
             y = header(self, card.target, card.move)
         label = signed(card.move) if card.move else ""
-        return notes(self, card, score(self, card, label, y, self.large))
+        y = score(self, card, label, y, self.large)
+        return notes(self, card, y)

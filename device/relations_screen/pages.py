@@ -9,12 +9,19 @@ from .parts import face
 if False:  # for type checkers
     from typing import Any
 
+    from .cards import Card
+
 _TINTS = (0xFFD07A, 0x8EC9FF, 0xC9B0FF)  # for characters without a colour of their own
 _BRIGHT = 160  # of 255
 _GREETING_HEIGHT = 84  # four lines, on the smallest display
 
 
 class Pages(Canvas):
+    # Each size of display has its own.
+    band: int  # the header's height
+    thickness: int  # of a bar
+    aside_lines: int  # for a feeling that other notes follow
+
     def __init__(self, lcd: "Any", path: str) -> None:
         """`relations install` leaves the names and colours at `path`, each as a dict by id."""
         super().__init__(lcd)
@@ -25,9 +32,10 @@ class Pages(Canvas):
         self.checksum = 0  # of the page that is up
         self.count = 0  # how many notes that had room for
 
-    def show(self, page: "Any", cards: "list[Any]") -> int:
+    def show(self, page: "Any", cards: "list[Card]") -> int:
         """Draw a page, unless it is up already. Returns how many notes it has room for."""
         self.lcd.setBrightness(_BRIGHT)
+        # A note at a time: all of a page's text may not fit the heap in one piece.
         checksum = crc32(repr((page.__name__, self.household, self.character)).encode())
         for card in cards:
             checksum = crc32(repr((card.target, card.closeness, card.move)).encode(), checksum)
@@ -38,7 +46,7 @@ class Pages(Canvas):
             self.draw(page, cards)
         return self.count
 
-    def draw(self, page: "Any", cards: "list[Any]") -> None:
+    def draw(self, page: "Any", cards: "list[Card]") -> None:
         try:
             with open(self.path, "rb") as file:
                 self.looks = json.load(file)
@@ -63,14 +71,17 @@ class Pages(Canvas):
         for name in (self.looks["names"].get(key, ""), key):
             if self.fonts.drawable(name):
                 return str(name)
-        return "?" * min(len(key), 5) or "M5 Petit"
+        if not key:  # nobody has claimed the board yet
+            return "M5 Petit"
+        return "?" * len(key[:5])
 
     def colour(self, key: str, default: int) -> "Any":
         if self.is_paper:
             return self.ink
         return self.looks["colours"].get(key, default)
 
-    def waiting(self, cards: "list[Any]") -> None:
+    def waiting(self, cards: "list[Card]") -> None:
+        """A large face, and what the board is."""
         above = min(self.height // 2 - 8, self.height - _GREETING_HEIGHT)
         radius = min(above * 2 // 5, (self.right - self.left) // 3)
         gap = radius // 8

@@ -49,11 +49,12 @@ class Tasks:
             if target == self.news[0]:
                 notes = yield from self.notes(store, target, FEELING)
                 move = self.moves.note(self.character, target, closeness)
-                self.pages.show(self.pages.target, [Card(target, closeness, move, notes)])
+                card = Card(target, closeness, move, notes)
+                self.pages.show(self.pages.target, [card])
                 self.place = place
                 self.schedule(self.announce, _NEWS_MS)
                 break
-        self.news.pop(0)
+        self.news.pop(0)  # shown, or no longer there
 
     def browse(self) -> "Iterator[None]":
         """Show the next page of a target. After the last one comes the next character."""
@@ -76,7 +77,8 @@ class Tasks:
         yield
         self.open()
         household = self.pages.household
-        self.character = household[(household.index(self.character) + 1) % len(household)]
+        following = household.index(self.character) + 1
+        self.character = household[following % len(household)]
         self.schedule(self.rest)
 
     def rest(self) -> "Iterator[None]":
@@ -89,7 +91,8 @@ class Tasks:
             notes = yield from self.notes(store, card.target, FEELING)
             card.notes.extend(notes)
             self.moves.note(self.character, card.target, card.closeness)
-        self.pages.show(self.pages.overview if cards else self.pages.waiting, cards)
+        page = self.pages.overview if cards else self.pages.waiting
+        self.pages.show(page, cards)
         for character in self.pages.household:
             if character != self.character:
                 yield

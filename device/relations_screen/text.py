@@ -7,9 +7,20 @@ in a loop.
 if False:  # for type checkers
     from typing import Any, Callable
 
-# The first and the last letter of each range that the Japanese font has, beside its kanji.
-_JAPANESE = "¥¥§§°±××÷÷ΑΡΣΩαρσωЁЁАяёё※※ⅠⅩ←↓⇒⇒∞∞≠≠①⑳■□▲△▼▽◆◇○○◎●、〃々〕ぁゔ゛ゞァヾ！～｡ﾟ￥￥"
-_KANJI = "\u4e00\u9fff"
+# Ranges of letters are flat tuples, of the first and the last code point of each. Pairs would take
+# twice the heap.
+
+# What the Japanese font has, beside its kanji.
+_SIGNS = "¥§°±×÷Ёё※←↑→↓⇒∞≠■□▲△▼▽◆◇○◎●￥"
+_JAPANESE = (
+    0x3041, 0x3094, 0x309B, 0x309E,  # hiragana
+    0x30A1, 0x30FE, 0xFF61, 0xFF9F,  # katakana, and its half-width forms
+    0x3001, 0x3003, 0x3005, 0x3015,  # punctuation
+    0xFF01, 0xFF5E,  # full-width ASCII
+    0x2160, 0x2169, 0x2460, 0x2473,  # Roman and circled numbers
+    0x0391, 0x03A1, 0x03A3, 0x03A9, 0x03B1, 0x03C1, 0x03C3, 0x03C9,  # Greek
+    0x0410, 0x044F,  # Russian
+)  # fmt: skip
 _MISSING_KANJI = "〓"  # as printers mark one
 _BOX_WIDTH = 20  # from UIFlow2 2.4.3, the box of a missing glyph is narrower, and a kanji wider
 
@@ -54,10 +65,11 @@ _VIETNAMESE = (
     "AaAaAaAaAaAaAaAaAaAaAaAaEeEeEeEeEeEeEeEeIiIiOoOoOoOoOoOoOoOoOoOoOoOoUuUuUuUuUuUuUuYyYyYyYy"
 )
 
-# Each is the first and the last letter of some ranges.
-_UNSEEN = "\u0300\u036f\u200b\u200f\u3099\u309a\ufe00\ufe0f\U0001f3fb\U0001f3ff"
-_SPACES = "\x00 \xa0\xa0\u2000\u200a\u3000\u3000"
-_SCRIPTS = "\u0180\u1fff\u3001\ud7ff\uf900\uffff"
+_UNSEEN = (
+    0x0300, 0x036F, 0x3099, 0x309A,  # combining marks
+    0x200B, 0x200F, 0xFE00, 0xFE0F, 0x1F3FB, 0x1F3FF,  # joiners, variants and skin tones
+)  # fmt: skip
+_SCRIPTS = (0x0180, 0x1FFF, 0x3001, 0xD7FF, 0xF900, 0xFFFF)  # roughly, letters but no symbols
 
 
 class Fonts:
@@ -86,7 +98,8 @@ class Fonts:
                 result += shown
             elif not result.endswith(gap(letter)):
                 result += gap(letter)
-        if "..." in result and not result.strip(" .*:()<"):
+        has_words = result.strip(" .*:()<")  # beside gaps and what stands in for emoji
+        if "..." in result and not has_words:
             return ""
         return " ".join(result.split())
 
@@ -96,22 +109,25 @@ class Fonts:
             return letter
         if not self.japanese:
             return None
-        if is_within(letter, _KANJI):
+        if "\u4e00" <= letter <= "\u9fff":  # a kanji
             self.lcd.setFont(self.japanese)
             return letter if self.lcd.textWidth(letter) > _BOX_WIDTH else _MISSING_KANJI
-        return letter if is_within(letter, _JAPANESE) else None
+        if letter in _SIGNS or is_within(letter, _JAPANESE):
+            return letter
+        return None
 
 
-def is_within(letter: str, ranges: str) -> bool:
+def is_within(letter: str, ranges: "tuple[int, ...]") -> bool:
+    code = ord(letter)
     for at in range(0, len(ranges), 2):
-        if ranges[at : at + 1] <= letter <= ranges[at + 1 : at + 2]:
+        if ranges[at] <= code <= ranges[at + 1]:
             return True
     return False
 
 
 def plain(letter: str) -> "str | None":
     """The same letter in ASCII, if it has such a form."""
-    if is_within(letter, _SPACES):
+    if letter < " " or letter in "\xa0\u2009\u202f\u3000":  # a control, or a kind of space
         return " "
     if is_within(letter, _UNSEEN):
         return ""

@@ -4,33 +4,35 @@ from .pages import Pages
 from .parts import bar, header, notes, number, score, signed
 
 if False:  # for type checkers
-    from typing import Any
+    from .cards import Card
 
 _ROW_HEIGHT = 60
 _LINE = 27  # the Japanese font's height
 _BAR_WIDTH = 84
 _PADDING = 10  # around what stands on a panel, and the radius of its corners
 _DOT_PITCH = 12
+_MAX_DOTS = 6
 
 
 class WidePages(Pages):
     margin = 16
-    band = 44  # the header's height
-    thickness = 10  # of a bar
-    aside_lines = 2  # for a feeling that other notes follow
+    band = 44
+    thickness = 10
+    aside_lines = 2
     body_font = "DejaVu18"
     large_font = "DejaVu24"
 
-    def overview(self, cards: "list[Any]") -> None:
-        y = self.header(0)
+    def overview(self, cards: "list[Card]") -> None:
+        y = self.header(move=0)
         for card in cards:
             if y + _ROW_HEIGHT <= self.bottom:
                 self.row(card, y)
             y += _ROW_HEIGHT + 5
 
-    def target(self, cards: "list[Any]") -> int:
+    def target(self, cards: "list[Card]") -> int:
         card = cards[0]
-        y = score(self, card, self.name(card.target), self.header(card.move), self.large)
+        y = self.header(card.move)
+        y = score(self, card, self.name(card.target), y, self.large)
         if card.move:
             text = signed(card.move) + " from " + number(card.closeness - card.move)
             colour = self.gain if card.move > 0 else self.loss
@@ -41,7 +43,7 @@ class WidePages(Pages):
 
     def header(self, move: int) -> int:
         """On a shared board it ends in a dot for each character."""
-        dots = self.household[:6] if len(self.household) > 1 else []
+        dots = self.household[:_MAX_DOTS] if len(self.household) > 1 else []
         y = header(self, self.character, move, right=_DOT_PITCH * len(dots))
         x = self.right - _DOT_PITCH * len(dots) + 8
         for character in dots:
@@ -50,9 +52,10 @@ class WidePages(Pages):
             x += _DOT_PITCH
         return y
 
-    def row(self, card: "Any", y: int) -> None:
+    def row(self, card: "Card", y: int) -> None:
         self.panel(y, _ROW_HEIGHT)
-        y += 3 if card.notes else (_ROW_HEIGHT - _LINE) // 2
+        height = 2 * _LINE if card.notes else _LINE
+        y += (_ROW_HEIGHT - height) // 2
         self.lcd.setFont(self.body)
         right = _BAR_WIDTH + self.lcd.textWidth("0.00") + 6
         colour = self.colour(card.target, self.ink)
@@ -64,4 +67,4 @@ class WidePages(Pages):
 
     def panel(self, y: int, height: int) -> None:
         width = self.right - self.left + 2 * _PADDING
-        self.lcd.fillRoundRect(self.left - _PADDING, y, width, height, _PADDING, self.card)
+        self.lcd.fillRoundRect(self.left - _PADDING, y, width, height, _PADDING, self.panel_colour)

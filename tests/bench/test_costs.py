@@ -12,7 +12,8 @@ def test_wire_and_flash(tmp_path, size):
     with rig(tmp_path, size) as bench:
         assert 0.97 * size < bench.size <= size
         load = bench.load()
-        assert load.commands == ["info", "splice"] and load.wire_bytes <= 1.2 * bench.size
+        assert load.commands == ["info", "whose", "splice"]
+        assert load.wire_bytes <= 1.2 * bench.size
 
         read, wrote_to_disk = bench.read()
         assert (read.round_trips, read.erased, read.programmed) == (1, [], 0)
@@ -27,3 +28,7 @@ def test_wire_and_flash(tmp_path, size):
 @every_size
 def test_heap(tmp_path, size):
     assert works_in_heap(tmp_path, size, 64)
+
+
+def test_heap_of_a_program_that_updates_and_serves(tmp_path):
+    assert works_in_heap(tmp_path, 4_000, 67, "update_and_serve.py")
