@@ -1,6 +1,6 @@
 """Two characters keep a seeded diary for a year: `uv run python -m tests.bench.diary`.
 
-The clock moves with it. At each wake-up a character writes down what has happened since the last,
+The clock moves with it. Every second day a character wakes and writes down what has happened,
 through a real MCP client. Then its reads are held against what it was told. Neither ever tidies.
 """
 
@@ -25,7 +25,7 @@ from .year import MOMENTS, MOMENTS_A_DAY, Year, time_of
 SMALL_BUDGET = 4_000
 BRIEF_SIZE = 2_000
 DENSITY_BUDGETS = (2_000, 4_000, 20_000)
-WAKE_UPS_BETWEEN_DENSITIES = 14
+WAKE_UPS_BETWEEN_DENSITIES = 7
 FORMS = {"brief": f"a brief of {BRIEF_SIZE:,}", "json": f"JSON of {SMALL_BUDGET:,}"}
 FACT_LISTS = ("pinned", "important", "likes", "dislikes", "private")
 
@@ -114,7 +114,7 @@ async def densities(client):
     return counts
 
 
-def live(folder, days_per_wake_up=1):
+def live(folder, days_per_wake_up):
     """The counts over both characters' wake-ups, and the first one's home at the end."""
     homes = [Home(folder, "petit"), Home(folder, "mofu")]
     years = [Year(1, "mofu"), Year(2, "petit")]
@@ -145,7 +145,7 @@ def live(folder, days_per_wake_up=1):
 
 
 def diary_rows(folder):
-    counts, home = live(folder / "diary")
+    counts, home = live(folder / "diary", days_per_wake_up=2)
     store = home.store
     reads = counts["reads"]
     pins = sum(len(entry.get("pinned", [])) for entry in store.values())

@@ -15,7 +15,7 @@ from ..session import Outcome
 from ..settings import MAX_READ_BUDGET, MIN_READ_BUDGET
 from . import options, views
 from .options import Command, json_option, shared_options, since_option
-from .terminal import draw, say, say_json, say_json_text, warn
+from .terminal import draw, inert, say, say_json, say_json_text, warn
 
 private_option = click.option("--private", is_flag=True, help="Also what was told in confidence.")
 
@@ -52,7 +52,10 @@ def show(shows_all: bool, budget: int | None, offset: int, as_json: bool, **sear
     if budget or offset:
         outcome = _find_and_count(relations, search)
         reply = reads.read(outcome, settings, budget or settings.read_budget, offset)
-        say_json_text(reply)
+        if as_json:
+            say_json_text(reply)
+        else:  # character for character, which the escapes of --json would not be
+            click.echo(inert(reply).encode(errors="backslashreplace"))
     elif as_json:
         outcome = _find_and_count(relations, search)
         warn(outcome.notices)

@@ -126,19 +126,10 @@ class History:
     def rows_of_id(self, target: str) -> Iterator[Row]:
         return map(_row, self._select("target = ?", target))
 
-    def rows_since(self, moment: float) -> Iterator[Row]:
-        """Newest first. Each is judged by its own time, as the clock may have gone back between."""
-        return map(_row, self._select("at >= ?", moment))
-
-    def rows_mentioning(self, values: list[object], *, in_lists: bool) -> Iterator[Row]:
-        """Newest first: those that may hold one of the values. They are picked in SQL, since
-        parsing a year of rows would cost many times a read."""
-        # LIKE skips fastest to a rare first character, so the opening quote is left off. A
-        # wildcard in the text only lets more rows through.
-        patterns = [f"%{json.dumps(value, ensure_ascii=False)[1:100]}%" for value in values]
-        mentions = " OR ".join(["delta LIKE ?"] * len(patterns))
-        has_list = "delta LIKE '%[%' AND" if in_lists else ""
-        return map(_row, self._select(f"{has_list} ({mentions})", *patterns))
+    def rows_mentioning(self, word: str) -> Iterator[Row]:
+        """Newest first: those that hold a plain ASCII word, in any case. They are picked in SQL,
+        since parsing a year of rows would cost many times a read."""
+        return map(_row, self._select("delta LIKE ?", f"%{word}%"))
 
     def outline(self) -> Iterator[Outline]:
         """Newest first. It is for finding one's place, at a small part of the cost of `rows`."""

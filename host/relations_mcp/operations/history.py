@@ -43,7 +43,7 @@ def history(
 
 def secrets(store: Entries, past: History | None) -> set[str]:
     """What `discreet` must keep out of this character's history."""
-    return secrets_in(store, past.rows_mentioning([PRIVATE], in_lists=False) if past else ())
+    return secrets_in(store, past.rows_mentioning(PRIVATE) if past else ())
 
 
 def _events(workspace: Workspace, scope: Scope) -> Iterator[Event]:

@@ -72,10 +72,6 @@ class Dates:
     def before(self) -> str:
         return f"before {self.first_day}"
 
-    def changes(self, target: str, field: str, items: Sequence[Any]) -> list[int]:
-        """For sorting: the change that brought each item, or 0."""
-        return [change for change, _, _ in self.times(target, field, items)]
-
     def changed_since(self, target: str, field: str, items: list[Any], since: float) -> list[Any]:
         found = zip(items, self.times(target, field, items), strict=True)
         return [item for item, (_, _, at) in found if at and at >= since]

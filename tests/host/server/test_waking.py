@@ -206,7 +206,7 @@ def test_any_store_pages_within_any_budget_and_loses_no_text(store, crowd, budge
 
 @given(ENTRIES, st.integers(600, 1_500))
 def test_any_excerpt_is_within_its_room(entry, room):
-    assert len(json.dumps(excerpt(entry, room), ensure_ascii=False)) <= room
+    assert len(json.dumps(excerpt(entry, room, ["likes"]), ensure_ascii=False)) <= room
 
 
 def test_a_large_entrys_reply_shows_what_was_added(home):
