@@ -26,6 +26,7 @@ from . import (
     timings,
 )
 from .changes import change_rows
+from .page_costs import PAGE_SIZES, page_rows
 from .turns import fill_rows, household_rows
 
 SIZES = (4_000, 40_000, 400_000)
@@ -136,6 +137,7 @@ def main():
         lambda folder: change_rows(),
         lambda folder: recall.recall_rows(sys.argv[1:]),
     )
+    table("The owner's page", page_rows, sizes=PAGE_SIZES)
     table("At the limits", limits.rows)
     code = "import sys; print('%d.%d.%d' % sys.implementation.version[:3])"
     micropython = subprocess.check_output([interpreter(), "-c", code], text=True).strip()

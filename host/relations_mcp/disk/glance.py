@@ -31,6 +31,7 @@ class Glance:
     state: State = field(default_factory=State)
     history: History | None = None  # only inside the `with`; None without a usable ledger
     notices: list[Notice] = field(default_factory=list)
+    is_edited: bool = False  # by hand, so `state` doesn't know this store yet
 
 
 @contextmanager
@@ -86,7 +87,8 @@ def _with_ledger(files: Files, data: bytes | None, ledger: Ledger) -> Glance | N
             store = edited
         except UnreadableError as error:
             notices = [Notice(f"{files.copy} can't be read ({error}). This is its last version.")]
-    return Glance(store, ledger.learned.dates(store, state, edit), state, ledger.history, notices)
+    dates = ledger.learned.dates(store, state, edit)
+    return Glance(store, dates, state, ledger.history, notices, is_edited=bool(edit))
 
 
 def _edited(files: Files, data: bytes, ledger: Ledger) -> Entries:

@@ -16,7 +16,7 @@ from ..recall.dates import Dates
 from ..recall.privacy import private_counts, without_private
 from ..server.instructions import brief_in, instructions_for
 from ..settings import Settings, characters_dir, characters_in
-from ..sync.standing import standing_in
+from ..sync.standing import Standing, standing_in
 from .colours import DEFAULTS
 from .past import Past
 from .snapshot import Home, Memory
@@ -80,7 +80,7 @@ class Scope:
             withheld={} if self.shows_private else private_counts(seen.store),
             dates=seen.dates,
             past=Past(character.id, seen.history, seen.store, shows_private=self.shows_private),
-            board=standing_in(seen.state),
+            board=_standing(seen),
             broken_file=str(broken_file) if is_broken else None,
             command=settings.command,
         )
@@ -88,6 +88,11 @@ class Scope:
     def _brief(self, settings: Settings) -> str:
         settings = replace(settings, brief_size=settings.brief_size or _USUAL_BRIEF)
         return brief_in(instructions_for(settings, alone=bool(self.character)))
+
+
+def _standing(seen: Glance) -> Standing | None:
+    standing = standing_in(seen.state)
+    return standing._replace(is_in_step=False) if standing and seen.is_edited else standing
 
 
 def _may_be_character(name: str, folder: Path) -> bool:

@@ -50,9 +50,13 @@ def test_the_main_jobs(petit, mofu, tab, lang, width):
     mofu.update("W" * 128, closeness=1, feeling="とても長い気持ち" * 30)
     _ = language(lang).translations.gettext
 
-    def press(role, name):
-        page.get_by_role(role, name=name).first.click()
+    def go_by(control):
+        with page.expect_navigation():
+            control.first.click()
         check_fits(page)
+
+    def press(role, name):
+        go_by(page.get_by_role(role, name=name))
 
     def check_done(sentence):
         expect(page.get_by_role("status")).to_contain_text(_(sentence))
@@ -60,7 +64,7 @@ def test_the_main_jobs(petit, mofu, tab, lang, width):
     with served("page", env=petit.process_env) as link:
         page = tab(link, width, locale=lang, java_script_enabled=False)
         check_fits(page)
-        page.locator(".orbit a", has_text="さくら").locator("circle").click()
+        go_by(page.locator(".orbit a", has_text="さくら").locator(".letter"))
         expect(page.get_by_role("img", name=re.compile("ぷち: 0.80"))).to_be_visible()
 
         page.locator("summary").click()
@@ -85,9 +89,9 @@ def test_the_main_jobs(petit, mofu, tab, lang, width):
         check_done("Erased for good, from history too.")
 
         press("link", _("Tidy"))
-        page.get_by_role("link", name="ぷち", exact=True).click()
+        go_by(page.get_by_role("link", name="ぷち", exact=True))
         press("link", _("Merge…"))
-        page.locator("form .main").click()
+        go_by(page.locator("form .main"))
         check_done("Merged into one person.")
 
         press("link", _("History"))

@@ -43,7 +43,10 @@ def test_the_home_says_how_the_board_stands(petit, visitor, wire):
     assert "on this computer only" in visitor.open().text
     petit.sync()
     assert "The board is in step." in visitor.open().text
-    petit.env["RELATIONS_PORT"], petit.port = str(petit.folder / "no such port"), None
+    petit.write(petit.store | {"けんた": {"likes": ["手で足した"]}})
+    assert "doesn’t have the latest changes" in visitor.open().text
+    petit.env["RELATIONS_PORT"] = str(petit.folder / "no such port")
+    petit.port = None
     petit.update(likes=["雨"])
     assert "Check its cable, and run relations sync --character petit" in visitor.open().text
 
