@@ -4,7 +4,7 @@ import heapq
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 from ..memory.change import Row, Source
 from ..memory.delta import Delta, is_delta, revert, values_in
@@ -22,14 +22,6 @@ _LAST_SECOND = 32_000_000_000  # Windows can't show a later time
 _STAYS = '{"existed": true, "exists": true'  # how most deltas begin
 _SOURCES = get_args(Source)
 _LATER_SOURCES = ("page",)  # earlier releases read these as "CLI"
-
-
-class Outline(NamedTuple):
-    """A row without its delta."""
-
-    change: int
-    at: int
-    target: str
 
 
 class History:
@@ -131,13 +123,21 @@ class History:
         since parsing a year of rows would cost many times a read."""
         return map(_row, self._select("delta LIKE ?", f"%{word}%"))
 
-    def outline(self) -> Iterator[Outline]:
-        """Newest first. It is for finding one's place, at a small part of the cost of `rows`."""
-        query = (
-            "SELECT change, at, target FROM history"
-            " WHERE typeof(change) = 'integer' AND typeof(at) = 'integer' ORDER BY rowid DESC"
-        )
-        return map(Outline._make, self._db.execute(query))
+    def timeline(self, most: int, target: str | None = None) -> list[tuple[int, int]]:
+        """The time and number of the newest changes, or of a person's. No delta is read."""
+        sound = "typeof(change) = 'integer' AND typeof(at) = 'integer'"
+        if target is None:
+            query = f"SELECT DISTINCT at, change FROM history WHERE {sound} ORDER BY rowid DESC"
+            return self._db.execute(f"{query} LIMIT ?", (most,)).fetchall()
+        lineage = self.lineage()
+        query = f"SELECT at, change FROM history WHERE target = ? AND {sound}"
+        found = {
+            (at, change)
+            for name in lineage.ids_of(target)
+            for at, change in self._db.execute(query, (name,))
+            if target in (name, lineage.person(name, change))
+        }
+        return sorted(found, reverse=True)[:most]
 
     def rows_of_changes(self, changes: Collection[int]) -> Iterator[Row]:
         return map(_row, self._select(f"change IN ({', '.join('?' * len(changes))})", *changes))

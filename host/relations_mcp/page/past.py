@@ -1,10 +1,9 @@
 """One character's history, from a copy of its ledger in memory. Rows are parsed only as needed."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
 from ..disk.history import ALL, History
 from ..disk.trouble import DISK_ERRORS
@@ -19,11 +18,7 @@ from .stories import Story
 
 _READINGS = 120  # about as many as a chart has room for
 
-
-class Change(NamedTuple):
-    at: int
-    character: str
-    number: int
+Change = tuple[int, str, int]  # time, character and number; plain, as there may be 30,000
 
 
 class Past:
@@ -38,17 +33,13 @@ class Past:
         self._store = store
         self._shows_private = shows_private
 
-    def changes(self, target: str = "") -> Iterator[Change]:
-        """The newest first. With a target, those that touched that person under any id."""
-        if not self._history:
-            return
+    def changes(self, most: int, target: str | None = None) -> list[Change]:
+        """The newest. With a target, those that touched that person under any id."""
         with suppress(*DISK_ERRORS):
-            outline = self._history.outline()
-            if target:
-                person = self._history.lineage().person
-                outline = (o for o in outline if target in (o.target, person(o.target, o.change)))
-            for (number, at), _ in groupby(outline, lambda line: (line.change, line.at)):
-                yield Change(at, self._character, number)
+            if self._history:
+                timeline = self._history.timeline(most, target)
+                return [(at, self._character, number) for at, number in timeline]
+        return []
 
     def stories(self, numbers: Collection[int]) -> dict[int, Story]:
         """Of those changes, the ones that have anything to tell."""

@@ -3,11 +3,11 @@
 What is private has been left out before it gets here, so no view can show it by mistake.
 """
 
-import heapq
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
+from itertools import chain
 
 from ..memory.aliases import aliases_of, meanings
 from ..memory.entry import Entry, entry_of, now
@@ -135,17 +135,17 @@ class Home:
         """None if it is older than history."""
         return self.memories[fact.character].dates.day(fact.target, fact.field, fact.value)
 
-    def changes(self) -> Iterator[Change]:
+    def changes(self, most: int) -> list[Change]:
         """Everyone's, the newest first."""
-        return heapq.merge(*(each.past.changes() for each in self.memories.values()), reverse=True)
+        changes = chain.from_iterable(each.past.changes(most) for each in self.memories.values())
+        return sorted(changes, reverse=True)[:most]
 
     def stories(self, changes: Sequence[Change]) -> list[Story]:
         told = {
-            name: memory.past.stories([each.number for each in changes if each.character == name])
+            name: memory.past.stories([number for _, whose, number in changes if whose == name])
             for name, memory in self.memories.items()
         }
-        stories = (told[change.character].get(change.number) for change in changes)
-        return list(filter(None, stories))
+        return [told[whose][number] for _, whose, number in changes if number in told[whose]]
 
     @cached_property
     def _people_by_entry(self) -> dict[tuple[str, str], Person]:

@@ -11,10 +11,11 @@ _CHANGES = 30
 
 
 def history(home: Home, address: Address) -> dict[str, Any]:
+    most = (address.page + 1) * _CHANGES + 1  # one more shows that there is a next page
     if address.character:
-        changes = home.memory(address.character).past.changes(address.target)
+        changes = home.memory(address.character).past.changes(most, address.target or None)
     else:
-        changes = home.changes()
+        changes = home.changes(most)
     page = page_at(address, changes, _CHANGES)
     by_day = groupby(home.stories(page.items), lambda story: story.moment.date())
     return {"page": page, "days": [(day, list(of_day)) for day, of_day in by_day]}

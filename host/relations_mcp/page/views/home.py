@@ -17,8 +17,8 @@ from ..stories import Story
 _PLANS = 6  # the others are folded away
 _MOST_PLANS = 100
 _NEWS = 5
-_BATCH = 60  # changes, when looking for news
-_BATCHES = 8
+_CHANGES_FOR_NEWS = 500
+_BATCH = 50  # the first of them mostly has enough
 
 
 class Plan(NamedTuple):
@@ -73,9 +73,9 @@ def _near_plans(home: Home) -> list[Plan]:
 
 
 def _latest_stories(home: Home) -> Iterator[Story]:
-    changes = home.changes()
-    for _ in range(_BATCHES):
-        yield from home.stories(list(islice(changes, _BATCH)))
+    changes = home.changes(_CHANGES_FOR_NEWS)
+    for start in range(0, len(changes), _BATCH):
+        yield from home.stories(changes[start : start + _BATCH])
 
 
 def _news(home: Home) -> Iterator[Fact]:
