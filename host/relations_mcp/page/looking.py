@@ -62,7 +62,6 @@ class Scope:
     def _memory(self, settings: Settings, usual_colour: str, stack: ExitStack) -> Memory:
         character = character_in(settings.characters_dir, settings.character)
         files = Files(settings.copy_path)
-        # The file is named, but not the fault: that may quote what is private.
         try:
             seen = stack.enter_context(glance(files))
             broken_file = files.copy if seen.history else files.ledger

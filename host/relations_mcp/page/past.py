@@ -58,17 +58,17 @@ class Past:
 
     def person(self, target: str, change: int) -> str:
         """Today's id of whoever bore that one in that change, or bears it now if that is 0."""
-        return (
-            self._history.lineage().person(target, change) if self._history and change else target
-        )
+        if not self._history or not change:
+            return target
+        return self._history.lineage().person(target, change)
 
     def closeness(self, target: str, before: int = ALL) -> list[Reading]:
         """The oldest first. Where a merge brought it along, it goes on under the earlier id."""
         readings: list[Reading] = []
+        if not self._history:
+            return readings
         with suppress(*DISK_ERRORS):
-            rows = (
-                self._history.rows_sampled(target, "closeness", _READINGS) if self._history else ()
-            )
+            rows = self._history.rows_sampled(target, "closeness", _READINGS)
             for row in (row for row in rows if row.change < before):
                 change = row.delta["fields"].get("closeness", {})
                 values = map(closeness_in, (change.get("old"), change.get("new")))
