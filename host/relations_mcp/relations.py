@@ -76,9 +76,10 @@ class Relations:
         me = self.settings.character
         on_siblings: list[Notice] = []
         others = siblings(self.settings, on_siblings)
+        comparisons = self._reader.comparisons if self._reader else None
         found = self._calls.look(
             lambda own, dates: find(
-                search, {me: own.store} | others, dates, self.settings, self.owner.id
+                search, {me: own.store} | others, dates, self.settings, self.owner.id, comparisons
             )
         )
         return replace(found, notices=found.notices + found.value.notices + on_siblings)

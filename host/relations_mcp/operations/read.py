@@ -13,6 +13,7 @@ from ..recall.memories import Memories, Value
 from ..recall.privacy import private_counts, without_private
 from ..recall.recency import feelings_since, news_in, on_future
 from ..recall.search import Item, closest, matching
+from ..recall.similar import Comparisons
 from ..settings import Settings
 from .siblings import sibling_dates
 
@@ -49,7 +50,12 @@ class Found:
 
 
 def find(
-    search: Search, stores: Household, dates: Dates, settings: Settings, owner_id: str
+    search: Search,
+    stores: Household,
+    dates: Dates,
+    settings: Settings,
+    owner_id: str,
+    comparisons: Comparisons | None = None,
 ) -> Found:
     """`stores` are the character's own, which `dates` are of, and then its siblings'."""
     me = settings.character
@@ -84,7 +90,7 @@ def find(
     def dates_of(character: str) -> Dates:
         return dates if character == me else sibling_dates(settings, character)
 
-    memories = Memories(stores, me, owner_id, dates_of, search.narrows)
+    memories = Memories(stores, me, owner_id, dates_of, search.narrows, comparisons)
     return Found(memories, nearest, withheld, notices)
 
 

@@ -172,8 +172,12 @@ def spelt(content: Any) -> str:
 
 def is_told(item: str, brief: str) -> bool:
     """Whether a brief shows the whole of an item."""
-    marks = "|".join(map(re.escape, [*MARKS.values(), *_LABELS.values(), _CONFIDED]))
-    return bool(re.search(rf"(?:{marks}){re.escape(spelt(item))}(?: \[said |\n|$)", brief))
+    text = spelt(item)
+    if text not in brief:
+        return False
+    openings = [*MARKS.values(), *_LABELS.values(), _CONFIDED]
+    lines = f"{brief}\n"
+    return any(f"{mark}{text}{end}" in lines for mark in openings for end in ("\n", " [said "))
 
 
 def weekday(day: date) -> str:

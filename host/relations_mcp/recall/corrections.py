@@ -3,7 +3,6 @@
 from ..memory.entry import FACT_LISTS
 from .memories import Holder, Memories, Value
 from .plans import DAYS_AFTER
-from .similar import Similar
 
 
 class Corrections:
@@ -40,7 +39,7 @@ class _Facts:
                 ]
         self._values: list[Value] = [value for _, _, value in sorted(aged)]
         self._ages = {value[:2]: age for age, value in enumerate(self._values)}
-        self._similar = Similar([item for _, _, item in self._values])
+        self._similar = memories.comparisons.of(holder, [item for _, _, item in self._values])
 
     def newest_like(self, value: Value) -> Value | None:
         age = self._ages.get(value[:2])

@@ -10,6 +10,7 @@ from .by_need import ByNeed
 from .dates import Dates, Times
 from .day_words import leaning
 from .plans import days_left_by_place
+from .similar import Comparisons
 
 compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -32,12 +33,14 @@ class Memories:
         owner_id: str,
         find_dates: Callable[[str], Dates] = lambda character: Dates({}),
         is_narrowed: bool = False,
+        comparisons: Comparisons | None = None,
     ) -> None:
         self.stores = stores
         self.character = character
         self.own = stores.get(character, {})
         self.owner_id = owner_id
         self.is_narrowed = is_narrowed
+        self.comparisons = comparisons or Comparisons()
         self.time = datetime.fromtimestamp(now())
         self.today = self.time.date()
         self.dates = ByNeed(find_dates)  # by character
@@ -106,9 +109,16 @@ class Memories:
         }
 
     def _day_bound(self, holder: Holder) -> dict[Position, Value]:
-        values = [value for value in self._values_of(holder) if value[0][2] not in _NEVER_DATED]
-        places = leaning([as_text(content) for _, _, content in values])
-        return {values[place][:2]: values[place] for place in sorted(places)}
+        bound: dict[Position, Value] = {}
+        for name, content in self.entry(holder).items():
+            if name not in _NEVER_DATED:
+                path = (*holder, name)
+                is_list = isinstance(content, list)
+                items = content if is_list else [content]
+                for number in sorted(leaning(list(map(as_text, items)))):
+                    place = number if is_list else None
+                    bound[path, place] = path, place, items[number]
+        return bound
 
 
 def as_text(content: Any) -> str:

@@ -11,6 +11,7 @@ from .memories import Memories, Value, compact
 from .notices import joined, room_for_notices
 
 _USUAL_CUT_NOTICE = 200
+_INDENT_OF_A_FIELD = 7  # with its line break; an item's is more
 
 
 def as_read(character: str, stores: Household) -> dict[str, Any]:
@@ -110,8 +111,7 @@ def _reply(content: dict[str, Any], *notices: str) -> dict[str, Any]:
 def _if_it_fits(reply: dict[str, Any], budget: int) -> str | None:
     if len(text := compact(reply)) >= budget:
         return None
-    # Indenting is slow, and adds at least a line break and two spaces between any two strings.
-    if len(text) + 3 * text.count('","') >= budget:
+    if len(text) + _INDENT_OF_A_FIELD * text.count('","') >= budget:  # trying would be slow
         return text
     indented = json.dumps(reply, indent=2, ensure_ascii=False)
     return indented if len(indented) < budget else text

@@ -11,7 +11,7 @@ takes time in proportion to its size.
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from .by_need import ByNeed
 from .terms import KINDS, LIGHT_TERMS, Terms, circumstances, wordings_of
@@ -42,6 +42,7 @@ class Similar:
         for place in sorted(self._circumstances):
             self._by_circumstance[self._circumstances[place]].append(place)
         self._overlap = _Overlap(self._wordings)
+        self._newest = ByNeed(self._find_newest)
 
     def older(self, place: int, before: int | None = None) -> list[int]:
         """The earlier items that this one may repeat or outdate, best first. With `before`, only
@@ -53,6 +54,9 @@ class Similar:
 
     def newest(self, place: int) -> int | None:
         """The newest later item that may repeat or outdate this one."""
+        return self._newest[place]
+
+    def _find_newest(self, place: int) -> int | None:
         for other in self._candidates(place, range(place + 1, len(self._wordings))):
             if self._likeness(place, other) >= _ALIKE:
                 return other
@@ -82,6 +86,21 @@ class Similar:
         if circumstance is not None and circumstance == self._circumstances.get(newer):
             likeness += _ALIKE
         return likeness
+
+
+class Comparisons:
+    """Each entry's last `Similar`. Comparing is most of a cut read's work, and the next page or the
+    next read finds most entries unchanged."""
+
+    def __init__(self) -> None:
+        self._last: dict[Hashable, tuple[list[str], Similar]] = {}
+
+    def of(self, entry: Hashable, items: list[str]) -> Similar:
+        last_items, similar = self._last.get(entry, ([], None))
+        if similar is None or items != last_items:
+            similar = Similar(items)
+            self._last[entry] = items, similar
+        return similar
 
 
 class _Overlap:

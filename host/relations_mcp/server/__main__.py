@@ -8,6 +8,7 @@ def start() -> None:
     from .main import main
 
     gc.freeze()
+    gc.set_threshold(20_000)  # a read makes thousands of lists, and keeps them to its end
     gc.enable()
     main()
 
