@@ -14,15 +14,17 @@ from ..operations.edit import write_draft
 from ..recall.hints import on_unknown_id
 from ..relations import Relations
 from . import options, views
+from .discretion import private_option, without_secrets
 from .options import json_option, shared_options
 from .terminal import draw, inert, say, say_json, warn
 
 
 @click.command()
 @click.argument("target", default="")
+@private_option
 @json_option
 @shared_options
-def edit(target: str, as_json: bool) -> None:
+def edit(target: str, private: bool, as_json: bool) -> None:
     """Open the store, or just TARGET, in your editor (VISUAL or EDITOR).
 
     Whatever Claude changes meanwhile is kept.
@@ -39,6 +41,8 @@ def edit(target: str, as_json: bool) -> None:
         else:
             command = relations.settings.command("import", draft)
             warn([f"What you saved is kept at {draft}. `{command}` adds what is new in it."])
+    if not private:
+        events = without_secrets(events, relations)
     if as_json:
         say_json({"changes": events})
     elif events:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from ..memory.delta import Event
 from . import options, views
+from .discretion import private_option, without_secrets
 from .options import json_option, shared_options
 from .terminal import draw, say, say_json, say_json_text, warn
 
@@ -15,13 +15,17 @@ from .terminal import draw, say, say_json, say_json_text, warn
 @click.option("--replace", is_flag=True, help="Make the store exactly this file.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @click.option("--encoding", help="The file's encoding, if it isn't Unicode: cp932, euc_jp, ...")
+@private_option
 @json_option
 @shared_options
-def import_(path: Path, replace: bool, dry_run: bool, encoding: str | None, as_json: bool) -> None:
+def import_(
+    path: Path, replace: bool, dry_run: bool, encoding: str | None, private: bool, as_json: bool
+) -> None:
     """Merge a relations.json, a saved reply or a memory.jsonl into the store."""
-    outcome = options.relations().import_file(path, encoding, replaces=replace, dry_run=dry_run)
+    relations = options.relations()
+    outcome = relations.import_file(path, encoding, replaces=replace, dry_run=dry_run)
     warn(outcome.notices)
-    events: list[Event] = outcome.value
+    events = outcome.value if private else without_secrets(outcome.value, relations)
     if as_json:
         say_json({"dry_run": dry_run, "changes": events})
     elif not events:

@@ -2,12 +2,9 @@
 
 import click
 
-from ..disk.glance import glance
-from ..operations.history import secrets
-from ..recall.privacy import discreet
 from . import options, views
+from .discretion import private_option, without_secrets
 from .options import json_option, shared_options, since_option
-from .show_command import private_option
 from .terminal import draw, say, say_json, warn
 
 
@@ -62,9 +59,7 @@ def undo(change_id: int | None, private: bool, as_json: bool) -> None:
     warn(outcome.notices)
     change, events = outcome.value
     if not private:
-        with glance(relations.files) as seen:
-            hidden = secrets(seen.store, seen.history)
-        events = [discreet(event, hidden) for event in events]
+        events = without_secrets(events, relations)
     if as_json:
         say_json({"undid": change, "changes": events})
     else:

@@ -14,10 +14,9 @@ from ..replies import reads
 from ..session import Outcome
 from ..settings import MAX_READ_BUDGET, MIN_READ_BUDGET
 from . import options, views
+from .discretion import private_option
 from .options import Command, json_option, shared_options, since_option
 from .terminal import draw, inert, say, say_json, say_json_text, warn
-
-private_option = click.option("--private", is_flag=True, help="Also what was told in confidence.")
 
 _BUDGETS = click.IntRange(MIN_READ_BUDGET, MAX_READ_BUDGET)
 

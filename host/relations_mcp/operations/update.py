@@ -5,7 +5,7 @@ from datetime import date
 
 from ..disk.workspace import Workspace
 from ..memory.aliases import aliases_of
-from ..memory.entry import FACT_LISTS, PRIVATE, PUBLIC_LISTS, Entry, entry_of, iso, now
+from ..memory.entry import FACT_LISTS, PRIVATE, PUBLIC_LISTS, Entry, as_list, entry_of, iso, now
 from ..memory.spellings import KnownTargets
 from ..memory.text import listing
 from ..memory.unseen import on_unseen
@@ -58,7 +58,7 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
         )
     new = new_items(before, after)
     told = [item.text for item in new] if given.replace else given.facts
-    remarks += _on_days(given, told)
+    remarks += _on_days(given, told, before)
     remarks += on_unseen([given.target_id, aliases, told, given.feeling, given.notes])
     similar = pointers(after, new, FACT_LISTS if may_name_private else PUBLIC_LISTS)
     workspace.remark(*remarks, *_on_secrets(new, similar))
@@ -102,7 +102,7 @@ def _on_aliases(target: str, before: Entry, after: Entry, owner_id: str) -> list
     return remarks
 
 
-def _on_days(given: Update, told: list[str]) -> list[str]:
+def _on_days(given: Update, told: list[str], before: Entry) -> list[str]:
     """A model may not know what day it is, or even what year."""
     today = date.fromtimestamp(now())
     its_date = f"Today is {today:%A}, {today}."
@@ -111,12 +111,17 @@ def _on_days(given: Update, told: list[str]) -> list[str]:
         return [f"{its_date} So until {given.last_day} has passed already."] if has_passed else []
     undated = [item for item in told if not fact_in(item).until]
     texts = [*undated, given.feeling or "", given.notes or ""]
-    if leaning := list(filter(leans_on_its_day, filter(None, texts))):
-        return [
-            f"{its_date} On another day {listing(leaning, 3)} will mislead: write the date itself, "
-            "and give a plan its last day in until."
-        ]
-    return []
+    leaning = list(filter(leans_on_its_day, filter(None, texts)))
+    if not leaning:
+        return []
+    remarks = [
+        f"{its_date} On another day {listing(leaning, 3)} will mislead: write the date itself, "
+        "and give a plan its last day in until."
+    ]
+    held = [item for name in FACT_LISTS for item in as_list(before.get(name))]
+    if retold := [text for text in leaning if text in held]:
+        remarks.append(f"Held already, so it keeps its first day: {listing(retold, 3)}.")
+    return remarks
 
 
 def _on_secrets(new: list[Listed], similar: list[Listed]) -> list[str]:

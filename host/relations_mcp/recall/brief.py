@@ -19,8 +19,16 @@ _USUAL_CUT_NOTICE = 80
 
 class Brief:
     def __init__(
-        self, memories: Memories, names: Names, notices: list[Notice], budget: int
+        self,
+        memories: Memories,
+        names: Names,
+        notices: list[Notice],
+        budget: int,
+        *,
+        is_a_reply: bool = True,
     ) -> None:
+        """Only a reply has a call that can be repeated for the next page."""
+        self._is_a_reply = is_a_reply
         self._memories = memories
         self._budget = budget
         self._lines = Lines(memories, names, budget)
@@ -96,8 +104,10 @@ class Brief:
             return ""
         missing = left_out(self._memories, page).total()
         what = counted(missing, "value") if missing else "the rest of texts that end in …"
-        ways = f"get_relations with a query, or with brief and offset={page.next_offset}"
-        return f"Left out: {what}. Ask {ways}.{advice(self._pages, page, usual_budget)}"
+        ways = "Ask get_relations with a query"
+        if self._is_a_reply:
+            ways += f", or repeat the call with offset={page.next_offset}"
+        return f"Left out: {what}. {ways}.{advice(self._pages, page, usual_budget)}"
 
     def _text(self, blocks: list[str], *notices: str) -> str:
         time = self._memories.time

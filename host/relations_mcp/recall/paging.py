@@ -18,7 +18,9 @@ from .order import Order
 
 # An offset is a position in the order, and then four digits that stand for the memories. So the
 # server that gets it back can tell that they have changed, though it may be another process.
+# Any other number is a plain position, as a caller's own 10000 or 99999 is meant to be.
 _CHECKS = 10_000
+_OUR_CHECKS = range(1_001, 9_000)
 FRAME = 300  # what a reply takes beside its values, with its notice of the cut
 _LEAST_PART = 20
 
@@ -48,7 +50,7 @@ class Pages:
 
     def at(self, offset: int, room: int) -> Page:
         """The values from `offset` on that fit in `room` characters, and at least one."""
-        start = offset // _CHECKS if offset >= _CHECKS else offset
+        start = offset // _CHECKS if _has_check(offset) else offset
         cost = self._new_cost()
         values: list[Value] = []
         for value, size in islice(copy(self._from_the_start), start, None):
@@ -59,13 +61,13 @@ class Pages:
         return Page(values, not offset, None)
 
     def have_changed_since(self, offset: int) -> bool:
-        return offset >= _CHECKS and offset % _CHECKS != self._check
+        return _has_check(offset) and offset % _CHECKS != self._check
 
     @cached_property
     def _check(self) -> int:
         """Plans move with the day, so that counts too."""
         text = f"{self.memories.today}{compact(self.memories.stores)}"
-        return zlib.crc32(text.encode(errors="replace")) % _CHECKS
+        return _OUR_CHECKS[zlib.crc32(text.encode(errors="replace")) % len(_OUR_CHECKS)]
 
     def _sized_values(self) -> Iterator[tuple[Value, int]]:
         targets = len(self.memories.own) or len(self.memories.holders())
@@ -105,3 +107,7 @@ class Pages:
         while len(start) > 1 and (needed := self._size_of(start)) > size:
             start = start[: max(1, len(start) * size // needed)]
         return start
+
+
+def _has_check(offset: int) -> bool:
+    return offset >= _CHECKS and offset % _CHECKS in _OUR_CHECKS

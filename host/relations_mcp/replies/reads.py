@@ -21,9 +21,12 @@ def brief(
     outcome: Outcome[Found], settings: Settings, owner: Owner, budget: int, offset: int = 0
 ) -> str:
     found = outcome.value
-    folder = settings.characters_dir
-    names = Names(owner.name, {c: character_in(folder, c).name for c in characters_in(folder)})
-    told = Brief(found.memories, names, outcome.notices, budget)
+    told = Brief(found.memories, names_in(settings, owner), outcome.notices, budget)
     if found.closest is not None:
         return told.closest(found.closest)
     return told.page(offset, settings.read_budget)
+
+
+def names_in(settings: Settings, owner: Owner) -> Names:
+    folder = settings.characters_dir
+    return Names(owner.name, {c: character_in(folder, c).name for c in characters_in(folder)})

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ..memory.entry import Entry
+from ..memory.entry import FACT_LISTS, Entry, as_list
 from ..memory.text import clip, counted
 from ..operations.update import Updated
 from ..recall.excerpt import excerpt
@@ -18,13 +18,14 @@ _LONGEST_SIMILAR_TEXT = 300
 
 _CUT = "All of it is stored; only the newest items are shown. get_relations has the rest."
 _ADVICE = "If a new item repeats or outdates one of those, give the old text in remove."
+_ON_TWINS = " That takes it out of every list, so give it again in the one where it should stay."
 
 
 def updated(outcome: Outcome[Updated], read_budget: int) -> str:
     result = outcome.value
     head = f"updated relation for '{result.target}': "
     further = [joined(outcome.notices)] if outcome.notices else []
-    further += _on_similar(result.similar)
+    further += _on_similar(result.similar, result.entry)
     left = UPDATE_LIMIT - len("\n".join([head, *further])) - 1
     room = min(left, read_budget // _ECHOES_IN_A_READ - len(head))
     if _could_fit(result.entry, room) and len(whole := _json(result.entry)) <= room:
@@ -39,7 +40,7 @@ def cleared(outcome: Outcome[tuple[str, bool]], field: str) -> str:
     return with_notices(f"{text} '{target}'", outcome)
 
 
-def _on_similar(similar: list[dict[str, str]]) -> list[str]:
+def _on_similar(similar: list[dict[str, str]], entry: Entry) -> list[str]:
     if not similar:
         return []
     shown: list[dict[str, str]] = []
@@ -49,7 +50,12 @@ def _on_similar(similar: list[dict[str, str]]) -> list[str]:
             shown.append(shortened)
     left_out = len(similar) - len(shown)
     more = f" There was no room for {counted(left_out, 'more item')}." if left_out else ""
-    return [f"similar: {_json(shown)}", _ADVICE + more]
+    twins = _ON_TWINS if any(_is_in_two_lists(item["text"], entry) for item in shown) else ""
+    return [f"similar: {_json(shown)}", _ADVICE + twins + more]
+
+
+def _is_in_two_lists(text: str, entry: Entry) -> bool:
+    return sum(text in as_list(entry.get(name)) for name in FACT_LISTS) > 1
 
 
 def _json(value: Any) -> str:

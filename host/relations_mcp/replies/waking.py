@@ -5,9 +5,9 @@ from ..disk.glance import glance
 from ..notices import Notice
 from ..operations.read import Search, find
 from ..operations.siblings import siblings
-from ..session import Outcome
+from ..recall.brief import Brief
 from ..settings import Settings
-from . import reads
+from .reads import names_in
 
 
 def waking_brief(
@@ -22,4 +22,5 @@ def waking_brief(
     found = find(Search(private=private), stores, seen.dates, settings, owner.id)
     if withheld := found.on_withheld():
         notices.append(Notice(f"{withheld} get_relations shows them."))
-    return reads.brief(Outcome(found, notices), settings, owner, budget)
+    brief = Brief(found.memories, names_in(settings, owner), notices, budget, is_a_reply=False)
+    return brief.page(usual_budget=settings.read_budget)

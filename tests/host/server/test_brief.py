@@ -175,6 +175,12 @@ def test_the_instructions_fill_their_size(home, size):
     assert size - 150 < len(instructions(home, size)) <= size
 
 
+def test_the_instructions_give_no_offset_since_no_call_has_their_pages(home):
+    home.write(sample_store(12_000))
+    text = instructions(home)
+    assert "Ask get_relations with a query" in text and "offset" not in text
+
+
 def test_the_instructions_wait_for_nothing_and_write_nothing(home):
     home.env["RELATIONS_PORT"] = "sim"
     assert "Nothing is remembered yet" in instructions(home) and not home.folder.exists()

@@ -1,6 +1,7 @@
 """Who gets to read what was told in confidence."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -103,3 +104,26 @@ def test_history_keeps_a_secret_that_was_removed_but_not_one_that_is_public_agai
     home.update(remove=[SECRET, "told later"], likes=["told later"])
     first = json.loads(home.cli("history", "--json").stdout)["changes"][-1]
     assert (first["new"], first["private_items"]) == (["told later"], 1)
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"], ["--dry-run"], ["--dry-run", "--replace"]])
+@pytest.mark.parametrize("asks", [[], ["--private"]])
+def test_an_import_shows_it_only_when_asked(home, tmp_path, flags, asks):
+    home.update(important=[SECRET], private=["a ring for Hina"])
+    offered = tmp_path / "offered.json"
+    offered.write_text(json.dumps({"owner": {"likes": ["tea"], "private": ["a cake for Hina"]}}))
+    output = home.cli("import", offered, *flags, *asks).output
+    assert "tea" in output and ("cake" in output) == bool(asks)
+    assert asks or "ring" not in output
+
+
+@pytest.mark.parametrize("asks", [[], ["--private"]])
+def test_an_edit_shows_it_only_when_asked(home, monkeypatch, asks):
+    def make_it_private(filename):
+        draft = Path(filename)
+        draft.write_text(draft.read_text().replace('"important"', '"private"'))
+
+    home.update(important=[SECRET])
+    monkeypatch.setattr("click.edit", make_it_private)
+    assert ("Hina" in home.cli("edit", *asks).output) == bool(asks)
+    assert home.store["owner"]["private"] == [SECRET]

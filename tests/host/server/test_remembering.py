@@ -258,3 +258,15 @@ def test_the_description_asks_for_dates_and_says_who_sees_what(home):
     for lesson in ("absolute dates", "outdate earlier", "everything but private", "screen"):
         assert lesson in tool.description
     assert "What the target likes" in tool.input_schema["properties"]["likes"]["description"]
+
+
+@pytest.mark.parametrize("name", ["pinned", "dislikes"])
+def test_the_advice_to_remove_does_not_cost_the_new_item(home, name):
+    home.update(likes=["コーヒー"])
+    assert "every list" not in update(home, likes=["珈琲が好き"])
+    assert "out of every list, so give it again" in update(home, **{name: ["コーヒー"]})
+
+
+def test_a_plan_in_the_words_of_an_old_one_is_not_passed_over_in_silence(home):
+    assert "Held already" not in update(home, important=["明日は歯医者"])
+    assert "keeps its first day: '明日は歯医者'" in update(home, important=["明日は歯医者"])

@@ -289,6 +289,12 @@ def test_a_change_between_two_pages_is_pointed_out(home, brief):
     assert "like number 0149" in read(50) and "has changed" not in read(50)
 
 
+@pytest.mark.parametrize("offset", [9_999, 10_000, 99_999, 10**6, 10**12])
+def test_a_callers_own_large_offset_is_past_the_end(home, offset):
+    home.write({"owner": {"likes": numbered("like", 200)}})
+    assert home.get(offset=offset)["notice"] == "There is nothing past this offset."
+
+
 def test_a_siblings_self_is_not_ours(home):
     home.write({"self": {"likes": ["mine"], "aliases": ["me"]}})
     Home(home.folder, "mofu").write({"self": {"likes": ["theirs"]}})
