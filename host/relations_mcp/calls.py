@@ -42,7 +42,7 @@ class Calls:
         reader: Reader | None,
     ) -> None:
         self._settings = settings
-        self._files = Files(settings.copy_path)
+        self.files = Files(settings.copy_path)
         self._source = source
         self._policy = policy
         self._connect = connect
@@ -96,10 +96,10 @@ class Calls:
             return self.run(read, allowance)
         except DiskError as error:
             try:
-                data = self._files.read_copy()
+                data = self.files.read_copy()
             except OSError:
                 raise error from None
-            version = parse_unledgered(self._files, data).version
+            version = parse_unledgered(self.files, data).version
             return Outcome(look(version, Dates(version.store)), [Notice(str(error))])
 
     def refuse_if_new(self, refusal: RelationsError) -> None:
@@ -110,7 +110,7 @@ class Calls:
         """None if there is a memory, or a board that may hold one. A mistyped name must not
         create a folder, nor must another character's board."""
         try:
-            if self._files.copy.exists() or self._files.ledger.exists():
+            if self.files.copy.exists() or self.files.ledger.exists():
                 return None
         except OSError:
             return None  # the session will say what is wrong with the folder
@@ -118,7 +118,7 @@ class Calls:
         notices = likely_stores(self._settings, {})
         if not port:
             return Outcome(None, notices)
-        if port == SIM and not self._policy.may_claim and not self._files.sim_flash.exists():
+        if port == SIM and not self._policy.may_claim and not self.files.sim_flash.exists():
             return Outcome(None, notices)
         if self._source == "Claude" or port == SIM:
             return None
@@ -137,7 +137,7 @@ class Calls:
         return None
 
     def _allowance(self, policy: BoardPolicy | None) -> Allowance:
-        return Allowance(policy.seconds if policy else 0, self._files.queue.length)
+        return Allowance(policy.seconds if policy else 0, self.files.queue.length)
 
     def _session(
         self,
@@ -145,6 +145,6 @@ class Calls:
         policy: BoardPolicy | None,
         allowance: Allowance | None = None,
     ) -> Outcome[T]:
-        workspace = Workspace(self._settings, self._source)
+        workspace = Workspace(self._settings, self.files, self._source)
         driver = Driver(workspace, self._connect, policy, allowance or self._allowance(policy))
         return session.run(workspace, driver, act)

@@ -51,9 +51,9 @@ class Relations:
         """A front that lasts for many calls gives the same `reader` for each."""
         self.settings = settings
         self._reader = reader
-        self.files = Files(settings.copy_path)
         self._open_port = lambda name: connect(name, self.files.sim_flash)
         self._calls = Calls(settings, source, policy, self._open_port, reader)
+        self.files: Files = self._calls.files
 
     @property
     def owner(self) -> Owner:

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
+from relations_mcp.memory.version import Version
 from relations_sim import SimulatedBoard
 from tests.support.home import Home, canonical
 from tests.support.micropython import FlashBoard, blank_image
@@ -104,3 +105,15 @@ def test_any_calls(interpreter, later, data):
         else:
             with FlashBoard(blank_image(folder / "flash", 128 * 1024)) as port:
                 run_calls(Home(folder), port, data, later)
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=10,
+)
+
+
+@given(st.dictionaries(st.text(), JSON, max_size=3))
+def test_any_store_has_the_bytes_that_json_gives_it(store):
+    assert Version.of(store).data == canonical(store)

@@ -43,10 +43,10 @@ class Workspace:
     host_copy: HostCopy
     last_change_before_call: int
 
-    def __init__(self, settings: Settings, source: Source) -> None:
+    def __init__(self, settings: Settings, files: Files, source: Source) -> None:
         self.settings = settings
         self.source = source
-        self.files = Files(settings.copy_path)
+        self.files = files
         self.aside = Aside(self.files)
         self.notices: list[Notice] = []
         self.has_saved_a_change = False

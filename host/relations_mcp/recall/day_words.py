@@ -61,7 +61,10 @@ def leans_on_its_day(text: str) -> bool:
 
 def leaning(texts: Sequence[str]) -> set[int]:
     """The places of those that do. One pass over them all is much quicker than one for each."""
-    joined = normalize("NFKC", "\0".join([text.replace("\0", " ") for text in texts]))
+    joined = "\0".join(texts)
+    if joined.count("\0") >= len(texts):
+        joined = "\0".join([text.replace("\0", " ") for text in texts])
+    joined = normalize("NFKC", joined)
     starts = [found.start() for found in re.finditer(_JAPANESE, joined)]
     for stretch in re.finditer(_LATIN_STRETCH, joined):
         if re.search(_ENGLISH, stretch[0].lower()):
