@@ -32,6 +32,8 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
         start = merge(workspace, given.merge_from, given.target_id)
     else:
         start = Merge(workspace.resolve(given.target_id), workspace.store)
+    if reader:
+        reader.follow_merges(start.merged)
     target = start.target
     is_new = target not in start.store
     remarks = [*start.remarks, *(_on_new_target(workspace, target) if is_new else [])]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..memory.text import counted
 from ..notices import Notice
-from .brief_lines import MARKS, Line, Lines, Names, block, spelt, weekday
+from .brief_lines import MARKS, Line, Lines, Names, block, spelt, weekday, without_tags
 from .left_out import CHANGED, WAKING_BUDGET, advice, cut_notice, left_out
 from .memories import Holder, Memories, Value, compact
 from .notices import joined, room_for_notices
@@ -116,7 +116,7 @@ class Brief:
             is_narrowed = self._memories.is_narrowed
             parts.append("[Nothing found]" if is_narrowed else "[Nothing is remembered yet]")
         if any(notices):
-            parts += ["[Notice]", *filter(None, notices)]
+            parts += ["[Notice]", *map(without_tags, filter(None, notices))]  # they quote ids
         return "\n".join(parts)
 
 

@@ -139,7 +139,7 @@ class Lines:
         return Line(_FACTS, (heading, change, field, place or 0), heading, text)
 
     def _is_pinned(self, value: Value) -> bool:
-        """Earlier releases left a pinned item in `important` too."""
+        """Pinning an item without removing it leaves it in `important` too."""
         path, _, content = value
         entry = self._memories.entry(path)
         return path[2] == "important" and content in as_list(entry.get("pinned"))
@@ -166,7 +166,10 @@ def spelt(content: Any) -> str:
     text = as_text(content)
     if text.isprintable() and not _MAY_MISLEAD.search(text):
         return text
-    text = _CONTROLS.sub(_escaped, visible(text))
+    return without_tags(_CONTROLS.sub(_escaped, visible(text)))
+
+
+def without_tags(text: str) -> str:
     return _TAG_OPENING.sub("＜", text)
 
 

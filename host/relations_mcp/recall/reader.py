@@ -5,6 +5,7 @@ when the server started counts as read: a brief is made of that, and a resumed c
 read it through an earlier server.
 """
 
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import product
 
@@ -29,6 +30,12 @@ class Reader:
 
     def unread(self, target: str) -> dict[str, set[str]]:
         return {name: self._unread.get((target, name), set()) for name in LISTS}
+
+    def follow_merges(self, merged: Mapping[str, str]) -> None:
+        """What was unread under an old id is unread under the new one."""
+        for (old, new), name in product(merged.items(), LISTS):
+            if items := self._unread.get((old, name)):
+                self._unread = self._unread | {(new, name): items | self.unread(new)[name]}
 
     def finds(self, version: Version) -> None:
         """At the start of a call. Whatever is new in it is another writer's."""

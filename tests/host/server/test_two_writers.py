@@ -102,6 +102,21 @@ def test_a_server_that_never_read_knows_what_was_there_at_its_start(home):
     assert home.likes == ["tidy"]
 
 
+@pytest.mark.parametrize("in_one_call", [False, True])
+def test_an_unread_item_stays_so_through_a_merge(home, in_one_call):
+    home.update("hana", likes=["old"])
+
+    async def talk(claude):
+        await claude.read()
+        home.update("hana", likes=["news"])
+        if not in_one_call:
+            await claude.update(merge_from="hana")
+        await claude.update(likes=["tidy"], replace=True, merge_from="hana")
+
+    converse(home, talk)
+    assert home.likes == ["tidy", "news"]
+
+
 def test_what_its_own_undo_brings_back_is_known(home):
     async def talk(claude):
         await claude.tidy()
