@@ -8,6 +8,7 @@ from .version import Entries, dump, same
 
 Event = dict[str, Any]
 
+EVENT_VALUES = ("old", "new", "removed", "added", "lost_in_conflict")  # keys with stored text
 _SHOWN_MARKS = ("merged_from", "merged_into", "erased")
 
 

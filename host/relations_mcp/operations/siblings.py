@@ -8,6 +8,7 @@ from ..disk.glance import glance, open_ledger
 from ..disk.trouble import DISK_ERRORS
 from ..errors import RelationsError
 from ..formats.parse import UnreadableError, parse
+from ..memory.discretion import with_secrets_kept
 from ..memory.entry import STAMP, Household, without_stamp
 from ..memory.limits import check_text
 from ..memory.version import Entries
@@ -47,7 +48,8 @@ def _as_others_see(store: Entries, copy: Path) -> Entries:
     if not confided:
         return store
     stamps = _public_stamps(Files(copy), confided)
-    public = without_private(store)
+    # A hand edit that no call has taken in yet may have a secret in a public list too.
+    public = without_private(with_secrets_kept({}, store))
     for target in confided:
         if not without_stamp(public[target]):
             del public[target]

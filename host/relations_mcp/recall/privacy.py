@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ..memory.change import Row
-from ..memory.delta import Event
+from ..memory.delta import EVENT_VALUES, Event
 from ..memory.entry import PRIVATE, STAMP, Entry, as_list, entry_of, texts_in
 from ..memory.text import id_key
 from ..memory.until import fact_key
@@ -13,7 +13,6 @@ from ..memory.version import Entries
 
 # A hand may capitalise the key, and one that stands twice in a file gets a number.
 _PRIVATE_KEY = re.compile(rf"{PRIVATE}(?: \(\d+\))*")
-_EVENT_VALUES = ("old", "new", "removed", "added", "lost_in_conflict")
 
 
 def is_private(field: str) -> bool:
@@ -55,7 +54,7 @@ def secrets_in(store: Entries, rows: Iterable[Row]) -> set[str]:
         for row in rows
         for event in row.events()
         if is_private(event.get("field", ""))
-        for key in _EVENT_VALUES
+        for key in EVENT_VALUES
         for item in as_list(event.get(key))
     ]
     present = _keys(item for target in store for item in _private_items(store, target))
@@ -75,7 +74,7 @@ def discreet(event: Event, secrets: Collection[str]) -> Event:
 
     shown = dict(event)
     withheld = 0
-    for key in event.keys() & _EVENT_VALUES:
+    for key in event.keys() & EVENT_VALUES:
         items = as_list(event[key])
         public = list(filter(is_public, items))
         if len(public) < len(items):

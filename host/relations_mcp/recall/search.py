@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from ..memory.aliases import aliases_of
-from ..memory.delta import Event
+from ..memory.delta import EVENT_VALUES, Event
 from ..memory.entry import STAMP, Household, entry_of
 from ..memory.text import search_key
 from ..memory.version import Entries
@@ -27,7 +27,6 @@ _WORDS_FOR_LISTS = {
     "likes": ("like", "likes", "love", "loves", "favorite", "favourite", "好き"),
     "dislikes": ("dislike", "dislikes", "hate", "hates", "嫌い", "苦手"),
 }
-_EVENT_VALUES = ("old", "new", "removed", "added", "lost_in_conflict")
 
 
 class Item(NamedTuple):
@@ -137,7 +136,7 @@ def matching_event(event: Event, query: str) -> Event | None:
     if not missing:
         return event
     narrowed, is_match = dict(event), False
-    for key in event.keys() & _EVENT_VALUES:
+    for key in event.keys() & EVENT_VALUES:
         if isinstance(event[key], list):
             narrowed[key] = [item for item in event[key] if _holds(item, missing)]
             is_match = is_match or bool(narrowed[key])

@@ -53,6 +53,7 @@ def test_a_secret_changes_no_reply_of_a_sibling(home, mofu, later):
         '{"owner": {"likes": ["x"], "private": "surprise", "private": ["surprise party"]}}',
         '{"owner": {"private": ["surprise"]}, "owner": "x"}',
         '{"owner": {"Private": "surprise", "likes": [], "updated_at": "surprise"}}',
+        '{"owner": {"important": ["x", "surprise"], "private": ["surprise"]}}',
         '{"owner": {"private": ["a" "surprise"]}}',
         '{"owner": {"private": [surprise]}}',
     ],
