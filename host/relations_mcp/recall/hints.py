@@ -22,7 +22,7 @@ def on_spelling(unknown: str, targets: list[str], store: Entries) -> str:
     guess = f"{clip(unknown, 128)!r} may be another spelling of {listing(targets)}."
     ids = every_id({target: store[target] for target in targets})
     if alike := [known for known in ids if id_key(known) == id_key(unknown)]:
-        return f"{unknown!r} differs from {listing(alike)} only in case, width or spaces. {guess}"
+        return f"{unknown!r} differs from {listing(alike)} only in case, width or spaces.\n{guess}"
     return guess
 
 

@@ -270,3 +270,10 @@ def test_the_advice_to_remove_does_not_cost_the_new_item(home, name):
 def test_a_plan_in_the_words_of_an_old_one_is_not_passed_over_in_silence(home):
     assert "Held already" not in update(home, important=["明日は歯医者"])
     assert "keeps its first day: '明日は歯医者'" in update(home, important=["明日は歯医者"])
+
+
+def test_the_line_on_an_id_in_another_case_stands_alone(home):
+    home.update("ken", likes=["tea"])
+    line = "'Ken' differs from 'ken' only in case, width or spaces."
+    assert line in home.get(target_id="Ken")["notice"].splitlines()
+    assert line in home.update("Ken", likes=["rain"]).splitlines()
