@@ -79,7 +79,7 @@ class Eraser:
     def _redact(self, person: Person, sieve: Sieve) -> None:
         for target in person.past_ids:
             newest = person.entry if target == person.target else None
-            redaction = Redaction(sieve, newest, self._gone_ids)
+            redaction = Redaction(sieve, newest)
             rewritten = {}
             for row in person.rows(target):
                 if delta := redaction.older(row.delta):

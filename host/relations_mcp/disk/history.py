@@ -4,14 +4,14 @@ import heapq
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from ..memory.change import Row, Source
 from ..memory.delta import Delta, is_delta, revert, values_in
 from ..memory.entry import Entry, entry_of, now
 from ..memory.lineage import Lineage
 from ..memory.sieve import items_and_values
-from ..memory.version import Entries, quote
+from ..memory.version import Entries, dump, quote
 from .trouble import DamagedLedgerError
 
 MAX_CHANGES = 10_000
@@ -20,6 +20,7 @@ ALL = 2**63 - 1  # in place of a change's number
 
 _LAST_SECOND = 32_000_000_000  # Windows can't show a later time
 _STAYS = '{"existed": true, "exists": true'  # how most deltas begin
+_MERGE_MARKS: tuple[Literal["merged_from", "merged_into"], ...] = ("merged_from", "merged_into")
 _SOURCES = get_args(Source)
 _LATER_SOURCES = ("page",)  # earlier releases read these as "CLI"
 
@@ -60,11 +61,15 @@ class History:
         self._db.executemany("UPDATE history SET delta = ? WHERE rowid = ?", texts)
 
     def mark_erased(self, changes: Collection[int]) -> None:
-        """On what is left of those changes."""
-        rows = self._db.execute("SELECT change, rowid FROM history")
-        for row_id in [row_id for change, row_id in rows if change in changes]:
+        """On what is left of those changes. A merge stops naming a side that has been deleted."""
+        rows = self._db.execute("SELECT change, target, rowid FROM history")
+        left = {(change, target): row_id for change, target, row_id in rows if change in changes}
+        for (change, _), row_id in left.items():
             delta = _row(self._select("rowid = ?", row_id).fetchone()).delta
             delta["erased"] = True
+            for mark in _MERGE_MARKS:
+                if (change, delta.get(mark)) not in left:
+                    delta.pop(mark, None)
             query = "UPDATE history SET delta = ? WHERE rowid = ?"
             self._db.execute(query, (_text_of(delta), row_id))
 
@@ -102,6 +107,14 @@ class History:
         file after it. One that an editor typed proves nothing: it may not have reloaded since."""
         rows = (row for row in self.rows_of_id(target) if row.source != "hand edit")
         return next((row.change for row in rows if stamp and row.stamp("new") == stamp), 0)
+
+    def change_that_issued(self, target: str, stamp: object) -> int:
+        """The same, but 0 unless the stamp was new then: an import may bring an old one back."""
+        rows = map(_row, self._select("target = ? AND instr(delta, ?)", target, dump(stamp)))
+        bearing = [row for row in rows if stamp and stamp in (row.stamp("old"), row.stamp("new"))]
+        if not bearing or bearing[-1].source == "hand edit" or bearing[-1].stamp("new") != stamp:
+            return 0
+        return bearing[-1].change
 
     def targets_mentioning(self, texts: list[str]) -> list[str]:
         """Those with a row that holds one of the texts, alone or within a longer one."""

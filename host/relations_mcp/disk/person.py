@@ -9,7 +9,7 @@ from ..memory.change import Row
 from ..memory.delta import values_in
 from ..memory.entry import STAMP, entry_of, instant, without
 from ..memory.lineage import Lineage
-from ..memory.sieve import Fingerprint, Sieve, items_and_values
+from ..memory.sieve import Fingerprint, Sieve, fingerprints_of, items_and_values
 from ..memory.version import Entries
 from .workspace import Workspace
 
@@ -77,7 +77,8 @@ class Person:
                 is_borrowed |= dict.fromkeys(sieve.caught_in(brought), is_a_loan)
             for row in rows:
                 is_borrowed |= dict.fromkeys(sieve.caught_in(values_in(row.delta, "old")), False)
-        return Sieve(mark for mark in is_borrowed if is_borrowed[mark]).sparing(self.entry)
+        borrowed = {mark for mark in is_borrowed if is_borrowed[mark]}
+        return Sieve(borrowed - fingerprints_of(self.past_ids)).sparing(self.entry)
 
     def stamps(self, under_id: str) -> list[float]:
         """Every `updated_at` that they are known to have had."""

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..memory import hand_edit
+from ..memory.aliases import aliases_of
 from ..memory.entry import STAMP, entry_of, instant
 from ..memory.intake import Advice, Intake
-from ..memory.sieve import fingerprints_of, items_and_values
+from ..memory.sieve import Fingerprint, Sieve, fingerprints_of, items_and_values
 from ..memory.version import Entries
 from .ledger import Ledger
 
@@ -44,7 +45,7 @@ def sift(ledger: Ledger, offered: Entries, known_to_author: Entries | None = Non
         if known_to_author is not None and _follows_on(ledger, target, offered, known_to_author):
             continue
         sifted = _without_erased_items(ledger, store, target)
-        if _is_shell_of_forgotten(ledger, sifted, target):
+        if _is_shell_of_forgotten(ledger, offered, sifted, target):
             forgotten.add(target)
         elif sifted is not store:
             store, had_erased_items = sifted, True
@@ -69,24 +70,34 @@ def intake_of_edit(ledger: Ledger, name: str, edited: Sifted, last_change_in_cop
 def _follows_on(ledger: Ledger, target: str, offered: Entries, known: Entries) -> bool:
     """False for an entry that has been put back to one of our older versions."""
     at = instant(entry_of(offered, target))
-    is_unmoved = at == instant(entry_of(known, target))
-    return at is None or is_unmoved or not ledger.stamps.was_stamped(target, at)
+    if at == instant(entry_of(known, target)):
+        return True
+    return at is not None and not ledger.stamps.was_stamped(target, at)
 
 
 def _without_erased_items(ledger: Ledger, store: Entries, target: str) -> Entries:
-    if not ledger.erased_items.has_any(target):
+    """Its aliases count too: another computer may have merged or renamed the person."""
+    ids = list(filter(ledger.erased_items.has_any, [target, *aliases_of(store, target)]))
+    if not ids:
         return store
+    ours = ledger.current.store
     stamp = (entry_of(store, target) or {}).get(STAMP)
-    sieve = ledger.erased_items.sieve(target, ledger.history.change_that_gave(target, stamp))
-    return sieve.sparing(entry_of(ledger.current.store, target)).store(store, target)
+    seen_change = ledger.history.change_that_issued(target, stamp)
+    unseen: set[Fingerprint] = set()
+    for name in ids:
+        erased = ledger.erased_items.sieve(name, seen_change)
+        unseen |= erased.sparing(entry_of(ours, name)).fingerprints
+    return Sieve(unseen).sparing(entry_of(ours, target)).store(store, target)
 
 
-def _is_shell_of_forgotten(ledger: Ledger, store: Entries, target: str) -> bool:
-    """Without a stamp, a forgotten entry is known by having no text that is new."""
-    entry = entry_of(store, target) or {}
+def _is_shell_of_forgotten(ledger: Ledger, offered: Entries, sifted: Entries, target: str) -> bool:
+    """Without a stamp, or under a new id, a forgotten entry is known by having no new text."""
+    entry = entry_of(sifted, target) or {}
+    ids = aliases_of(offered, target)
+    if instant(entry) is None:
+        ids.append(target)
     return (
         target not in ledger.current.store
-        and instant(entry) is None
-        and ledger.stamps.has_tombstone(target)
+        and any(map(ledger.stamps.has_tombstone, ids))
         and not fingerprints_of(items_and_values(entry.items()))
     )

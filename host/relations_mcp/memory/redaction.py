@@ -7,7 +7,6 @@ work grows with the history, and not with the history times the entry.
 
 import json
 from bisect import bisect_left
-from collections.abc import Container
 from typing import Any, Literal
 
 from .delta import Delta, FieldDelta
@@ -20,9 +19,8 @@ _WHOLE_VALUES: tuple[Literal["old", "new", "lost"], ...] = ("old", "new", "lost"
 
 
 class Redaction:
-    def __init__(self, sieve: Sieve, newest: Entry | None, erased_ids: Container[str] = ()) -> None:
+    def __init__(self, sieve: Sieve, newest: Entry | None) -> None:
         self._sieve = sieve
-        self._erased_ids = erased_ids
         self._caught = {name: self._places_in(value) for name, value in (newest or {}).items()}
 
     def older(self, delta: Delta) -> Delta | None:
@@ -32,10 +30,6 @@ class Redaction:
         redacted, self._caught = self._redacted(delta, caught_after)
         if "saved" in delta:
             redacted["saved"], _ = self._redacted(delta["saved"], caught_after)
-        if "merged_from" in delta and delta["merged_from"] in self._erased_ids:
-            del redacted["merged_from"]
-        if "merged_into" in delta and delta["merged_into"] in self._erased_ids:
-            del redacted["merged_into"]
         return None if _as_stored(redacted) == _as_stored(delta) else redacted
 
     def _redacted(self, delta: Delta, after: _Places) -> tuple[Delta, _Places]:

@@ -1,7 +1,20 @@
 """What taking a change back does to entries that may have changed again since."""
 
-from .entry import FACT_LISTS, STAMP, Entry, as_list, entry_of, texts_in, without_stamp
+from collections.abc import Iterable
+
+from .entry import (
+    FACT_LISTS,
+    PRIVATE,
+    STAMP,
+    Entry,
+    as_list,
+    entry_of,
+    texts_in,
+    without,
+    without_stamp,
+)
 from .merge import merge_entry
+from .sieve import NOTHING, Sieve, fingerprints_of
 from .until import fact_key
 from .version import Entries, same
 
@@ -28,29 +41,41 @@ def taken_back(
 
 
 def handed_back(store: Entries, mover: str, holder: str, holder_before: Entry | None) -> Entries:
-    """After a merge is undone, for the mover's facts that were pinned, made private or given a
-    last day while the holder had them. They go back to the mover as they are now."""
+    """After a merge is undone, for what the mover brought and the holder has changed since.
+
+    Facts that were pinned, made private or given a last day go back as they are now. One that both
+    had stays with both, and is private with both if it has been made so.
+    """
     restored, staying = entry_of(store, mover), entry_of(store, holder)
     if restored is None or staying is None:
         return store
     strays = (_facts(restored) - _facts(holder_before)) & _facts(staying)
-    if not strays:
-        return store
-    restored, staying = dict(restored), dict(staying)
+    hushed = _facts(restored) & (_facts(staying, [PRIVATE]) - _facts(holder_before, [PRIVATE]))
+    moved = strays | hushed
+    restored = dict(restored)
+    staying = _without_note(staying, restored.get("notes"), holder_before)
     for name in FACT_LISTS:
-        moved = [item for item in texts_in(staying, name) if fact_key(item) in strays]
-        if moved:
+        copied = [item for item in texts_in(staying, name) if fact_key(item) in moved]
+        if _facts(staying, [name]) & strays:
             staying[name] = _without(strays, staying[name])
-        if moved or name in restored:
-            restored[name] = _without(strays, restored.get(name)) + moved
+        if copied or _facts(restored, [name]) & moved:
+            restored[name] = _without(moved, restored.get(name)) + copied
     store = store | {mover: restored, holder: staying}
-    if holder_before is None and not any(without_stamp(staying).values()):
+    if holder_before is None and strays and not any(without_stamp(staying).values()):
         del store[holder]  # a renaming, with nothing left under the new id
     return store
 
 
-def _facts(entry: Entry | None) -> set[str]:
-    return {fact_key(item) for name in FACT_LISTS for item in texts_in(entry or {}, name)}
+def _without_note(entry: Entry, note: object, before: Entry | None) -> Entry:
+    """The merge joined that note to the entry's, and later ones may have carried it along."""
+    if not isinstance(entry.get("notes"), str):
+        return dict(entry)
+    left = Sieve(fingerprints_of([note])).sparing(before).value(entry["notes"])
+    return without(entry, "notes") if left is NOTHING else entry | {"notes": left}
+
+
+def _facts(entry: Entry | None, lists: Iterable[str] = FACT_LISTS) -> set[str]:
+    return {fact_key(item) for name in lists for item in texts_in(entry or {}, name)}
 
 
 def _without(facts: set[str], items: object) -> list[object]:

@@ -20,11 +20,13 @@ class Fingerprint(NamedTuple):
 
 
 def fingerprint(value: Any) -> Fingerprint | None:
-    """The same for all spellings that `remove` takes for one. Blanks and numbers have none."""
+    """The same for all spellings that `remove` takes for one. A blank or a closeness has none."""
     if isinstance(value, str):
         key = fact_key(value)
+    elif not value or (isinstance(value, int | float) and 0 <= value <= 1):
+        key = ""
     else:
-        key = dump(value) if value and isinstance(value, dict | list) else ""
+        key = dump(value)
     if not key:
         return None
     digest = hashlib.sha256(key.encode()).digest()[:8]

@@ -6,12 +6,12 @@ from ..disk.eraser import Eraser
 from ..disk.person import Person
 from ..disk.workspace import Workspace
 from ..errors import RefusalError, RelationsError
-from ..memory.entry import PRIVATE, entry_of, texts_in
 from ..memory.limits import MAX_CALL, check_text
 from ..memory.matching import match, nearest
 from ..memory.text import item_key, listing
 from ..memory.until import fact_key
 from ..recall.hints import on_unknown_id
+from .history import secrets
 from .remains import tell_where_text_remains
 
 
@@ -61,10 +61,11 @@ def forget_items(workspace: Workspace, target_id: str, items: list[str]) -> tupl
     person = _person(workspace, workspace.resolve(target_id))
     held = list(dict.fromkeys(text for text in person.texts() if isinstance(text, str)))
     erased_before = workspace.ledger.erased_items.sieve(person.target)
-    if missed := [item for item in match(items, held).missed if not erased_before.catches(item)]:
+    found, missed = match(items, held)
+    if missed := [item for item in missed if not erased_before.catches(item)]:
         raise _not_found(workspace, person.target, missed, held)
     Eraser(workspace, person).erase_items(items)
-    tell_where_text_remains(workspace, items)
+    tell_where_text_remains(workspace, sorted(found.union(items)))
     return person.target, True
 
 
@@ -90,8 +91,8 @@ def _not_found(
     workspace: Workspace, person: str, missed: list[str], held: list[str]
 ) -> RefusalError:
     if workspace.source != "Claude":  # the owner sees private items only by asking for them
-        secrets = set(map(fact_key, texts_in(entry_of(workspace.store, person) or {}, PRIVATE)))
-        held = [text for text in held if fact_key(text) not in secrets]
+        hidden = secrets(workspace.store, workspace.history)
+        held = [text for text in held if fact_key(text) not in hidden]
     near = nearest(missed, held)
     hints = [f"Nearest: {listing(near, 9)}."] if near else on_unknown_id(person, workspace.store)
     text = f"Nothing was erased: {listing(missed)} was not found in {person!r} or its history."

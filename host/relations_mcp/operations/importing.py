@@ -81,11 +81,20 @@ def make_way(files: Files, path: Path, replaces: bool) -> list[Notice]:
 def apply(workspace: Workspace, incoming: Entries, replaces: bool) -> list[Event]:
     before = workspace.store
     ledger = workspace.ledger
-    intake = _intake(before, incoming, replaces, sift(ledger, incoming), workspace.owner_id)
+    sifted = sift(ledger, incoming)
+    intake = _intake(before, incoming, replaces, sifted, workspace.owner_id)
     workspace.advise(intake.advice)
-    for target in incoming if replaces else ():
-        ledger.stamps.lift_tombstone(target)
-    workspace.commit(intake.store, stamps=intake.stamps, lost=intake.lost)
+    stamps = list(intake.stamps)
+    if replaces:
+        for target in incoming:
+            ledger.stamps.lift_tombstone(target)
+    else:
+        # If these kept their old stamps, any old file with one would pass for one read since.
+        for target in intake.store.keys() - before.keys():
+            was_cut = sifted.store.get(target) is not incoming.get(target)
+            if was_cut or any(ledger.history.rows_of_id(target)):
+                stamps.append(target)
+    workspace.commit(intake.store, stamps=stamps, lost=intake.lost)
     return _events(before, intake)
 
 

@@ -22,6 +22,7 @@ def undo(workspace: Workspace, change: int | None) -> tuple[int, list[Event]]:
     lineage = workspace.history.lineage()
     _check_moves(workspace.store, lineage, change)
     store, overtaken = _store_without(workspace, rows, lineage)
+    _check_rejoined(workspace.store, store, lineage, change)
     current = workspace.store
     if same(store, current):
         raise RefusalError(
@@ -100,6 +101,19 @@ def _check_moves(store: Entries, lineage: Lineage, change: int) -> None:
                 "id-taken",
                 f"Change {change} was not undone: {move.mover!r} is the id of another target by "
                 "now.",
+                id=move.mover,
+                holders=[move.mover],
+            )
+
+
+def _check_rejoined(before: Entries, after: Entries, lineage: Lineage, change: int) -> None:
+    """Redoing a merge takes only what came out of it, and must leave nobody half merged."""
+    for move in lineage.moves_in(change):
+        if move.way == "out" and (move.mover in after or move.mover not in before):
+            raise RefusalError(
+                "id-taken",
+                f"Change {change} was not undone: {move.mover!r} has changed since it was parted "
+                f"from {move.holder!r}. To join the two again, merge them.",
                 id=move.mover,
                 holders=[move.mover],
             )

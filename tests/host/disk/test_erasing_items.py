@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from relations_mcp.errors import RelationsError
 from relations_mcp.memory.blanking import blanked
 from relations_mcp.memory.delta import deltas_between, revert
 from relations_mcp.memory.redaction import Redaction
@@ -109,13 +110,16 @@ def test_an_item_that_an_undone_merge_left_with_someone_else(home, wire, gone):
 
 def test_one_miss_refuses_all_and_names_the_nearest(home, stale):
     before = home.snapshot()
-    refusal = home.refusal("forget_relation", target_id="owner", items=["雨", "暗証番号は4812"])
-    assert PIN in refusal and home.snapshot() == before
+    with pytest.raises(RelationsError, match=PIN):
+        erase(home, "雨", "暗証番号は4812")
+    assert home.snapshot() == before
     assert "not found" in home.refusal("forget_relation", target_id="nobody", items=[PIN])
 
 
-def test_a_miss_on_the_terminal_gives_no_secret_away(home):
+@pytest.mark.parametrize("removed", [[], [PIN]])
+def test_a_miss_on_the_terminal_gives_no_secret_away(home, removed):
     home.update(private=[PIN], likes=["雨"])
+    home.update(remove=removed)
     assert PIN not in home.cli("forget", "owner", "--item", "暗証番号", "-y", status=1).stderr
 
 
@@ -137,6 +141,34 @@ def test_no_stale_editor_or_old_import_brings_it_back(home, stale, gone, tmp_pat
         (tmp_path / "old.json").write_bytes(canonical({"owner": {"pinned": [PIN], **stamp}}))
         assert PIN not in home.cli("import", tmp_path / "old.json", "--dry-run").stdout
         assert "erased" in home.cli("import", tmp_path / "old.json").stderr and gone()
+
+
+def test_an_old_stamp_that_has_come_back_lets_nothing_in(home, stale, gone):
+    erase(home, PIN)
+    home.cli("import", "--replace", home.set_aside("unapplied")[0])
+    home.write(stale)
+    assert "erased" in home.read() and gone()
+
+
+def test_importing_an_old_file_twice_lets_nothing_in(home, tmp_path):
+    home.update("hana", likes=[PIN])
+    home.relations.undo(1)
+    erase(home, PIN, target="hana")
+    entry = {"likes": [PIN, "花"], "updated_at": "2020-01-01T00:00:00+09:00"}
+    (tmp_path / "old.json").write_bytes(canonical({"hana": entry}))
+    for _ in range(2):
+        home.cli("import", tmp_path / "old.json")
+    assert home.store["hana"]["likes"] == ["花"]
+
+
+def test_an_old_file_without_stamps_that_is_put_on_the_board(home, wire, gone):
+    old = canonical({"owner": {"likes": [PIN, "雨"]}})
+    home.write(old)
+    erase(home, PIN)
+    wire.board.file.write_bytes(old)
+    wire.board.store.forget_revision()
+    home.read()
+    assert gone()
 
 
 @pytest.mark.parametrize("program_writes", [False, True])
@@ -172,7 +204,7 @@ def test_the_reply_says_where_the_text_still_stands(home):
     home.update("jiro", remove=[PIN])
     home.update("taro", likes=[PIN])
     home.update(important=[PIN], notes=f"たしか{PIN}だった")
-    reply = erase(home, PIN)
+    reply = erase(home, "暗証番号は４８２１")
     for place in ("'taro.likes'", "'owner.notes'", "history of 'jiro'", "'mofu'"):
         assert place in reply
     assert "kuro" not in reply and sibling.store["owner"]["important"] == [PIN]

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support import released
-from tests.support.home import canonical, files_holding, unstamped
+from tests.support.home import Home, canonical, files_holding, unstamped
 
 SECRET = "ひみつの住所"
 LATEST_RELEASE = "8bf4e73"
@@ -242,3 +242,78 @@ def test_a_fact_that_either_side_holds_private_stays_private(home, tmp_path):
     home.write(store)
     home.read()
     assert (home.store["taro"]["likes"], home.store["taro"]["private"]) == ([], [SECRET, "虫"])
+
+
+def test_undoing_a_merge_takes_the_note_out_of_a_later_one(home, merged, gone):
+    home.update("taro", notes=home.store["taro"]["notes"] + "\n背が伸びた")
+    home.relations.undo(3)
+    home.relations.forget("hana")
+    assert gone() and home.store["taro"]["notes"] == "元気\n背が伸びた"
+
+
+def test_a_fact_of_both_that_was_made_private_is_private_with_both(home):
+    home.update("hana", likes=[SECRET])
+    home.update("taro", likes=[SECRET])
+    home.update("taro", merge_from="hana")
+    home.update("taro", private=[SECRET])
+    home.relations.undo(3)
+    kept = {"likes": [], "private": [SECRET]}
+    assert unstamped(home.store) == {"hana": kept, "taro": kept}
+
+
+@pytest.mark.parametrize("has_its_alias", [True, False])
+def test_a_merge_is_not_half_redone(home, merged, has_its_alias):
+    home.update("taro", likes=["海"], remove=[] if has_its_alias else ["hana"])
+    home.relations.undo(3)
+    home.update("hana", likes=["歌"])
+    assert "changed since it was parted" in home.refusal("undo_relation_change", change_id=5)
+
+
+def test_forgetting_a_later_bearer_of_an_id_leaves_the_earlier_ones_past_theirs(home):
+    home.update("hana", likes=[SECRET])
+    home.update("花子", merge_from="hana")
+    home.relations.undo(2)
+    home.update("花子", likes=["歌"])
+    home.update("hana", merge_from="花子")
+    home.relations.undo(5)
+    home.relations.forget("花子")
+    home.relations.forget("hana")
+    assert files_holding(SECRET, home.folder) == []
+
+
+def test_a_number_is_forgotten_like_a_text(home):
+    home.write({"hana": {"tel": 9012345678}, "taro": {}})
+    home.update("taro", merge_from="hana")
+    home.relations.undo(None)
+    home.relations.forget("hana")
+    assert files_holding("9012345678", home.folder) == []
+
+
+@pytest.mark.parametrize("items", [None, [SECRET]])
+@pytest.mark.parametrize("new_id", ["taro", "花子"])
+def test_another_computers_merge_brings_nothing_back(home, wire, gone, tmp_path, items, new_id):
+    home.update("hana", likes=[SECRET, "花"])
+    home.update("taro", likes=["虫"])
+    other = Home(tmp_path / "other")
+    other.plug(wire)
+    other.read()
+    other.update(new_id, merge_from="hana")
+    wire.is_plugged_in = False
+    home.relations.forget("hana", items)
+    wire.is_plugged_in = True
+    home.read()
+    assert gone() and "虫" in home.store["taro"]["likes"]
+    assert gone("花") == (items is None)
+
+
+def test_an_imported_stamp_does_not_show_what_an_editor_has_seen(home, tmp_path):
+    home.update("taro", likes=["虫"])
+    home.update("hana", likes=["花"])
+    old = tmp_path / "old.json"
+    old.write_bytes(home.copy.read_bytes())
+    home.relations.undo(2)
+    home.update("jiro", likes=["海"])
+    home.cli("import", old)
+    home.write(old.read_bytes())
+    home.read()
+    assert home.store["jiro"]["likes"] == ["海"]
