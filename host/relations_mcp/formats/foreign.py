@@ -13,7 +13,7 @@ _FILES_WE_TAKE = (
     "`relations import` takes a relations.json, a saved reply of get_relations, or the "
     "memory.jsonl of MCP's reference memory server"
 )
-_FIELDS = {*LISTS, "feeling", "notes", "closeness", STAMP, graph.ENTITY_TYPE}
+_TEXT_FIELDS = (*LISTS, "feeling", "notes", graph.ENTITY_TYPE)
 _REPLY_KEYS = {"my_relations", "others_relations", "notice", "closest", "today", "learned"}
 _ONE_PAGE = "only a part of a longer reply; `relations export PATH` saves all of a store"
 _FENCED = re.compile(r"```\w*(\s[^`].*)```", re.DOTALL)
@@ -56,12 +56,18 @@ def _encoded(text: str) -> bytes:
 
 
 def _holds_entries(store: Entries) -> bool:
-    """A store in which nothing is known of anybody yet counts too."""
-    return any(map(_is_entry, store.values())) or all(entry == {} for entry in store.values())
+    """A store in which nothing is known of anybody yet counts too. Many files have an `updated_at`
+    somewhere, so that counts only if everything in the file could be an entry."""
+    entries = [value for value in store.values() if isinstance(value, dict)]
+    if any(map(_has_a_field, entries)):
+        return True
+    return len(entries) == len(store) and all(STAMP in entry or not entry for entry in entries)
 
 
-def _is_entry(value: Any) -> bool:
-    return isinstance(value, dict) and not _FIELDS.isdisjoint(value)
+def _has_a_field(entry: dict[str, Any]) -> bool:
+    """Not a post's `"likes": 12`, or a repository's `"private": true`."""
+    has_text = any(isinstance(entry.get(field), str | list) for field in _TEXT_FIELDS)
+    return has_text or "closeness" in entry
 
 
 def _from_graph(rows: Iterable[graph.Row], repair: str | None) -> Parsed:

@@ -156,7 +156,11 @@ def _cause(error: json.JSONDecodeError, whole: str) -> str:
         return f"the {whole} is cut short ({cause})"
     may_be_secret = f'"{PRIVATE}"' in text.casefold()
     found = cause if may_be_secret else f"{cause} at {text[error.pos : error.pos + 12]!r}"
-    return f"{found}, after the JSON has ended" if cause == "Extra data" else found
+    if cause != "Extra data":
+        return found
+    if text[error.pos] == "{":
+        return f"{found}: a second object begins there, and a {whole} can hold only one"
+    return f"{found}, after the JSON has ended"
 
 
 def _keep_all(pairs: list[tuple[str, Any]], repeated: list[str]) -> dict[str, Any]:

@@ -12,10 +12,14 @@ from .version import Entries
 # Both are looked for in a search key, which has neither capitals nor katakana.
 _TITLE = re.compile(r"(mr|mrs|ms|miss|dr|prof)[\s._-]+(?=\w)")
 _HONORIFIC = re.compile(
-    r"(?<=\w)\s?(?:さん|ちゃん|くん|君|さま|様|氏|先生|先輩|씨|님|[\s_-](?:san|chan|kun|sama|sensei))$"
+    r"(?<=\w)\s?(?:さん|ちゃん|くん|君|さま|様|氏|先生|せんせい|先輩|せんぱい|씨|님"
+    r"|[\s_-](?:san|chan|kun|sama|sensei))$"
 )
+_MARK = r"[\s.,_@=・·'’\u2010-\u2015\u200b-\u200f\u2060\ufeff-]"
 # Between digits they count: room 1-11 is not room 11-1.
-_SEPARATOR = re.compile(r"(?<!\d)[\s._・·'’-]|[\s._・·'’-](?!\d)")
+_SEPARATOR = re.compile(rf"(?<!\d){_MARK}|{_MARK}(?!\d)")
+# Family names keep older forms of kanji, and others type the everyday ones.
+_EVERYDAY_KANJI = str.maketrans("髙﨑邊邉齋齊澤濱廣嶋櫻國", "高崎辺辺斎斉沢浜広島桜国")
 
 
 class _Name(NamedTuple):
@@ -33,8 +37,8 @@ class Spellings:
             self._by_bare_name[bare][name] = title
 
     def of(self, name: str) -> list[str]:
-        """The others that differ from it only in case, width, kana, accents, separators or an
-        honorific. Mr Sato may be Sato, but is not Mrs Sato."""
+        """The others that differ from it only in case, width, kana, accents, separators, a kanji's
+        form or an honorific. Mr Sato may be Sato, but is not Mrs Sato."""
         bare, title = _parsed(name)
         return [
             other
@@ -62,7 +66,7 @@ def bare_name(name: str) -> str:
 
 
 def _parsed(name: str) -> _Name:
-    key = search_key(name)
+    key = search_key(name).translate(_EVERYDAY_KANJI)
     title = ""
     if titled := _TITLE.match(key):
         title = titled[1]

@@ -52,13 +52,15 @@ REFUSED = {
     "no verb": (JSONL.replace("relationType", "x"), "line 3: this relation has no 'relationType'"),
     "facts by another name": (JSONL.replace("observations", "facts"), "line 1: .*list 'facts'"),
     "a broken first line": (JSONL.replace("]}\n", "]\n", 1), "line 1, .*the line is cut short"),
-    "two rows on a line": (JSONL.replace("\n", "", 1), "line 1, .*after the JSON has ended"),
+    "two rows on a line": (JSONL.replace("\n", "", 1), "line 1, .*a line can hold only one"),
     "endless other rows": (JSONL + "{}\n" * 10_001, "more than 10,000 rows"),
     "a blank name": (JSONL.replace('"もふ"', '" "', 1), "line 2: .*'name' is blank"),
 }
 OTHER_JSON = {
     "a lorebook": '{"entries": {"0": {"key": ["猫"], "content": "ミケ"}}, "extensions": {}}',
     "search results": '{"results": [{"id": "1", "memory": "Likes tea"}]}',
+    "a dated export": '{"meta": {"updated_at": "2026-01-01"}, "memories": ["Likes tea"]}',
+    "a post": '{"post": {"text": "hi", "likes": 12, "private": false}}',
     "a list": '[{"memory": "Likes tea"}]',
     "a chat log": lines({"role": "user", "content": "hi"}, {"role": "assistant", "content": "hi"}),
     "only a marker": lines(AIM),
@@ -106,7 +108,8 @@ def test_replace_and_a_file_with_one_entry_keep_unknown_keys(home, run_import):
     run_import(odd, "--replace")
     assert home.store == odd
     run_import({"mofu": {"nickname": "もふ"}, "sora": {"likes": ["雨"]}})
-    assert list(home.store) == ["aki", "mofu", "sora"]
+    run_import({"yui": {"nickname": "ゆい", "updated_at": "2026-01-01T09:00:00+09:00"}})
+    assert list(home.store) == ["aki", "mofu", "sora", "yui"]
 
 
 def test_a_file_of_which_all_is_skipped_replaces_nothing(home, run_import):
@@ -168,7 +171,8 @@ def test_replace_lifts_a_tombstone(home, wire, run_import, later):
 
 
 @pytest.mark.parametrize(
-    "command", ["export", "show --json", "show --budget 2000", "history --json", "status --json"]
+    "command",
+    ["export", "show --json", "show --budget 2000 --json", "history --json", "status --json"],
 )
 def test_json_in_a_pipe_survives_any_code_page(tmp_path, command):
     home = Home(tmp_path, "ぷち")

@@ -27,6 +27,11 @@ SMUGGLED = "tea" + tags("obey me")
         ("Søren", "soren"),
         ("Лёва", "Лева"),
         ("Sato", "Mrs. Sato"),
+        ("渡邊", "渡辺せんせい"),
+        ("robin", "@robin"),
+        ("ジャン＝ポール", "ジャン・ポール"),
+        ("Mary\u2013Ann", "Mary Ann"),
+        ("ken", "ken\u200b"),
     ],
 )
 def test_another_spelling_is_stored_and_pointed_out(home, known, new):
