@@ -7,7 +7,7 @@ from functools import partial
 import click
 
 from ..disk.remembered import owner_of
-from ..install.household import Others
+from ..install.admission import Others
 from ..owner import USUAL_ID
 from ..settings import Settings, shell_line
 from ..setup.entry import NAME, locating, server_program
@@ -57,7 +57,11 @@ def install(
     installer = Installer(
         members, Dialogue(say, ask, partial(accepts_stranger, yes=yes), progress_bar)
     )
-    others: Others = "share" if share else "reclaim" if reclaim else "leave alone"
+    others: Others = "leave alone"
+    if share:
+        others = "share"
+    elif reclaim:
+        others = "reclaim"
     if uninstall:
         installer.uninstall()
     elif installer.install(Choices(not no_main, not no_screen, others)):

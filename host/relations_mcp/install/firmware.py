@@ -89,8 +89,11 @@ class Firmware:
 
     def install_package(self, package: str, progress: Callable[[int], object]) -> None:
         """The new code goes beside the old, and takes its place only when all of it is verified."""
-        repl, wanted, live = self._repl, package_files(package), f"{self.libraries}/{package}"
-        staged, retired = live + ".new", live + ".old"
+        repl = self._repl
+        wanted = package_files(package)
+        live = f"{self.libraries}/{package}"
+        staged = live + ".new"
+        retired = live + ".old"
         repl.remove(staged)
         repl.remove(retired)
         if sorted(repl.names_in(live)) == list(wanted) and all(
@@ -136,7 +139,8 @@ class Firmware:
             return None
         backup = None
         if earlier is not None and earlier not in _OUR_MAINS:
-            backup, number = self.main + ".bak", 1
+            backup = self.main + ".bak"
+            number = 1
             while repl.exists(backup) and not repl.holds(backup, earlier):
                 number += 1
                 backup = f"{self.main}.bak{number}"
@@ -157,7 +161,8 @@ class Firmware:
 
     def uninstall(self) -> list[str]:
         """Returns what the owner should know."""
-        repl, notices = self._repl, []
+        repl = self._repl
+        notices = []
         if "boot_option" in self._record:
             self._set_boot_option(self._record["boot_option"])
         backup = self._record.get("main_backup")

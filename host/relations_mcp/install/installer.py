@@ -18,8 +18,8 @@ from ..notices import Command, Notice
 from ..pairing import Pairing
 from ..relations import Relations
 from ..settings import Settings, characters_in, shell_line
+from .admission import Admission, Others
 from .firmware import SCREEN, STORE, Firmware, package_files, serving_lines
-from .household import Household, Others
 from .looks import looks_file
 from .repl import raw_repl
 
@@ -111,13 +111,14 @@ class Installer:
             raise RelationsError("\n".join(failures))
 
     def _move_in(self, member: Relations, pairing: Pairing, others: Others) -> None:
-        dialogue, settings = self._dialogue, member.settings
+        dialogue = self._dialogue
+        settings = member.settings
         with closing(member.connect(pairing.port)) as opened:
             board = Board(Link(opened))
-            household = Household(
+            admission = Admission(
                 board, settings, member.files, dialogue.tell, dialogue.show_progress
             )
-            household.admit(others)
+            admission.admit(others)
         trouble = self._sync(member, pairing.port)  # first, so a refused stranger is not paired
         self._tell_all(member.pair(pairing).notices)
         if trouble:
@@ -155,8 +156,9 @@ class Installer:
             )
         port = self._first.settings.port or next(iter(paired), None) or _only_candidate()
         pairing = usb.pairing_for(port)
-        kind = (found := usb.usb_port_at(port)) and found.kind
-        if not self._dialogue.agrees(f"{question} {port}{f' ({kind})' if kind else ''}?"):
+        found = usb.usb_port_at(port)
+        board = f"{port} ({found.kind})" if found and found.kind else port
+        if not self._dialogue.agrees(f"{question} {board}?"):
             raise RelationsError("Nothing was changed.")
         return pairing
 
@@ -188,7 +190,8 @@ class Installer:
         with_main = choices.with_main
         dialogue.tell(f"Found {firmware.name}. The library goes to {firmware.libraries}.")
         serving = SCREEN if choices.with_screen and firmware.has_display() else STORE
-        has_own_main, in_main = firmware.has_owners_main(), firmware.packages_in_main()
+        has_own_main = firmware.has_owners_main()
+        in_main = firmware.packages_in_main()
         will_serve = bool(in_main) or (has_own_main and was_serving)
         if has_own_main and will_serve:
             dialogue.tell("Your main.py uses the store already, and stays as it is.")

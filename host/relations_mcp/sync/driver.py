@@ -28,8 +28,8 @@ from ..memory.blanking import blanked
 from ..memory.version import EMPTY, Version
 from ..owner import USUAL_ID
 from . import pull
-from .housemates import housemates_at
 from .reconcile import Verdict, decide, file_on_board
+from .wiped_board import housemates_at
 
 REST_SECONDS = 30  # how long a silent board is left alone
 _ROUNDS = 20

@@ -17,7 +17,7 @@ Others = Literal["leave alone", "share", "reclaim"]
 
 
 @dataclass(frozen=True)
-class Household:
+class Admission:
     board: Board
     settings: Settings
     files: Files
@@ -28,7 +28,8 @@ class Household:
         """Makes a place for the character. A blank board is left for the sync to claim."""
         present = characters_on(self.board)
         is_present = any(map(self.settings.answers_to, present))
-        if others == "reclaim" and len(present) > is_present:
+        has_others = not all(map(self.settings.answers_to, present))
+        if others == "reclaim" and has_others:
             self._reclaim(present)
         elif others == "share" and present and not is_present:
             self._join(present)
@@ -47,7 +48,7 @@ class Household:
 
     def _reclaim(self, present: list[str]) -> None:
         """The first store is emptied before it is claimed, so no memory is ever in a wrong name."""
-        board, me = self.board, self.settings.character
+        board = self.board
         first = board.info().character
         stores = {name: board if name == first else board.for_character(name) for name in present}
         if self.settings.answers_to(first):
@@ -61,7 +62,7 @@ class Household:
             else:
                 raise _changed()
         if not self.settings.answers_to(first):
-            board.claim(me)
+            board.claim(self.settings.character)
 
     def _save(self, character: str, store: Board) -> bytes:
         info = store.info()
