@@ -19,7 +19,9 @@ from ..board.whose import who_is_on
 from ..errors import RelationsError
 from ..housemates import settings_for
 from ..relations import Relations
-from ..settings import Settings, characters_dir, characters_in, port_in
+from ..settings import Settings, characters_in, port_in
+from ..setup.places import Places
+from ..setup.served import claude_codes_characters, with_claudes_owner
 from .new_character import check_name
 from .terminal import agrees, inert, progress_bar, warn
 
@@ -68,29 +70,35 @@ def names_character() -> bool:
 
 
 def settings(*, asks_board: bool = True, only_looks: bool = False, usual: str = "") -> Settings:
-    """With no character named it takes `usual`, this computer's only one, or the named board's."""
+    """With no character named it takes `usual`, this computer's only one, the named board's, or
+    the one that Claude Code has."""
     environ = environment()
+    places = Places(environ)
     if not environ.get("CHARACTER_ID"):
-        names = characters_in(characters_dir(environ))
+        names = characters_in(places.characters)
         if len(names) != 1 and asks_board:
             names = _characters_at(port_in(environ), may_restart=not only_looks) or names
-        environ["CHARACTER_ID"] = usual or _pick_character(names)
-    return Settings.from_environment(environ)
+        environ["CHARACTER_ID"] = usual or _pick_character(names or claude_codes_characters(places))
+    return with_claudes_owner(Settings.from_environment(environ), places)
 
 
 def household(*, only_looks: bool = False) -> list[Settings]:
-    """Everyone on this computer or, if it is new, on the named board."""
+    """Everyone on this computer. If it is new, those on the named board, or Claude Code's one."""
     if names_character():
         raise click.UsageError("--household is everyone, so it doesn't go with --character.")
     environ = environment()
-    folder = characters_dir(environ)
-    names = characters_in(folder) or _characters_at(port_in(environ), may_restart=not only_looks)
+    places = Places(environ)
+    names = (
+        characters_in(places.characters)
+        or _characters_at(port_in(environ), may_restart=not only_looks)
+        or claude_codes_characters(places)
+    )
     if not names:
         raise RelationsError(
-            f"{folder} has no character. Set PETIT_DATA_DIR, or name a board that has some with "
-            "--port."
+            f"{places.characters} has no character. Run `relations setup`, set PETIT_DATA_DIR, or "
+            "name a board that has some with --port."
         )
-    return settings_for(names, environ)
+    return [with_claudes_owner(one, places) for one in settings_for(names, environ)]
 
 
 def relations(*, only_looks: bool = False) -> Relations:
@@ -145,8 +153,10 @@ def _characters_at(port: str | None, may_restart: bool) -> list[str]:
 
 
 def _pick_character(names: list[str]) -> str:
-    if len(names) <= 1:
-        return "".join(names)
+    if not names:
+        return ""
+    if len(names) == 1:
+        return names[0]
     if sys.stdin.isatty():
         choice = click.Choice([inert(name) for name in names])
         return str(click.prompt("Which character", type=choice, err=True))

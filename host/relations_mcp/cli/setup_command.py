@@ -15,7 +15,8 @@ from ..settings import Settings, characters_in
 from ..setup.entry import NAME, ServerEntry, variables_of
 from ..setup.places import Places
 from ..setup.plan import Plan, plan_for_claude_code, plan_for_home, plan_removal
-from ..setup.servers import claude_codes_character, petits_in
+from ..setup.served import served_to
+from ..setup.servers import petits_in
 from ..setup.variables import settings_in
 from . import options
 from .new_character import check_name, no_such_character
@@ -62,7 +63,8 @@ def _addition(places: Places, with_extension: bool) -> Callable[[], Plan]:
         named = _named_petit()
         household = [named] if named else settings_for(petits_in(places), places.environ)
         return partial(plan_for_home, places, household, with_extension)
-    settings = options.settings(usual=claude_codes_character(places), asks_board=False)
+    served = served_to("", places)
+    settings = options.settings(usual=served.character if served else "", asks_board=False)
     check_name(settings, may_make_it=True)
     say(f"{places.data} is not a Petit's home, so Claude Code gets {settings.character!r}.\n")
     return partial(plan_for_claude_code, places, settings)

@@ -1,10 +1,12 @@
 """A server's entry in a file of Claude's: knowing ours and the original's, and writing ours."""
 
 import re
+import shlex
 import shutil
 import sys
 import sysconfig
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,11 @@ NAME = "relations"
 ServerEntry = dict[str, Any]
 
 # The original's program has the same name as ours.
-_PROGRAM = re.compile(r"(?<![\w-])(relations[-_]mcp|m5-petit-relations)")
+_PROGRAM = re.compile(r"(?<![\w-])relations[-_]mcp")
+_ORIGINALS_FOLDER = re.compile(r"m5-petit-relations(?![\w-])")
+_PATHS = ("PETIT_DATA_DIR", "CHARACTERS_DIR", "RELATIONS_PATH")
+_ASSIGNMENT = re.compile(rf"(CHARACTER_ID|OWNER_ID|OWNER_NAME|{'|'.join(_PATHS)})=(.+)")
+_SHELLS = ("sh", "bash", "zsh")
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
 
@@ -37,10 +43,26 @@ def command_of(entry: object) -> list[str]:
 
 
 def variables_of(entry: object) -> dict[str, str]:
-    variables = entry.get("env") if isinstance(entry, dict) else None
-    if not isinstance(variables, dict):
-        return {}
-    return {name: str(value) for name, value in variables.items() if value not in (None, "")}
+    """Those in `env`, and settings in the command, as in `env OWNER_ID=aki uv run …`."""
+    env = entry.get("env") if isinstance(entry, dict) else None
+    pairs = env.items() if isinstance(env, dict) else ()
+    variables = {name: str(value) for name, value in pairs if value not in (None, "")}
+    assignments = map(_ASSIGNMENT.fullmatch, _words_of(command_of(entry)))
+    return variables | {found[1]: found[2] for found in assignments if found}
+
+
+def variables_to_keep(old: ServerEntry) -> dict[str, str]:
+    """Its variables, as they must be to mean the same under our command."""
+    variables = variables_of(old)
+    command = command_of(old)
+    if not _is_this_program(command):
+        variables.pop("PYTHONPATH", None)  # it would lead to the original's package of our name
+    if "--directory" in command[:-1]:
+        folder = command[command.index("--directory") + 1]
+        for name in variables.keys() & _PATHS:
+            if not variables[name].startswith(("/", "~", "$", "%")):
+                variables[name] = str(Path(folder, variables[name]))
+    return variables
 
 
 def expanded(variables: Mapping[str, str], environ: Mapping[str, str]) -> dict[str, str]:
@@ -52,22 +74,20 @@ def expanded(variables: Mapping[str, str], environ: Mapping[str, str]) -> dict[s
     return {name: _VARIABLE.sub(value_of, value) for name, value in variables.items()}
 
 
-def find_server(servers: Mapping[str, object], character: str) -> str | None:
-    """The name under which that character has this server or the original."""
-    if NAME in servers:
-        line = " ".join(command_of(servers[NAME]))
-        is_one = NAME in line or "CHARACTER_ID" in variables_of(servers[NAME])
-        return NAME if is_one else None
-    for name, entry in servers.items():
-        is_theirs = variables_of(entry).get("CHARACTER_ID", character) == character
-        if is_theirs and _PROGRAM.search(" ".join(command_of(entry))):
-            return name
-    return None
+def is_relations_server(name: str, entry: object) -> bool:
+    """This server or the original. A folder alone proves nothing: a file server may name it too."""
+    line = " ".join(command_of(entry))
+    if _PROGRAM.search(line):
+        return True
+    has_character = "CHARACTER_ID" in variables_of(entry)
+    if name == NAME:
+        return has_character or NAME in line
+    return "m5-petit-relations" in line and (has_character or NAME in name)
 
 
 def is_the_original(command: list[str]) -> bool:
     """By the folder that it is run from."""
-    return any(Path(word).name == "m5-petit-relations" for word in command)
+    return any(map(_ORIGINALS_FOLDER.search, command)) and not _is_this_program(command)
 
 
 def locating(settings: Settings) -> dict[str, str]:
@@ -89,6 +109,21 @@ def our_entry(old: ServerEntry, variables: Mapping[str, str]) -> ServerEntry:
     if not arguments:
         del entry["args"]
     return entry | {"alwaysLoad": True}  # or `claude -p` may start without waiting for it
+
+
+def _is_this_program(command: list[str]) -> bool:
+    ours = server_program()
+    return command[: len(ours)] == ours
+
+
+def _words_of(command: list[str]) -> list[str]:
+    """A shell's are those of the line that it is given."""
+    if command and Path(command[0]).name in _SHELLS:
+        words = shlex.shlex(command[-1], posix=True, punctuation_chars=True)
+        words.whitespace_split = True
+        with suppress(ValueError):
+            return list(words)
+    return command
 
 
 def _server_flags(command: list[str]) -> list[str]:

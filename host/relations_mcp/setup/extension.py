@@ -9,7 +9,8 @@ from .places import Places
 def add_extension(places: Places) -> Edit | None:
     name, text = _extension_for(places)
     path = places.extensions / name
-    before, record = read_text(path), Record.of(path)
+    before = read_text(path)
+    record = Record.of(path)
     if before == text:
         return None
     if before is not None and not record:

@@ -15,10 +15,10 @@ from ..settings import Settings
 from ..sync.status import Problem
 from . import permissions
 from .edit import LeftAloneError
-from .entry import command_of, find_server, is_the_original, variables_of
+from .entry import command_of, is_the_original, variables_of
 from .json_file import JsonFile
 from .places import Places
-from .servers import SERVERS, claude_codes_file, petits_in
+from .servers import SERVERS, claude_codes_file, find_server, petits_in
 from .variables import foreign_data_folder, is_own, settings_in
 
 _CURE = "Run `relations setup`."
@@ -59,19 +59,20 @@ class _Examination:
             self._findings.advice.append(message)
 
     def _servers_file(self) -> JsonFile | None:
-        places, character = self._places, self._settings.character
+        character = self._settings.character
         if self._is_petit:
-            return JsonFile(places.servers_of(character), SERVERS, dict)
-        file = claude_codes_file(places, character)
+            return JsonFile(self._places.servers_of(character), SERVERS, dict)
+        file = claude_codes_file(self._places, character)
         return file if file.before is not None else None
 
     def _server(self, file: JsonFile) -> None:
-        settings, places = self._settings, self._places
-        name = find_server(file.held, settings.character)
+        places = self._places
+        name = find_server(file, self._settings.character)
         if name is None:
             self._lacks("claude-server", f"Claude has no relations server in {file.path}. {_CURE}")
             return
-        variables, command = variables_of(file.held[name]), command_of(file.held[name])
+        variables = variables_of(file.held[name])
+        command = command_of(file.held[name])
         if folder := foreign_data_folder(variables, places):
             self._findings.advice.append(
                 f"{file.path} names the data folder {folder}, which is not here. If Claude runs in "
@@ -112,7 +113,8 @@ class _Examination:
         given = served.given_owner.id
         if not given:
             return
-        state, store = last_state(served), _store_of(served)
+        state = last_state(served)
+        store = _store_of(served)
         is_new = state.owner_id != given
         other = state.owner_id if is_new else state.former_owner_id
         held = meanings(store, other, USUAL_ID)

@@ -72,7 +72,8 @@ class JsonText:
 
     def without(self, keys: Keys, name: str) -> "JsonText":
         container = self._container(keys)
-        children, child = container.children, container.child(name)
+        children = container.children
+        child = container.child(name)
         if len(children) == 1:
             return self._spliced(container.start, container.end, "")
         if child == children[0]:

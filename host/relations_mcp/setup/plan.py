@@ -10,10 +10,11 @@ from ..errors import RelationsError
 from ..settings import Settings, characters_in
 from . import permissions
 from .edit import Edit, LeftAloneError, record_path
-from .entry import ServerEntry, our_entry, variables_of
+from .entry import ServerEntry, command_of, our_entry, variables_of, variables_to_keep
 from .extension import add_extension, remove_extension
 from .json_file import JsonFile
 from .places import DASHBOARD, SERVERS_FILE, Places
+from .served import households_owner
 from .servers import SERVERS, claude_codes_file, held_entry, register, unregister
 from .variables import foreign_data_folder, is_own, variables_for, without_character
 
@@ -58,7 +59,7 @@ def plan_for_claude_code(places: Places, settings: Settings) -> Plan:
     plan = Plan()
     with plan.going_on():
         file = claude_codes_file(places, settings.character)
-        kept = variables_of(held_entry(file, settings.character))
+        kept = variables_to_keep(held_entry(file, settings.character))
         if kept.get("CHARACTER_ID", settings.character) != settings.character:
             kept = without_character(kept)
         _add_server(plan, places, file, settings, kept, _FOR_ANYONE)
@@ -89,7 +90,7 @@ def _add_petit(plan: Plan, places: Places, settings: Settings) -> None:
     _refuse_shared(path, places)
     fallback = None if os.path.lexists(path) else _fallback_for(path, places)
     file = JsonFile(path, SERVERS, dict, fallback)
-    kept = variables_of(held_entry(file, character))
+    kept = variables_to_keep(held_entry(file, character))
     is_everyones = fallback and kept.get("CHARACTER_ID") != character
     if is_everyones or not is_own(kept, character, places):
         kept = without_character(kept)
@@ -114,7 +115,7 @@ def _add_server(
     if foreign_data_folder(kept, places):
         kept = {name: value for name, value in kept.items() if name != "PETIT_DATA_DIR"}
     try:
-        variables = variables_for(settings, kept, places)
+        variables = variables_for(settings, kept, places, households_owner(places))
     except RelationsError as error:
         raise LeftAloneError(file.path, f"a setting in it is wrong. {error}") from error
     for name, value in defaults.items():
@@ -124,6 +125,11 @@ def _add_server(
     plan.entries[file.path] = entry
     if old and "CHARACTER_ID" not in variables_of(old):
         plan.remarks += _on_unnamed_memory(settings)
+    if any(word.startswith("--env-file") for word in command_of(old)):
+        plan.remarks.append(
+            f"The old entry in {file.path} has an --env-file, which the new one doesn't read. Copy "
+            'any settings from that file, such as OWNER_ID, into the new entry\'s "env".'
+        )
 
 
 def _add_permissions(plan: Plan, places: Places) -> None:

@@ -5,13 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import RelationsError
 from ..settings import characters_in, shell_line
 from .edit import Edit, LeftAloneError, Record
-from .entry import NAME, ServerEntry, command_of, find_server, variables_of
+from .entry import NAME, ServerEntry, command_of, is_relations_server, variables_of
 from .json_file import JsonFile
-from .places import Places
-from .variables import settings_in
+from .places import SERVERS_FILE, Places
 
 SERVERS = ["mcpServers"]
 
@@ -36,23 +34,27 @@ def claude_codes_file(places: Places, character: str) -> JsonFile:
         (here / ".mcp.json", SERVERS),
     ):
         file = JsonFile(path, keys, dict)
-        if find_server(file.held, character) is not None:
+        if find_server(file, character) is not None:
             return file
     return JsonFile(places.claude_servers, SERVERS, dict)
 
 
-def claude_codes_character(places: Places) -> str:
-    """Whose memory it has already. Empty if that can't be told."""
-    try:
-        entry = held_entry(claude_codes_file(places, ""), "")
-        return settings_in(variables_of(entry), places).character if entry else ""
-    except RelationsError:
-        return ""
+def find_server(file: JsonFile, character: str) -> str | None:
+    """The name under which that character has this server or the original."""
+    servers: dict[str, object] = file.held
+    names = [name for name, entry in servers.items() if is_relations_server(name, entry)]
+    if NAME in servers:
+        return NAME if NAME in names else None
+    for name in names:
+        if variables_of(servers[name]).get("CHARACTER_ID", character) == character:
+            return name
+    is_for_one_character = file.path.name == SERVERS_FILE  # Claude Code's may be for several
+    return names[0] if names and is_for_one_character else None
 
 
 def held_entry(file: JsonFile, character: str) -> ServerEntry:
     """This server's or the original's. Empty if the file has neither."""
-    name = find_server(file.held, character)
+    name = find_server(file, character)
     if name is None and NAME in file.held:
         reason = f"another server is called {NAME!r} there. Rename it, and run this again."
         raise LeftAloneError(file.path, reason)
@@ -60,7 +62,7 @@ def held_entry(file: JsonFile, character: str) -> ServerEntry:
 
 
 def register(file: JsonFile, character: str, entry: ServerEntry) -> Edit | None:
-    name = find_server(file.held, character)
+    name = find_server(file, character)
     added = [json.dumps(entry)]
     if name is None:
         lines = [f"add the server {NAME!r}", *_differences({}, entry)]
@@ -103,9 +105,12 @@ def _differences(old: ServerEntry, new: ServerEntry) -> list[str]:
     lines = []
     if command_of(old) != command_of(new):
         lines.append(f"  command: {shell_line(command_of(new))}")
+        if old:
+            lines.append(f"    in place of {shell_line(command_of(old))}")
     if not old.get("alwaysLoad"):
         lines.append("  alwaysLoad: true")
-    before, after = variables_of(old), variables_of(new)
+    before = variables_of(old)
+    after = variables_of(new)
     for name, value in after.items():
         if name not in before:
             lines.append(f"  {name}={value}")

@@ -4,19 +4,21 @@ from pathlib import Path
 
 from ..disk.remembered import last_state
 from ..errors import RelationsError
-from ..housemates import everyone
 from ..owner import USUAL_ID, Owner
 from ..settings import Settings
 from .entry import expanded, locating
 from .places import Places
 
 
-def variables_for(settings: Settings, kept: dict[str, str], places: Places) -> dict[str, str]:
+def variables_for(
+    settings: Settings, kept: dict[str, str], places: Places, if_new: Owner
+) -> dict[str, str]:
+    """`if_new` is the owner of a character that has no memory yet."""
     found = locating(settings)
     if "PETIT_DATA_DIR" in kept:
         found.pop("CHARACTERS_DIR", None)  # it would lead away from that folder
     variables = found | kept
-    owner = _owner(settings_in(variables, places), settings.given_owner, places)
+    owner = _owner(settings_in(variables, places), settings.given_owner, if_new, places)
     # An OWNER_ID that is only the default would overrule the one that a board brings later.
     if owner.id != USUAL_ID:
         variables["OWNER_ID"] = kept.get("OWNER_ID", owner.id)
@@ -61,21 +63,10 @@ def foreign_data_folder(variables: dict[str, str], places: Places) -> str | None
         return named
 
 
-def _owner(served: Settings, in_shell: Owner, places: Places) -> Owner:
+def _owner(served: Settings, in_shell: Owner, if_new: Owner, places: Places) -> Owner:
     """The entry has the first word, then the shell, and then the memory."""
-    has_memory = served.copy_path.exists()
-    remembered = last_state(served).owner if has_memory else _households_owner(places)
+    remembered = last_state(served).owner if served.copy_path.exists() else if_new
     in_entry = served.given_owner
     in_shell = Owner(in_shell.id or in_entry.id, in_shell.name)
     owner = in_entry.or_else(in_shell.or_else(remembered))
     return Owner(owner.id, owner.name or places.environ.get("PETIT_USER_NAME", ""))
-
-
-def _households_owner(places: Places) -> Owner:
-    """For a character that has no memory yet, if all the others agree."""
-    try:
-        housemates = everyone(places.environ)
-    except RelationsError:
-        housemates = []
-    owners = {last_state(one).owner for one in housemates if one.copy_path.exists()}
-    return owners.pop() if len(owners) == 1 else Owner(USUAL_ID)

@@ -147,6 +147,74 @@ def test_the_original_gives_way_and_is_put_back(house, name):
     assert house.contents() == before and elsewhere.exists()
 
 
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"command": "env", "args": ["OWNER_ID=aki", "uvx", "relations-mcp"]},
+        {"command": "bash", "args": ["-c", "export OWNER_ID='aki'; uv run relations-mcp"]},
+        ORIGINAL | {"env": {"CHARACTER_ID": "${CHARACTER_ID}", "OWNER_ID": "aki"}},
+        ORIGINAL | {"env": {"CHARACTER_ID": "sora", "OWNER_ID": "aki"}},
+        {
+            "command": "python",
+            "args": ["/src/m5-petit-relations/run.py"],
+            "env": {"CHARACTER_ID": "petit", "OWNER_ID": "aki", "PYTHONPATH": "/src/original"},
+        },
+    ],
+)
+def test_the_original_is_known_however_it_is_started_and_keeps_its_owner(house, entry):
+    put(house.servers_path(), {"mcpServers": {"feelings": entry}})
+    assert f"in place of {entry['command']} " in house.setup().stdout
+    assert list(house.servers()) == ["relations"]
+    variables = house.variables()
+    assert (variables["CHARACTER_ID"], variables["OWNER_ID"]) == ("petit", "aki")
+    assert "PYTHONPATH" not in variables
+
+
+def test_settings_that_depend_on_the_originals_command_are_not_lost_in_silence(house):
+    folder = house.user / "m5-petit-relations"
+    arguments = ["run", "--env-file", ".env", "--directory", str(folder), "relations-mcp"]
+    entry = {"command": "uv", "args": arguments, "env": {"RELATIONS_PATH": "data/r.json"}}
+    put(house.servers_path(), {"mcpServers": {"relations": entry}})
+    assert "has an --env-file" in house.setup().stderr
+    assert house.variables()["RELATIONS_PATH"] == str(folder / "data" / "r.json")
+
+
+def test_a_server_that_only_names_the_originals_folder_stays(house):
+    files = {"command": "npx", "args": ["server-filesystem", "/src/m5-petit-relations"]}
+    put(house.servers_path(), {"mcpServers": {"files": files}})
+    house.setup()
+    assert list(house.servers()) == ["files", "relations"]
+
+
+def test_a_character_without_a_memory_gets_the_owner_in_anothers_entry(house):
+    original = ORIGINAL | {"env": {"OWNER_ID": "aki", "OWNER_NAME": "あき"}}
+    put(house.servers_path("sora"), {"mcpServers": {"relations": original}})
+    house.sora.write({"aki": {"likes": ["雨"]}})
+    house.setup()
+    assert original["env"].items() <= house.variables().items()
+    assert "nothing to change" in house.setup().stdout
+
+
+def test_a_shell_knows_the_owner_from_the_entry_before_claudes_first_call(house):
+    house.shell.env = {"OWNER_ID": "aki", "OWNER_NAME": "あき"}
+    house.setup()
+    house.shell.env = {}
+    house.cli("update", "owner", "--like", "雨", "--character", "petit")
+    assert list(house.petit.store) == ["aki"]
+    house.cli("sync", "--household", "--port", "sim")
+    assert house.sora.relations.owner == ("aki", "あき")
+
+
+def test_the_memorys_owner_comes_before_the_entrys_in_a_shell(house):
+    house.petit.env["OWNER_ID"] = "yui"
+    house.petit.update(likes=["雪"])
+    house.shell.env = {"OWNER_ID": "aki"}
+    house.setup()
+    house.shell.env = {}
+    house.cli("update", "owner", "--like", "雨", "--character", "petit")
+    assert list(house.petit.store) == ["yui"]
+
+
 def test_a_memory_that_the_original_kept_under_another_id_is_not_lost(house):
     for name in ("puchi", "default", "mugi"):
         Home(house.folder, name).write({"owner": {"likes": ["雨"]}})

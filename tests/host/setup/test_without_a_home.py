@@ -48,6 +48,14 @@ def test_the_original_is_replaced_where_it_is_and_its_character_stays(home, user
     assert path.read_bytes() == before
 
 
+@pytest.mark.parametrize("command", ["sync --household --port sim", "update owner --like 雨"])
+def test_commands_after_setup_are_for_the_character_that_it_registered(home, user_home, command):
+    del home.env["CHARACTER_ID"]
+    home.cli("setup", "--yes", "--character", "petit")
+    home.cli(*command.split())
+    assert [path.name for path in (home.folder / "characters").iterdir()] == ["petit"]
+
+
 def test_what_claude_code_writes_while_we_ask_is_kept(home, user_home, monkeypatch):
     path = put(user_home / ".claude.json", {"numStartups": 3})
     monkeypatch.setattr("click.confirm", lambda *_, **__: bool(put(path, {"numStartups": 4})))
