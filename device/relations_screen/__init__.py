@@ -61,18 +61,18 @@ def _load(m5: "Any") -> "tuple[Any, Any]":
         from relations_store import Console, Store
 
         # Compiling takes several times the heap that running does, so the largest go first.
-        from . import tasks, text, parts  # noqa: F401  # isort: skip
+        from . import text, tasks, parts, pages  # noqa: F401  # isort: skip
         from .screen import Screen
 
         console = Console(Store())
         screen = Screen(m5, os.getcwd())
     finally:
         micropython.opt_level(0)
-    gc.collect()
+        gc.collect()
+        if gc.mem_free() > 2 * _RESERVE:
+            gc.threshold(-1)  # there is room to collect only when it is full
     if gc.mem_free() < _RESERVE:
         raise MemoryError("the store needs this heap")
-    if gc.mem_free() > 2 * _RESERVE:
-        gc.threshold(-1)  # there is room to collect only when it is full
     return console, screen
 
 

@@ -38,9 +38,11 @@ def survey(store: Store) -> "Iterator[tuple[str, int | None]]":
         else:
             if target is not None:
                 yield target, closeness
-            # With its escapes blanked out, the key ends at its second quote.
+            # With its escapes blanked out, the key ends at a quote and a colon.
             plain = line.replace(b"\\\\", b"..").replace(b'\\"', b"..")
-            target = json.loads(line[: plain.index(b'"', len(_TARGET)) + 1])
+            end = plain.find(b'": ', len(_TARGET))
+            # Without that, the id is too long, or a hand has typed an item at this indent.
+            target = json.loads(line[: end + 1]) if end > 0 else None
             closeness = None
     if target is not None:
         yield target, closeness

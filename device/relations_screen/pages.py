@@ -51,7 +51,7 @@ class Pages(Canvas):
             with open(self.path, "rb") as file:
                 self.looks = json.load(file)
         except (OSError, ValueError, MemoryError):  # then the ids serve
-            self.looks = {"names": {}, "colours": {}}
+            pass
         place = self.household.index(self.character)
         self.tint = self.colour(self.character, _TINTS[place % len(_TINTS)])
         self.lcd.startWrite()  # or else e-paper would refresh after every stroke
@@ -68,9 +68,9 @@ class Pages(Canvas):
 
     def name(self, key: str) -> str:
         """What to call a character or a target: its name, or its id, whichever can be drawn."""
-        for name in (self.looks["names"].get(key, ""), key):
-            if self.fonts.drawable(name):
-                return str(name)
+        for name in (self.look_up("names", key), key):
+            if isinstance(name, str) and self.fonts.drawable(name).strip("* "):
+                return name
         if not key:  # nobody has claimed the board yet
             return "M5 Petit"
         return "?" * len(key[:5])
@@ -78,7 +78,15 @@ class Pages(Canvas):
     def colour(self, key: str, default: int) -> "Any":
         if self.is_paper:
             return self.ink
-        return self.looks["colours"].get(key, default)
+        colour = self.look_up("colours", key)
+        return colour & 0xFFFFFF if isinstance(colour, int) else default
+
+    def look_up(self, section: str, key: str) -> "Any":
+        """None if the file doesn't say. A hand may have given it any shape."""
+        try:
+            return self.looks[section][key]
+        except (KeyError, TypeError):
+            return None
 
     def waiting(self, cards: "list[Card]") -> None:
         """A large face, and what the board is."""

@@ -101,7 +101,7 @@ def heart(page: "Pages", x: int, y: int, size: int) -> None:
 def bar(page: "Pages", x: int, y: int, width: int, card: "Card") -> None:
     """The card's closeness, with what it has gained or lost in another colour."""
     now = card.closeness or 0
-    before = now - card.move
+    before = now if page.is_paper else now - card.move  # in black, a loss would look like the bar
     layers = (
         (100, page.track),
         (max(now, before), page.gain if card.move > 0 else page.loss),

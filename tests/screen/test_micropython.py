@@ -75,6 +75,12 @@ def test_the_store_serves_on(home, tmp_path, fault):
         assert b"drew" not in board.heard
 
 
+def test_a_screen_that_cannot_start_leaves_the_store_its_speed(tmp_path):
+    report = "import gc, relations_store\nrelations_store.serve = lambda: print(gc.threshold())\n"
+    with ScreenBoard(tmp_path / "flash", fault=report + FAULTS["no size"]) as board:
+        assert board.process.stdout.read().split()[-1] == b"-1"
+
+
 # Something else takes the heap after the screen is loaded.
 CROWDED = """import M5, gc
 def isEPD():

@@ -193,6 +193,43 @@ def test_an_id_serves_if_the_name_cannot_be_drawn_or_read(tmp_path):
     assert lines(board) == ["petit", "owner"]
 
 
+@pytest.mark.parametrize(
+    ("looks", "shown"),
+    [
+        ('{"names": {"petit": "Puchi"}}', "Puchi"),
+        ('{"names": {"petit": "Puchi"}, "colours": {"petit": "#ffd07a", "owner": -1}}', "Puchi"),
+        ('{"names": {"petit": 7, "owner": "🐱"}, "colours": {"petit": 0.5}}', "petit"),
+        ('{"names": ["petit"], "colours": "red"}', "petit"),
+        *[(text, "petit") for text in ("{}", "[]", "null", "")],
+    ],
+)
+def test_names_and_colours_typed_wrongly_leave_the_screen_on(tmp_path, looks, shown):
+    (tmp_path / "relations.screen").write_bytes(looks.encode())
+    board = SimulatedBoard(tmp_path, model="cores3")
+    put(board, {"owner": {"closeness": 0.5}})
+    assert lines(board) == [shown, "owner", "0.50"]
+
+
+def test_an_item_in_a_file_typed_by_hand_is_not_taken_for_a_target(tmp_path):
+    (tmp_path / "relations.json").write_text('{"owner": {"private": [\n  "a present"\n]}}')
+    assert "present" not in SimulatedBoard(tmp_path, model="cores3").screen.text
+
+
+def test_an_id_past_the_limit_hides_no_other(tmp_path):
+    board = SimulatedBoard(tmp_path, model="cores3")
+    put(board, {"長" * 300: {"closeness": 0.9}, 'a": b': {"closeness": 0.1}})
+    assert lines(board) == ["petit", 'a": b', "0.10"]
+
+
+def test_on_e_paper_the_bar_shrinks_with_a_loss(tmp_path):
+    board = SimulatedBoard(tmp_path, model="coreink")
+    put(board, {"owner": {"closeness": 1}})
+    board.store.update("owner", closeness=0.25)
+    assert "-0.75" in lines(board)
+    _, track, *bars = [shape for shape in shapes_on(board.screen.m5) if shape.kind == "rect"]
+    assert {bar.width for bar in bars} == {track.width // 4}
+
+
 def test_private_items_are_on_no_page(board):
     board.store.update("owner", private=["secret", "d", "present"])
     pages = [lines(board), *(press(board) for _ in range(6))]
