@@ -15,6 +15,7 @@ from .ports import Simulator
 
 CHARACTER = "petit"
 SETTINGS = ("CHARACTER_ID", "CHARACTERS_DIR", "OWNER_ID", "OWNER_NAME", "PETIT_DATA_DIR")
+_OUR_SETTINGS = ("RELATIONS_PATH", "RELATIONS_READ_BUDGET", "RELATIONS_BRIEF")
 
 
 def is_setting(name: str) -> bool:
@@ -27,7 +28,7 @@ class SimulatedHome:
         self.board = simulator.board
         self.screen = simulator.board.screen
         # Empty means unset. Naming them all overrides any other environment that this is laid on.
-        self.env = dict.fromkeys([*SETTINGS, "RELATIONS_PATH", "RELATIONS_READ_BUDGET"], "") | {
+        self.env = dict.fromkeys([*SETTINGS, *_OUR_SETTINGS], "") | {
             "PETIT_DATA_DIR": str(folder),
             "CHARACTER_ID": CHARACTER,
             "RELATIONS_PORT": simulator.port,

@@ -42,6 +42,11 @@ def test_the_documented_recipe_leaves_real_memories_alone(tmp_path):
     assert list(real.iterdir()) == []
 
 
+def test_its_environment_overrides_every_setting_of_the_shell(petit_home):
+    source = (ROOT / "host/relations_mcp/settings.py").read_text("utf-8")
+    assert set(re.findall(r'\(environ, "(\w+)"', source)) == set(petit_home.env)
+
+
 @pytest.mark.parametrize("petit_home", ["atoms3"], indirect=True)
 def test_seeding_a_household(petit_home):
     petit_home.seed({"old": {"closeness": 1}})
