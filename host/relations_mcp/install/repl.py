@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -17,6 +18,7 @@ _READ_SECONDS = 2
 _ENTER_SECONDS = 10  # a board that resets on open misses Ctrl-C, and a program may swallow it
 _SETTLE_SECONDS = 0.3
 _LISTEN_SECONDS = 0.005
+_CHUNK_SIZE = 1024  # of a file, for each round trip. It has to fit beside an interrupted program.
 _CTRL_A, _CTRL_C, _CTRL_D = b"\x01", b"\x03", b"\x04"
 
 
@@ -88,7 +90,7 @@ class Repl:
 
     def write(self, path: str, data: bytes) -> None:
         """In place, and verified."""
-        self._transport.fs_writefile(path, data)
+        self._transport.fs_writefile(path, data, chunk_size=_CHUNK_SIZE)
         if not self.holds(path, data):
             raise RelationsError(f"{path} arrived damaged. Check the cable, and run this again.")
 
@@ -106,8 +108,11 @@ class Repl:
     def remove(self, path: str) -> None:
         """A file or a whole folder, if it is there."""
         if self._transport.fs_isdir(path):
-            for name in self.names_in(path):
-                self.remove(f"{path}/{name}")
+            for entry in self._transport.fs_listdir(path):
+                if stat.S_ISDIR(entry.st_mode):
+                    self.remove(f"{path}/{entry.name}")
+                else:
+                    self._transport.fs_rmfile(f"{path}/{entry.name}")
             self._transport.fs_rmdir(path)
         elif self.exists(path):
             self._transport.fs_rmfile(path)

@@ -145,12 +145,33 @@ def test_an_install_cut_short_at_each_switch_can_be_run_again(home, virtual_boar
         assert session.read(target.main) == OWN_MAIN.encode() and virtual_board.boot_option == 1
 
 
+def test_an_upgrade_leaves_no_old_file_and_takes_few_round_trips(virtual_board, monkeypatch):
+    with repl.raw_repl(virtual_board.port) as session:
+        live = f"/lib/{STORE}"
+        for folder in ("/lib", live, f"{live}/folder"):
+            session.make_folder(folder)
+        for name in ("store.py", "gone.mpy", "folder/gone.py"):
+            session.write(f"{live}/{name}", b"old")
+        sent, run = [], repl.SerialTransport.exec_raw
+        monkeypatch.setattr(
+            repl.SerialTransport,
+            "exec_raw",
+            lambda self, code, **options: (sent.append(code), run(self, code, **options))[1],
+        )
+        firmware.Firmware(session).install_package(STORE, lambda done: None)
+        files = firmware.package_files(STORE)
+        assert len(sent) < 11 * len(files)
+        assert session.names_in("/lib") == [STORE] and session.names_in(live) == list(files)
+
+
 def test_a_copy_that_arrives_damaged_is_not_switched_to(home, virtual_board, monkeypatch):
     write = repl.SerialTransport.fs_writefile
     monkeypatch.setattr(
         repl.SerialTransport,
         "fs_writefile",
-        lambda self, path, data: write(self, path, data[:-1] if path.endswith(".py") else data),
+        lambda self, path, data, **options: write(
+            self, path, data[:-1] if path.endswith(".py") else data, **options
+        ),
     )
     assert "arrived damaged" in install(home, virtual_board, "--yes", status=1).stderr
     assert virtual_board.listdir("lib") == ["relations_store.new"]
