@@ -94,6 +94,8 @@ def _not_found(
         hidden = secrets(workspace.store, workspace.history)
         held = [text for text in held if fact_key(text) not in hidden]
     near = nearest(missed, held)
-    hints = [f"Nearest: {listing(near, 9)}."] if near else on_unknown_id(person, workspace.store)
+    hints = [f"Nearest: {listing(near, 9)}."] if near else []
+    if not near and person not in workspace.store:
+        hints = on_unknown_id(person, workspace.store)
     text = f"Nothing was erased: {listing(missed)} was not found in {person!r} or its history."
     return RefusalError("no-such-item", " ".join([text, *hints]), items=missed, nearest=near)

@@ -128,3 +128,10 @@ def test_an_edit_shows_it_only_when_asked(home, monkeypatch, asks):
     monkeypatch.setattr("click.edit", make_it_private)
     assert ("Hina" in home.cli("edit", *asks).output) == bool(asks)
     assert home.store["owner"]["private"] == [SECRET]
+
+
+def test_a_missed_erasure_names_no_former_secret_and_does_not_deny_the_entry(home):
+    home.update(private=[SECRET])
+    home.update(remove=[SECRET])
+    output = home.cli("forget", "owner", "--item", "surprise", "--yes", status=1).output
+    assert output.endswith("was not found in 'owner' or its history.\n")
