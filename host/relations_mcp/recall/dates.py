@@ -18,8 +18,8 @@ from ..memory.change import Row
 from ..memory.delta import identity
 from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, now, texts_in
 from ..memory.text import item_key
+from ..memory.until import unmarked
 from ..memory.version import Entries, dump
-from .plans import without_mark
 
 
 class Trace(NamedTuple):
@@ -62,11 +62,6 @@ class Dates:
     def day(self, target: str, field: str, item: Any) -> date | None:
         at = self.learned_at(target, field, item)
         return date.fromtimestamp(at) if at else None
-
-    def label(self, target: str, field: str, item: Any) -> str:
-        """`2027-03-01`, or `before 2026-11-20`."""
-        day = self.day(target, field, item)
-        return day.isoformat() if day else self.before
 
     @cached_property
     def before(self) -> str:
@@ -184,7 +179,7 @@ def hashed(text: str) -> int:
 
 def _value_hashes(values: Sequence[Any]) -> list[int]:
     """Equal for the same fact. All are normalised as one text, in a fraction of the time."""
-    texts = [without_mark(v).replace("\0", " ") if isinstance(v, str) else dump(v) for v in values]
+    texts = [unmarked(v).replace("\0", " ") if isinstance(v, str) else dump(v) for v in values]
     keys = item_key("\0".join(texts)).split("\0") if texts else []
     return [hashed(key.strip()) for key in keys]
 

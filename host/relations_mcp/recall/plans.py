@@ -23,10 +23,6 @@ def days_left_by_place(content: Any, today: date) -> Iterator[tuple[int | None, 
             yield place, days
 
 
-def without_mark(item: str) -> str:
-    return fact_in(item).text if _may_be_marked(item) else item
-
-
 def is_near(item: Any, today: date) -> bool:
     days = days_left(item, today)
     return days is not None and -DAYS_AFTER <= days <= DAYS_AHEAD

@@ -49,7 +49,7 @@ def day(offset=0):
 def label(home, field, item, target="owner"):
     with glance(home.files) as seen:
         assert not seen.notices
-        return seen.dates.label(target, field, item)
+        return str(seen.dates.day(target, field, item) or seen.dates.before)
 
 
 def test_words_that_lean_on_their_day():
