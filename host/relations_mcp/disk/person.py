@@ -67,7 +67,8 @@ class Person:
                 yield from items_and_values((entry_of(store, target) or {}).items())
 
     def borrowed(self, sieve: Sieve) -> Sieve:
-        """Of those texts, the ones that first came to them by a merge or an undo, and have left."""
+        """Of those texts, the ones that first came to them by a merge or an undo, have left, and
+        have not been told of them since they were parted."""
         is_borrowed: dict[Fingerprint, bool] = {}  # an older change has the last word
         for change, group in groupby(self.rows(), lambda row: row.change):
             rows = list(group)
@@ -78,7 +79,8 @@ class Person:
             for row in rows:
                 is_borrowed |= dict.fromkeys(sieve.caught_in(values_in(row.delta, "old")), False)
         borrowed = {mark for mark in is_borrowed if is_borrowed[mark]}
-        return Sieve(borrowed - fingerprints_of(self.past_ids)).sparing(self.entry)
+        own = self._told_since_parting(sieve) | fingerprints_of(self.past_ids)
+        return Sieve(borrowed - own).sparing(self.entry)
 
     def stamps(self, under_id: str) -> list[float]:
         """Every `updated_at` that they are known to have had."""
@@ -86,6 +88,16 @@ class Person:
         for row in self.rows(under_id):
             stamps += row.stamp("old"), row.stamp("new")
         return [at for stamp in stamps if (at := instant({STAMP: stamp})) is not None]
+
+    def _told_since_parting(self, sieve: Sieve) -> set[Fingerprint]:
+        told: set[Fingerprint] = set()
+        for row in self.rows():
+            if self._lineage.concerns_two(row.change):
+                break
+            if not row.undoes and not self._lineage.moves_in(row.change):
+                carried_along = sieve.caught_in(values_in(row.delta, "old"))
+                told |= sieve.caught_in(values_in(row.delta, "new")) - carried_along
+        return told
 
     def _other_versions(self) -> Iterator[Entries]:
         """The board's file as we know it, and the set-aside files."""

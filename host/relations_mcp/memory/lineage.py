@@ -49,6 +49,10 @@ class Lineage:
     def moves_in(self, change: int) -> list[Move]:
         return self._moves.get(change, [])
 
+    def concerns_two(self, change: int) -> bool:
+        """Whether it joined or parted some who are two people today."""
+        return any(len(self._people_in(move)) > 1 for move in self.moves_in(change))
+
     def ids_of(self, person: str) -> set[str]:
         """Someone else may have had one of them too, earlier or later."""
         moves = (move for standing in self._standing.values() for move in standing)
@@ -56,11 +60,7 @@ class Lineage:
 
     def relatives(self, person: str) -> set[str]:
         """Those who were once merged with the person, or with one another, and are not now."""
-        pairs = [
-            {self.person(move.mover, move.change), self.person(move.holder, move.change)}
-            for moves in self._moves.values()
-            for move in moves
-        ]
+        pairs = [self._people_in(move) for moves in self._moves.values() for move in moves]
         found = {person}
         while further := {name for pair in pairs if pair & found for name in pair} - found:
             found |= further
@@ -75,6 +75,9 @@ class Lineage:
             if move and not standing.pop(move.undoes or 0, None):
                 standing[later] = move
         return max(standing.values(), default=None)
+
+    def _people_in(self, move: Move) -> set[str]:
+        return {self.person(move.mover, move.change), self.person(move.holder, move.change)}
 
     def _moves_among(self, rows: list[Row]) -> Iterator[Move]:
         change, undoes = rows[0].change, rows[0].undoes

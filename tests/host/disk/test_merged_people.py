@@ -317,3 +317,16 @@ def test_an_imported_stamp_does_not_show_what_an_editor_has_seen(home, tmp_path)
     home.write(old.read_bytes())
     home.read()
     assert home.store["jiro"]["likes"] == ["海"]
+
+
+def test_the_other_keeps_the_past_of_the_same_words_told_of_them_later(home):
+    home.update("hana", likes=["雨", SECRET], feeling="好き")
+    home.update("taro", feeling="普通")
+    home.update("taro", merge_from="hana")
+    home.relations.undo(3)
+    home.update("taro", likes=["雨"], feeling="好き")
+    home.update("taro", remove=["雨"], feeling="大好き")
+    home.relations.forget("hana")
+    home.relations.undo(6)
+    assert unstamped(home.store) == {"taro": {"feeling": "好き", "likes": ["雨"]}}
+    assert files_holding(SECRET, home.folder) == []
