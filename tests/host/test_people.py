@@ -21,6 +21,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from relations_mcp.board import link
 from relations_mcp.errors import RelationsError
 from relations_mcp.memory.aliases import resolve
+from relations_mcp.memory.entry import without
 from relations_sim import SimulatedBoard
 from tests.support.home import Home
 from tests.support.wire import Clock, Wire
@@ -95,6 +96,9 @@ class People(RuleBasedStateMachine):
     def resolve(self, who):
         return resolve(self.store, who, "owner")
 
+    def likes_of(self, who):
+        return self.store.get(self.resolve(who), {}).get("likes", [])
+
     def new_text(self, who):
         text = next(self.texts)
         self.holders[text] = self.resolve(who)
@@ -110,7 +114,7 @@ class People(RuleBasedStateMachine):
 
     def note_sharing(self, store):
         for target, entry in store.items():
-            self.shared |= texts_in(entry) - self.texts_of(self.resolve(target))
+            self.shared |= texts_in(entry) - self.texts_of(target)
 
     def others_are_as_they_were(self, person):
         others = self.before.keys() - {person}
@@ -138,8 +142,7 @@ class People(RuleBasedStateMachine):
 
     @rule(who=IDS)
     def replace(self, who):
-        kept = self.store.get(self.resolve(who), {}).get("likes", [])[::2]
-        likes = [*kept, self.new_text(who)]
+        likes = [*self.likes_of(who)[::2], self.new_text(who)]
         assert self.attempt(lambda: self.home.update(who, likes=likes, replace=True))
         self.others_are_as_they_were(self.resolve(who))
 
@@ -152,6 +155,7 @@ class People(RuleBasedStateMachine):
 
     @rule(old=IDS, new=IDS, regrets=st.booleans())
     def merge(self, old, new, regrets):
+        """A regretted one is undone, after the last like has been made private."""
         mover = self.resolve(old)
         self.attempt(lambda: self.home.update(new, merge_from=old))
         feelings = [entry.get("feeling") for entry in self.before.values()]
@@ -159,6 +163,7 @@ class People(RuleBasedStateMachine):
         if mover in self.before and mover not in self.store:
             self.hand_over(mover, self.resolve(new), self.texts_of(mover))
             if regrets:
+                self.attempt(lambda: self.home.update(new, private=self.likes_of(new)[-1:]))
                 assert self.undo(max(self.passings))
 
     @rule(pick=PICKS)
@@ -188,10 +193,10 @@ class People(RuleBasedStateMachine):
 
     def hand_back(self, giver, taker, texts, shown):
         assert giver in self.store or not shown
+        assert not (shown - self.shared) & texts_in(without(self.store, giver))
         if taker in self.before and taker not in self.store:
             self.hand_over(taker, giver, self.texts_of(taker))
         else:
-            assert not (shown - self.shared) & texts_in(self.store.get(taker))
             self.hand_over(taker, giver, texts & self.texts_of(taker))
 
     @rule(who=IDS)

@@ -24,26 +24,33 @@ class Move(NamedTuple):
     way: Literal["in", "out"]
 
 
+class _Leap(NamedTuple):
+    """Where the story of someone goes on, after a change in which they gave up an id."""
+
+    move: Move
+    to_id: str
+    to_change: int
+
+
 class Lineage:
     def __init__(self, rows: Iterable[Row]) -> None:
         """`rows` are those of the changes that made or dropped a target, oldest first."""
         self._moves: dict[int, list[Move]] = {}
-        self._standing: dict[str, list[Move]] = {}  # by mover, oldest first
+        self._origins: dict[int, int] = {}  # for an undo or a redo, the change that began it all
+        self._leaps: dict[str, list[_Leap]] = {}  # by the id given up, oldest first
         for change, together in groupby(rows, lambda row: row.change):
-            if moves := list(self._moves_among(list(together))):
-                self._moves[change] = moves
-            for move in moves:
-                standing = self._standing.setdefault(move.mover, [])
-                if move.way == "in":
-                    standing.append(move)
-                elif standing:
-                    standing.pop()
+            for move in list(self._moves_among(list(together))):
+                self._moves.setdefault(change, []).append(move)
+                self._origins[change] = self._origins.get(move.undoes or 0, change)
+                self._follow(move)
 
     def person(self, target: str, change: int) -> str:
         """Whoever bore that id in that change."""
-        while move := next((m for m in self._standing.get(target, ()) if m.change >= change), None):
-            target = move.holder
-            change = move.change + 1
+        while leap := next(
+            (leap for leap in self._leaps.get(target, ()) if leap.move.change >= change), None
+        ):
+            target = leap.to_id
+            change = leap.to_change
         return target
 
     def moves_in(self, change: int) -> list[Move]:
@@ -55,7 +62,7 @@ class Lineage:
 
     def ids_of(self, person: str) -> set[str]:
         """Someone else may have had one of them too, earlier or later."""
-        moves = (move for standing in self._standing.values() for move in standing)
+        moves = (leap.move for leaps in self._leaps.values() for leap in leaps)
         return {person} | {m.mover for m in moves if self.person(m.mover, m.change) == person}
 
     def relatives(self, person: str) -> set[str]:
@@ -75,6 +82,19 @@ class Lineage:
             if move and not standing.pop(move.undoes or 0, None):
                 standing[later] = move
         return max(standing.values(), default=None)
+
+    def _follow(self, move: Move) -> None:
+        leaps = self._leaps.setdefault(move.mover, [])
+        if move.way == "in":
+            leaps.append(_Leap(move, move.holder, move.change + 1))
+            return
+        # The one who comes out leaps over whoever has had the id meanwhile.
+        standing = [leap for leap in leaps if leap.to_id != move.mover]
+        origin = self._origins[move.change]
+        undone = [leap for leap in standing if self._origins[leap.move.change] == origin]
+        if standing:
+            ended = (undone or standing)[-1]
+            leaps[leaps.index(ended)] = _Leap(ended.move, move.mover, move.change)
 
     def _people_in(self, move: Move) -> set[str]:
         return {self.person(move.mover, move.change), self.person(move.holder, move.change)}

@@ -330,3 +330,16 @@ def test_the_other_keeps_the_past_of_the_same_words_told_of_them_later(home):
     home.relations.undo(6)
     assert unstamped(home.store) == {"taro": {"feeling": "好き", "likes": ["雨"]}}
     assert files_holding(SECRET, home.folder) == []
+
+
+@pytest.mark.parametrize(("forgotten", "other"), [("hana", "虫"), ("taro", SECRET)])
+def test_an_id_that_was_swapped_and_swapped_back_while_they_were_merged(home, forgotten, other):
+    for target, text in (("hana", SECRET), ("taro", "虫")):
+        home.update(target, likes=[text, "雨"])
+        home.update(target, remove=[text])
+    home.update("taro", merge_from="hana")
+    home.update("hana", merge_from="taro")
+    home.relations.undo(6)
+    home.relations.undo(5)
+    home.relations.forget(forgotten)
+    assert [text for text in (SECRET, "虫") if files_holding(text, home.folder)] == [other]
