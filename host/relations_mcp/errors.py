@@ -13,6 +13,7 @@ Reason = Literal[
     "id-taken",
     "self-is-fixed",
     "bad-until",
+    "other-until",
     "no-such-change",
     "nothing-to-undo",
     "change-erased",

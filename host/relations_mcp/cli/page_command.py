@@ -1,13 +1,15 @@
 """`relations page`."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from ..disk.files import Files
 from ..errors import RelationsError
-from ..settings import characters_in
+from ..settings import Settings, characters_in
 from . import options
 from .new_character import no_such_character
 from .options import shared_options
@@ -77,7 +79,7 @@ def _write(scope: "Scope", lang: str, out: str) -> None:
     from ..page.language import language
 
     household = scope.household()
-    if any(Path(out).resolve() == each.copy_path.resolve() for each in household.values()):
+    if _is_a_memory(Path(out).resolve(), household.values()):
         raise RelationsError(
             f"{out} is a character's memory. Give another name, such as page.html."
         )
@@ -85,6 +87,11 @@ def _write(scope: "Scope", lang: str, out: str) -> None:
         html = exported(home, language(lang)).encode()
     with click.open_file(out, "wb") as file:
         file.write(html)
+
+
+def _is_a_memory(path: Path, shown: Iterable[Settings]) -> bool:
+    copies = (copy for each in shown for copy in (each.copy_path, *each.sibling_copies().values()))
+    return any(path in (files.copy, files.ledger) for files in map(Files, copies))
 
 
 def terminal_language() -> str:

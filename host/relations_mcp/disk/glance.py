@@ -19,7 +19,7 @@ from .host_copy import parse_unledgered
 from .ledger import Ledger
 from .sifting import intake_of_edit, sift
 from .state import State
-from .trouble import DISK_ERRORS, DiskError
+from .trouble import DISK_ERRORS, DiskError, is_locking
 
 _COMMIT_SECONDS = 0.2  # SQLite shuts readers out while a commit is being flushed
 
@@ -32,10 +32,11 @@ class Glance:
     history: History | None = None  # only inside the `with`; None without a usable ledger
     notices: list[Notice] = field(default_factory=list)
     is_edited: bool = False  # by hand, so `state` doesn't know this store yet
+    is_busy: bool = False  # the ledger stayed locked, so this is the host copy alone
 
 
 @contextmanager
-def glance(files: Files) -> Iterator[Glance]:
+def glance(files: Files, commit_seconds: float = _COMMIT_SECONDS) -> Iterator[Glance]:
     """A character without files is empty. Raises a RelationsError only if neither the host copy
     nor the ledger can be read."""
     try:
@@ -45,15 +46,17 @@ def glance(files: Files) -> Iterator[Glance]:
         raise DiskError(f"{files.copy} can't be read: {error.strerror}.") from error
     with ExitStack() as stack:
         seen, notices = None, []
+        is_busy = False
         try:
             if has_ledger:
-                ledger = Ledger(files, read_only=True, db=_ledger_in_memory(files))
+                ledger = Ledger(files, read_only=True, db=_ledger_in_memory(files, commit_seconds))
                 seen = _with_ledger(files, data, stack.enter_context(closing(ledger)))
         except (*DISK_ERRORS, RelationsError) as error:
             notices = [Notice(f"{files.ledger} can't be read ({error}), so nothing has a date.")]
+            is_busy = is_locking(error)
         if not seen:
             store = parse_unledgered(files, data).version.store
-            seen = Glance(store, Dates(store), notices=notices)
+            seen = Glance(store, Dates(store), notices=notices, is_busy=is_busy)
         yield seen
 
 
@@ -62,9 +65,9 @@ def open_ledger(files: Files) -> Ledger:
     return Ledger(files, read_only=True, db=sqlite3.connect(files.ledger, _COMMIT_SECONDS))
 
 
-def _ledger_in_memory(files: Files) -> sqlite3.Connection:
+def _ledger_in_memory(files: Files, commit_seconds: float) -> sqlite3.Connection:
     """One moment of it. However long that is read, no call has to wait."""
-    with closing(sqlite3.connect(files.ledger, _COMMIT_SECONDS)) as file:
+    with closing(sqlite3.connect(files.ledger, commit_seconds)) as file:
         # `backup` would wait for ever, so the ledger is first held open by a read that doesn't.
         file.execute("BEGIN")
         file.execute("SELECT count(*) FROM sqlite_master").fetchall()

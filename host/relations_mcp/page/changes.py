@@ -21,7 +21,9 @@ from . import intents
 from .address import Address, NotFoundError
 from .forms import Form, Receipt
 from .intents import stale
+from .language import NAMES, language
 from .looking import Scope
+from .people import Person
 from .stories import change_address
 from .views.fact import erasable
 
@@ -41,6 +43,7 @@ class Changes:
     def _update(self, form: Form) -> Receipt:
         def act(workspace: Workspace) -> str:
             intended = intents.intended(form, workspace, self._scope.shows_private)
+            intents.check_moves_no_plan(intended, workspace)
             return update(workspace, intended, None).target
 
         return self._commit(form, act)
@@ -49,7 +52,7 @@ class Changes:
         """The name under which the page shows someone means that person, not a new one."""
         name = form.name.strip()
         with self._scope.look() as home:
-            known = (p.targets.get(form.character) for p in home.people if name and p.name == name)
+            known = (p.targets.get(form.character) for p in home.people if name in _names_of(p))
             target = next(filter(None, known), name)
         return self._update(replace(form, on=Address("person", form.character, target)))
 
@@ -106,6 +109,13 @@ class Changes:
         if not settings.port and not state.pairing:  # only its server's settings name the board
             settings = replace(settings, port=state.last_port or None)
         return Relations(settings, "page", BoardPolicy())
+
+
+def _names_of(person: Person) -> list[str]:
+    """As the page shows them, in either language."""
+    if person.name:
+        return [person.name]
+    return [language(code).translations.gettext("Owner") for code in NAMES]
 
 
 def _address_of(workspace: Workspace, change: int) -> Address | None:

@@ -1,12 +1,14 @@
 """The update that each form stands for, worked out against the store as it is under the lock."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Any
 
 from ..disk.workspace import Workspace
 from ..errors import RefusalError
-from ..memory.entry import FACT_LISTS, PRIVATE, Entry, entry_of, texts_in
+from ..memory.entry import FACT_LISTS, PRIVATE, Entry, entry_of, now, texts_in
 from ..memory.text import item_key
+from ..memory.until import fact_in, fact_key
 from ..memory.update import Update
 from .facts import TEXTS, Fact, dropped_by_merge, facts_in, key_of
 from .forms import Form
@@ -34,6 +36,20 @@ def intended(form: Form, workspace: Workspace, shows_private: bool) -> Update:
     if not fact or (fact.field == PRIVATE and not shows_private) or form.action not in actions:
         raise stale()
     return Update(target, **actions[form.action](form, fact, entry))
+
+
+def check_moves_no_plan(update: Update, workspace: Workspace) -> None:
+    """A plan takes the place of one with the same words, which Claude may have written since."""
+    entry = entry_of(workspace.store, workspace.resolve(update.target_id)) or {}
+    today = date.fromtimestamp(now())
+    held = [item for name in FACT_LISTS for item in texts_in(entry, name)]
+    for item in update.facts:
+        day = update.last_day or fact_in(item).until
+        for other in held:
+            until = fact_in(other).until
+            is_moved = day and until and until != day and until >= today
+            if is_moved and other not in update.remove and fact_key(other) == fact_key(item):
+                raise RefusalError("other-until", "That plan is held with another last day.")
 
 
 def _addition(form: Form) -> Arguments:

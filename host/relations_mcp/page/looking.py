@@ -16,12 +16,18 @@ from ..recall.dates import Dates
 from ..recall.privacy import private_counts, without_private
 from ..server.instructions import brief_in, instructions_for
 from ..settings import Settings, characters_dir, characters_in
+from ..setup.entry import variables_of
+from ..setup.json_file import JsonFile
+from ..setup.places import Places
+from ..setup.servers import SERVERS, held_entry
+from ..setup.variables import settings_in
 from ..sync.standing import Standing, standing_in
 from .colours import DEFAULTS
 from .past import Past
 from .snapshot import Home, Memory
 
 _USUAL_BRIEF = 2_000  # characters, as `relations setup` gives
+_COMMIT_SECONDS = 2.0  # an SD card may take that long, and a person would rather wait
 
 
 @dataclass(frozen=True)
@@ -63,9 +69,9 @@ class Scope:
         character = character_in(settings.characters_dir, settings.character)
         files = Files(settings.copy_path)
         try:
-            seen = stack.enter_context(glance(files))
+            seen = stack.enter_context(glance(files, _COMMIT_SECONDS))
             broken_file = files.copy if seen.history else files.ledger
-            is_broken = bool(seen.notices)
+            is_broken = bool(seen.notices) and not seen.is_busy
         except RelationsError:
             seen = Glance({}, Dates({}))
             broken_file = files.copy
@@ -81,12 +87,23 @@ class Scope:
             past=Past(character.id, seen.history, seen.store, shows_private=self.shows_private),
             board=_standing(seen),
             broken_file=str(broken_file) if is_broken else None,
+            is_busy=seen.is_busy,
             command=settings.command,
         )
 
     def _brief(self, settings: Settings) -> str:
-        settings = replace(settings, brief_size=settings.brief_size or _USUAL_BRIEF)
-        return brief_in(instructions_for(settings, alone=bool(self.character)))
+        size = self._servers_brief_size(settings.character) or settings.brief_size or _USUAL_BRIEF
+        sized = replace(settings, brief_size=size)
+        return brief_in(instructions_for(sized, alone=bool(self.character)))
+
+    def _servers_brief_size(self, character: str) -> int | None:
+        """From the character's own entry, if that can be read."""
+        places = Places(self.environ)
+        try:
+            entry = held_entry(JsonFile(places.servers_of(character), SERVERS, dict), character)
+            return settings_in(variables_of(entry), places).brief_size
+        except RelationsError:
+            return None
 
 
 def _standing(seen: Glance) -> Standing | None:

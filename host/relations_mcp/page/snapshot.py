@@ -37,6 +37,7 @@ class Memory:
     withheld: Mapping[str, int]  # how many private items each target has that are not here
     board: Standing | None
     broken_file: str | None
+    is_busy: bool  # its ledger is, so there are no dates and no history
     command: Callable[[str], str]  # a line for the shell, with this character's name in it
 
     @property

@@ -223,3 +223,31 @@ def test_a_page_for_one_character_changes_no_other(petit, mofu, visitor):
     form = visitor.fact("雨", character="mofu").form("remove")
     Visitor(petit.env, character="petit").fact("コーヒー").submit("remove", on=form["fields"]["on"])
     assert mofu.likes == ["雨"]
+
+
+def test_a_stale_form_does_not_move_a_plan_that_claude_has_made(petit, visitor):
+    person, fact, people = visitor.person(), visitor.fact("図書館"), visitor.open("people")
+    petit.update(important=["歯医者"], until="2091-03-02")
+    before = petit.store
+    for refused in (
+        person.submit("add", text="歯医者", until="2091-01-01"),
+        person.submit("add", text="歯医者 (until 2091-01-01)"),
+        fact.submit("correct", text="歯医者", until="2091-01-01"),
+        people.submit("introduce", name="さくら", text="歯医者", until="2091-01-01"),
+    ):
+        assert "with another last day" in refused.text and "2091-01-01" in refused.html
+    assert petit.store == before
+
+
+def test_a_plan_is_moved_by_correcting_it_and_a_passed_one_is_made_again(petit, visitor):
+    petit.update(likes=["旅行"], until="2020-01-02")
+    visitor.person().submit("add", text="旅行", field="likes", until="2091-01-01")
+    visitor.fact("旅行").submit("correct", until="2091-03-02")
+    assert petit.likes == ["コーヒー", "旅行 (until 2091-03-02)"]
+
+
+@pytest.mark.parametrize("name", ["Owner", "オーナー"])
+def test_an_owner_without_a_name_is_no_one_new_either(home, name):
+    home.update(likes=["雨"])
+    Visitor(home.env).open("people").submit("introduce", name=name, text="雪", field="likes")
+    assert list(home.store) == ["owner"] and home.likes == ["雨", "雪"]

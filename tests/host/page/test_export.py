@@ -47,9 +47,11 @@ def test_with_character_it_holds_nothing_of_the_others(petit):
     assert "コーヒー" in html and "もふだけ" not in html and "mofu" not in html
 
 
-def test_a_mistyped_character_and_a_memory_as_the_file_are_refused(petit):
+def test_a_mistyped_character_and_a_memory_as_the_file_are_refused(petit, mofu):
     assert "Did you mean 'petit'" in petit.cli("page", "--character", "petti", status=1).stderr
-    assert "character's memory" in petit.cli("page", "--out", petit.copy, status=1).stderr
+    for path in (petit.copy, petit.files.ledger, mofu.copy):
+        refused = petit.cli("page", "--out", path, "--character", "petit", status=1)
+        assert "character's memory" in refused.stderr
     assert petit.likes == ["コーヒー"]
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+import threading
 from contextlib import closing
 from datetime import date, timedelta
 
@@ -149,6 +150,17 @@ def test_it_shows_the_very_brief_that_a_character_wakes_up_with(petit, mofu, vis
     assert " ".join(brief.split()) in visitor.open().follow("What ぷち wakes up with").text
 
 
+def test_the_brief_has_the_size_in_the_characters_own_entry(petit, visitor):
+    petit.update(likes=[f"好きなものの{number}番目" for number in range(300)])
+    petit.env["RELATIONS_BRIEF"] = "1500"
+    entry = {"command": "relations-mcp", "env": {"RELATIONS_BRIEF": "9000"}}
+    servers = petit.copy.parents[1] / "config" / "autonomous-mcp.json"
+    servers.write_text(json.dumps({"mcpServers": {"relations": entry}}))
+    assert visitor.open("waking", character="petit").text.count("番目") == 300
+    servers.write_text("{broken")
+    assert 0 < visitor.open("waking", character="petit").text.count("番目") < 150
+
+
 def test_tidy_lists_duplicates_spellings_and_passed_plans(petit, visitor):
     assert "All tidy" in visitor.open("tidy").text
     petit.update(likes=["コーヒーが好き"], pinned=["図書館で働いている"])
@@ -200,6 +212,25 @@ def test_looking_waits_for_no_lock_and_never_touches_the_board(petit, visitor, m
     with petit.files.locked():
         assert {view.status for view in visitor.everything()} == {200}
     assert not petit.files.sim_flash.exists()
+
+
+def test_a_slow_commit_is_waited_for(petit, visitor):
+    with closing(sqlite3.connect(petit.files.ledger, check_same_thread=False)) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        commit = threading.Timer(0.5, db.commit)
+        commit.start()
+        text = visitor.open("history").text
+        commit.join()
+    assert "ぷち got to know さくら." in text
+
+
+def test_a_ledger_that_stays_busy_is_not_called_broken(petit, visitor, monkeypatch):
+    monkeypatch.setattr("relations_mcp.page.looking._COMMIT_SECONDS", 0)
+    with closing(sqlite3.connect(petit.files.ledger)) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        home, person = visitor.open().text, visitor.person().text
+    assert "is busy" in home and "can’t be read" not in home and "this computer only" not in home
+    assert "is busy" in person and "コーヒー" in person
 
 
 def test_whatever_a_hand_has_put_in_the_file_is_shown(home):

@@ -29,7 +29,7 @@ class Plan(NamedTuple):
 def home(home: Home, address: Address) -> dict[str, Any]:
     boards: dict[str, list[Memory]] = {}
     for memory in home.memories.values():
-        if memory.store:
+        if memory.store and not memory.is_busy:
             boards.setdefault(_board_word(memory.board), []).append(memory)
     plans = _near_plans(home)
     planned = {fact.address for plan in plans[:_PLANS] for fact in plan.facts}
