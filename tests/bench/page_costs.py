@@ -10,6 +10,7 @@ from unittest.mock import patch
 from relations_mcp.disk.history import MAX_CHANGES
 from relations_mcp.disk.ledger import Ledger
 from relations_mcp.memory.delta import Delta
+from relations_mcp.page.address import Address
 from tests.support.home import Home
 from tests.support.page import Visitor
 from tests.support.stores import LISTS, sample_store
@@ -60,6 +61,7 @@ def lived_in(home, size):
 def urls(visitor):
     owner = "character=petit&target=owner"
     fact = next(url for url, _ in visitor.person().links if "field=likes&key=" in url)
+    last_page = Address("history").after(dict.fromkeys(CHARACTERS, 12))
     return {
         "home": "/",
         "people": "/people",
@@ -69,7 +71,7 @@ def urls(visitor):
         "erasing": fact.replace("/fact", "/erase"),
         "merging": "/merge?character=petit&target=mofu&other=owner",
         "history": "/history",
-        "the oldest history": "/history?page=999",
+        "the oldest history": last_page.url,
         "the owner's history": f"/history?{owner}",
         "a search": "/search?query=コーヒー",
         "a search for the closest": "/search?query=雨の日には何をするのが好きだっけ",

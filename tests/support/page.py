@@ -1,6 +1,7 @@
 """The owner's page as a visitor uses it: by its links and forms, with or without a real browser."""
 
 import os
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from relations_mcp.page.looking import Scope
 from .home import SCRIPTS
 
 ORIGIN = "http://127.0.0.1:8765"
+_ICONS = re.compile(r"(?s)<symbol .*?</symbol>|<svg[^>]*><use [^>]*></svg>")  # most of the tags
 _OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -67,7 +69,7 @@ class View(HTMLParser):
         self.status, self.html = response.status_code, response.text
         self.links, self.forms, self.tags = [], [], set()
         self._words, self._open = [], {}
-        self.feed(self.html)
+        self.feed(_ICONS.sub("", self.html))
         self.text = _joined(self._words)
 
     def follow(self, text, number=0):

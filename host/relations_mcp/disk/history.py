@@ -136,21 +136,22 @@ class History:
         since parsing a year of rows would cost many times a read."""
         return map(_row, self._select("delta LIKE ?", f"%{word}%"))
 
-    def timeline(self, most: int, target: str | None = None) -> list[tuple[int, int]]:
-        """The time and number of the newest changes, or of a person's. No delta is read."""
-        sound = "typeof(change) = 'integer' AND typeof(at) = 'integer'"
+    def timeline(self, most: int, before: int, target: str | None = None) -> list[tuple[int, int]]:
+        """The time and number of the last changes before that one, or of a person's, newest first.
+        No delta is read."""
+        sound = "change < ? AND typeof(change) = 'integer' AND typeof(at) = 'integer'"
         if target is None:
             query = f"SELECT DISTINCT at, change FROM history WHERE {sound} ORDER BY rowid DESC"
-            return self._db.execute(f"{query} LIMIT ?", (most,)).fetchall()
+            return self._db.execute(f"{query} LIMIT ?", (before, most)).fetchall()
         lineage = self.lineage()
         query = f"SELECT at, change FROM history WHERE target = ? AND {sound}"
         found = {
             (at, change)
             for name in lineage.ids_of(target)
-            for at, change in self._db.execute(query, (name,))
+            for at, change in self._db.execute(query, (name, before))
             if target in (name, lineage.person(name, change))
         }
-        return sorted(found, reverse=True)[:most]
+        return sorted(found, key=lambda pair: pair[1], reverse=True)[:most]
 
     def rows_of_changes(self, changes: Collection[int]) -> Iterator[Row]:
         return map(_row, self._select(f"change IN ({', '.join('?' * len(changes))})", *changes))

@@ -1,9 +1,9 @@
 """Where something is on the page. Ids go in the query, so `/`, `?` and `..` mean nothing there."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 _MOST_DIGITS = 7
 
@@ -23,6 +23,7 @@ class Address:
     query: str = ""
     change: int = 0
     page: int = 0  # how many pages come before it
+    told: str = ""  # the oldest change of each character that those pages of history had
 
     @classmethod
     def of(cls, view: str, parameters: Mapping[str, str]) -> "Address":
@@ -35,6 +36,16 @@ class Address:
     @property
     def parameters(self) -> str:
         return urlencode({k: v for k, v in vars(self).items() if v and k != "view"})
+
+    @property
+    def oldest_told(self) -> dict[str, int]:
+        return {character: _number(change) for character, change in parse_qsl(self.told)}
+
+    def after(self, oldest_told: Mapping[str, int]) -> "Address":
+        """The next page of history. It costs no more than the first, and no new change moves it."""
+        return replace(
+            self, page=self.page + 1, told=urlencode({**self.oldest_told, **oldest_told})
+        )
 
     @property
     def url(self) -> str:

@@ -18,7 +18,7 @@ from .stories import Story
 
 _READINGS = 120  # about as many as a chart has room for
 
-Change = tuple[int, str, int]  # time, character and number; plain, as there may be 30,000
+Change = tuple[int, str, int]  # time, character and number
 
 
 class Past:
@@ -33,11 +33,11 @@ class Past:
         self._store = store
         self._shows_private = shows_private
 
-    def changes(self, most: int, target: str | None = None) -> list[Change]:
-        """The newest. With a target, those that touched that person under any id."""
+    def changes(self, most: int, before: int = ALL, target: str | None = None) -> list[Change]:
+        """Newest first. With a target, those that touched that person under any id."""
         with suppress(*DISK_ERRORS):
             if self._history:
-                timeline = self._history.timeline(most, target)
+                timeline = self._history.timeline(most, before, target)
                 return [(at, self._character, number) for at, number in timeline]
         return []
 

@@ -3,12 +3,14 @@
 What is private has been left out before it gets here, so no view can show it by mistake.
 """
 
+import heapq
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
-from itertools import chain
+from itertools import islice
 
+from ..disk.history import ALL
 from ..memory.aliases import aliases_of, meanings
 from ..memory.entry import Entry, entry_of, now
 from ..memory.text import search_key
@@ -136,10 +138,10 @@ class Home:
         """None if it is older than history."""
         return self.memories[fact.character].dates.day(fact.target, fact.field, fact.value)
 
-    def changes(self, most: int) -> list[Change]:
-        """Everyone's, the newest first."""
-        changes = chain.from_iterable(each.past.changes(most) for each in self.memories.values())
-        return sorted(changes, reverse=True)[:most]
+    def changes(self, most: int, before: Mapping[str, int] = {}) -> list[Change]:
+        """Everyone's, the newest first. `before` names a change for some of the characters."""
+        each = (m.past.changes(most, before.get(m.id, ALL)) for m in self.memories.values())
+        return list(islice(heapq.merge(*each, reverse=True), most))
 
     def stories(self, changes: Sequence[Change]) -> list[Story]:
         told = {

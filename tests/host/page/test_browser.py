@@ -41,8 +41,7 @@ def check_fits(page):
     assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
 
-@pytest.mark.parametrize("lang", ["ja", "en"])
-@pytest.mark.parametrize("width", [390, 1280])
+@pytest.mark.parametrize(("width", "lang"), [(390, "ja"), (1280, "en")])
 def test_the_main_jobs(petit, mofu, tab, lang, width):
     petit.update(important=[SECRET, "x" * 300])
     for name in ("田中さん", "田中"):
@@ -97,6 +96,10 @@ def test_the_main_jobs(petit, mofu, tab, lang, width):
         press("link", _("History"))
         expect(page.locator("main")).to_contain_text(_("from this page"))
         expect(page.locator("main")).not_to_contain_text(SECRET)
+
+        go_by(page.locator(".switch"))  # the other language has to fit this width too
+        for url in ("/", "/person?character=petit&target=owner"):
+            go_by(page.locator(f'a[href="{url}"]'))
 
 
 def test_the_demo_by_keyboard_alone_and_in_the_dark(tab, tmp_path):

@@ -78,14 +78,25 @@ def test_the_chart_follows_a_renaming_but_not_a_merged_in_closeness(petit, visit
     assert "0.10 → 0.40" in html and len({point.split(",")[1] for point in points}) == 2
 
 
-def test_history_comes_in_pages_that_miss_no_change(petit, mofu, visitor, later):
+def test_history_comes_in_pages_that_miss_and_repeat_no_change(petit, mofu, visitor, later):
     for number in range(20):
         petit.update(likes=[f"ぷち{number}番"])
         mofu.update(likes=[f"もふ{number}番"])
     first = visitor.open("history")
-    told = re.findall(r"\d+番", first.text + first.follow("Next").text)
+    petit.update(likes=["あとから"])
+    second = first.follow("Next")
+    assert "あとから" in second.follow("Latest").text
+    told = re.findall(r"\d+番", first.text + second.text)
     assert sorted(told) == sorted(f"{number}番" for number in range(20) for _ in (petit, mofu))
     assert "もふ" not in visitor.person().follow("History", -1).text
+
+
+def test_a_persons_history_comes_in_pages_too(petit, visitor):
+    for number in range(31):
+        petit.update("けんた", likes=[f"{number}番"])
+    first = visitor.open("history", character="petit", target="けんた")
+    told = re.findall(r"\d+番", first.text + first.follow("Next").text)
+    assert told == [f"{number}番" for number in reversed(range(31))]
 
 
 def test_a_memory_outside_any_petits_home_is_shown(home, tmp_path):
@@ -292,7 +303,14 @@ def test_a_name_can_be_read_in_any_colour(colour):
 
 @pytest.mark.parametrize(
     "url",
-    ["/nowhere", "/person", "/person?character=..&target=owner", "/people?page=-1", "/waking"],
+    [
+        "/nowhere",
+        "/person",
+        "/person?character=..&target=owner",
+        "/people?page=-1",
+        "/history?told=a=b",
+        "/waking",
+    ],
 )
 def test_a_wrong_address_gets_a_page_that_says_so(visitor, url):
     response = visitor.client.get(url)
