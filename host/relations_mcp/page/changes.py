@@ -17,6 +17,8 @@ from ..operations.undo import undo
 from ..operations.update import update
 from ..relations import Relations
 from ..session import Outcome, T
+from ..setup.places import Places
+from ..setup.served import with_claudes_owner
 from . import intents
 from .address import Address, NotFoundError
 from .forms import Form, Receipt
@@ -108,6 +110,7 @@ class Changes:
         state = last_state(settings)
         if not settings.port and not state.pairing:  # only its server's settings name the board
             settings = replace(settings, port=state.last_port or None)
+        settings = with_claudes_owner(settings, Places(self._scope.environ))
         return Relations(settings, "page", BoardPolicy())
 
 

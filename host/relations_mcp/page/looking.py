@@ -16,11 +16,8 @@ from ..recall.dates import Dates
 from ..recall.privacy import private_counts, without_private
 from ..server.instructions import brief_in, instructions_for
 from ..settings import Settings, characters_dir, characters_in
-from ..setup.entry import variables_of
-from ..setup.json_file import JsonFile
 from ..setup.places import Places
-from ..setup.servers import SERVERS, held_entry
-from ..setup.variables import settings_in
+from ..setup.served import served_to, with_claudes_owner
 from ..sync.standing import Standing, standing_in
 from .colours import DEFAULTS
 from .past import Past
@@ -54,7 +51,8 @@ class Scope:
                 memories.append(self._memory(settings, colours.get(name, DEFAULTS[0]), stack))
                 if name in briefs_of:
                     briefs[name] = self._brief(settings)
-            memories.sort(key=lambda memory: memory.dates.first_day)  # the eldest first
+            # The eldest first. A phone shows one at a time, so an empty one goes last.
+            memories.sort(key=lambda memory: (not memory.store, memory.dates.first_day))
             by_id = {memory.id: memory for memory in memories}
             yield Home(by_id, briefs, self.shows_private, str(characters_dir(self.environ)))
 
@@ -92,18 +90,11 @@ class Scope:
         )
 
     def _brief(self, settings: Settings) -> str:
-        size = self._servers_brief_size(settings.character) or settings.brief_size or _USUAL_BRIEF
-        sized = replace(settings, brief_size=size)
-        return brief_in(instructions_for(sized, alone=bool(self.character)))
-
-    def _servers_brief_size(self, character: str) -> int | None:
-        """From the character's own entry, if that can be read."""
         places = Places(self.environ)
-        try:
-            entry = held_entry(JsonFile(places.servers_of(character), SERVERS, dict), character)
-            return settings_in(variables_of(entry), places).brief_size
-        except RelationsError:
-            return None
+        served = served_to(settings.character, places) or settings
+        size = served.brief_size or settings.brief_size or _USUAL_BRIEF
+        settings = replace(with_claudes_owner(settings, places), brief_size=size)
+        return brief_in(instructions_for(settings, alone=bool(self.character)))
 
 
 def _standing(seen: Glance) -> Standing | None:

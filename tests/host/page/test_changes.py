@@ -1,5 +1,7 @@
 """What the owner can do, also from a page that has gone stale."""
 
+import json
+
 import pytest
 
 from relations_sim import SimulatedBoard
@@ -251,3 +253,12 @@ def test_an_owner_without_a_name_is_no_one_new_either(home, name):
     home.update(likes=["雨"])
     Visitor(home.env).open("people").submit("introduce", name=name, text="雪", field="likes")
     assert list(home.store) == ["owner"] and home.likes == ["雨", "雪"]
+
+
+def test_before_claudes_first_call_the_owner_is_the_one_in_its_entry(home):
+    entry = {"command": "relations-mcp", "env": {"OWNER_ID": "sakura"}}
+    servers = home.copy.parents[1] / "config" / "autonomous-mcp.json"
+    servers.parent.mkdir(parents=True)
+    servers.write_text(json.dumps({"mcpServers": {"relations": entry}}))
+    Visitor(home.env).open("people").submit("introduce", name="owner", text="雨")
+    assert list(home.store) == ["sakura"]

@@ -204,6 +204,7 @@ def test_a_broken_file_is_named_and_the_others_still_show(petit, mofu, visitor):
     (petit.folder / "characters" / ("x" * 129)).mkdir()
     views = list(visitor.everything())
     assert str(mofu.copy) in views[0].text and "コーヒー" in views[0].text
+    assert views[0].text.index("knows 1 person") < views[0].text.index("can’t be read just now")
     assert {view.status for view in views} == {200}
 
 
