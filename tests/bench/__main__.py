@@ -73,6 +73,8 @@ def host(folder, size):
         "Any other update": "2 × at 40 KB, 1.5 × at 400 KB",
         "A read": "1.5 × at 40 KB; at 400 KB it is cut",
         "A read cut to 4,000": "3.5 × at 40 KB",
+        "That read again": "3.5 × at 40 KB",
+        "An update that corrects an item": "3.5 × at 40 KB",
         "A brief cut to 4,000": "3.5 × at 40 KB",
     }
     calls = timings.calls(folder, size)

@@ -23,11 +23,16 @@ def get_relations() -> str:
 
 
 def update_relation(
-    target_id: str, likes: list[str] | None = None, feeling: str | None = None
+    target_id: str,
+    likes: list[str] | None = None,
+    feeling: str | None = None,
+    remove: list[str] | None = None,
 ) -> str:
     path = Path(sys.argv[1])
     store = json.loads(path.read_bytes())
     entry = store[target_id]
+    for item in remove or []:
+        entry["likes"].remove(item)
     entry["likes"] += [item for item in likes or [] if item not in entry["likes"]]
     if feeling is not None:
         entry["feeling"] = feeling

@@ -6,6 +6,7 @@ from itertools import pairwise
 from unittest import mock
 
 import relations_timing as timing
+from relations_mcp.board import link
 from relations_mcp.board.client import Board
 from relations_mcp.board.diff.patch import patch_between
 from relations_mcp.board.link import Link
@@ -63,7 +64,9 @@ class Rig:
         return self.home.copy.stat().st_size
 
     def load(self):
-        return self.cost(self.home.read)
+        # Or a busy computer would run out of the call's time, and count a second request.
+        with mock.patch.object(link, "monotonic", lambda: 0.0):
+            return self.cost(self.home.read)
 
     def read(self):
         before = self.home.snapshot()

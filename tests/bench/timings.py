@@ -81,12 +81,16 @@ def spawn_to_first_result(folder, size):
 
 
 def one_round(number):
+    """A server keeps its comparisons of unchanged entries, so each cut read follows a change."""
     added = {"target_id": "owner", "likes": [item(10**6 + number)]}
+    corrected = {"target_id": "owner", "remove": added["likes"], "likes": [item(10**7 + number)]}
     return {
         "An update that adds an item": ("update_relation", added),
         "Any other update": ("update_relation", {"target_id": "owner", "feeling": item(number)}),
         "A read": ("get_relations", {}),
         "A read cut to 4,000": ("get_relations", {"budget": 4_000}),
+        "That read again": ("get_relations", {"budget": 4_000}),
+        "An update that corrects an item": ("update_relation", corrected),
         "A brief cut to 4,000": ("get_relations", {"budget": 4_000, "brief": True}),
     }
 

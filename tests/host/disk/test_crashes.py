@@ -77,12 +77,14 @@ def test_a_refused_rename_is_a_notice_and_stays_owed(home, later, monkeypatch):
 
 WRITER = """
 import itertools, sys
-from pathlib import Path
-from tests.support.home import Home
-home = Home(Path(sys.argv[1]))
-home.env["RELATIONS_PORT"] = "sim"
+from relations_mcp.board.policy import BoardPolicy
+from relations_mcp.memory.update import Update
+from relations_mcp.relations import Relations
+from relations_mcp.settings import Settings
+env = {"PETIT_DATA_DIR": sys.argv[1], "CHARACTER_ID": "petit", "RELATIONS_PORT": "sim"}
+relations = Relations(Settings.from_environment(env), "Claude", BoardPolicy())
 for number in itertools.count():
-    home.update(likes=[f"{sys.argv[2]}-{number}"])
+    relations.update(Update("owner", likes=[f"{sys.argv[2]}-{number}"]))
     print(f"{sys.argv[2]}-{number}", flush=True)
 """
 

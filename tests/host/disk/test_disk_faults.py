@@ -93,7 +93,7 @@ def test_a_history_row_of_the_wrong_type_is_damage(home, assignment):
     home.update(likes=["b"])
     sql(home, f"UPDATE history SET {assignment} WHERE change = 2")
     assert "can't be read" in home.cli("status", status=1).stdout
-    assert "ledger was damaged" in home.call("get_relation_history", target_id="owner")
+    assert "ledger was damaged" in home.call("get_relation_history")
     assert home.likes == ["a", "b"] and len(home.set_aside("ledger")) == 1
     home.cli("status")
 
