@@ -15,8 +15,8 @@ from tests.support.micropython import ROOT
 # Each may import those after it, and none before.
 LAYERS = [
     "relations_mcp.cli",
-    "relations_mcp.setup",
     "relations_mcp.page",
+    "relations_mcp.setup",
     "relations_mcp.server",
     "relations_mcp.install",
     "relations_check",
@@ -115,19 +115,21 @@ def run(*command, cwd):
     return done.stdout.decode()
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_demo_runs_when_installed_elsewhere(tmp_path, source):
-    uv = os.environ.get("UV") or shutil.which("uv") or pytest.skip("needs uv: `uv run pytest`")
-    if source == "wheel":
-        run(uv, "build", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
-        (package,) = tmp_path.glob("*.whl")
-        shipped = set(zipfile.ZipFile(package).namelist())
-        device = ROOT / "device"
-        assert {path.relative_to(device).as_posix() for path in device.rglob("*.py")} <= shipped
-    elif (ROOT / ".git").exists():
-        package = f"git+{ROOT.as_uri()}"
-    else:
-        pytest.skip("needs a git checkout")
+@pytest.fixture
+def uv():
+    return os.environ.get("UV") or shutil.which("uv") or pytest.skip("needs uv: `uv run pytest`")
+
+
+def test_the_wheel_holds_the_boards_code(uv, tmp_path):
+    run(uv, "build", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
+    (package,) = tmp_path.glob("*.whl")
+    shipped = set(zipfile.ZipFile(package).namelist())
+    device = ROOT / "device"
+    assert {path.relative_to(device).as_posix() for path in device.rglob("*.py")} <= shipped
+
+
+def test_the_demo_runs_when_installed_elsewhere(uv, tmp_path):
+    package = f"git+{ROOT.as_uri()}" if (ROOT / ".git").exists() else ROOT
     run(uv, "venv", "--python", sys.executable, cwd=tmp_path)
     run(uv, "pip", "install", package, cwd=tmp_path)
     shown = run(uv, "run", "--no-project", "relations", "demo", cwd=tmp_path)

@@ -9,7 +9,7 @@ def is_one_rewrite_in_one_call(cost):
     return len(cost.seconds) == 1 and cost.rewrites < 1.5 and "The board" not in cost.notices
 
 
-@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("size", SIZES[:2])  # the benchmark has the largest
 def test_each_situation(tmp_path, size):
     with scene(tmp_path, size) as it:
         for whole in (it.blank_board(), it.new_host()):

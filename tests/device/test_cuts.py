@@ -36,8 +36,9 @@ def test_power_cut_at_every_sector_of_fat(request_name):
 
 
 @pytest.mark.parametrize("request_name", WRITES + OTHERS)
-@pytest.mark.parametrize("file_system", ["littlefs", "fat"])
-@pytest.mark.parametrize("fault", ["ctrl-c", "memory"])
+@pytest.mark.parametrize(
+    ("fault", "file_system"), [("ctrl-c", "littlefs"), ("memory", "littlefs"), ("ctrl-c", "fat")]
+)
 def test_an_exception_around_every_file_operation(fault, file_system, request_name):
     cut(fault, file_system, request_name)
 

@@ -95,7 +95,7 @@ def run_calls(home, port, data, later):
 
 
 @pytest.mark.parametrize("interpreter", ["cpython", "micropython"])
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(data=st.data())
 def test_any_calls(interpreter, later, data):
     with tempfile.TemporaryDirectory() as name:

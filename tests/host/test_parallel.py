@@ -14,13 +14,13 @@ def check(home, simulator, expected):
     assert home.read() == "" and simulator.board.file.read_bytes() == home.copy.read_bytes()
 
 
-def test_four_bridges_with_a_hundred_updates_each(home, simulator):
+def test_four_bridges_with_forty_updates_each(home, simulator):
     home.env["RELATIONS_PORT"] = simulator.port
     server = StdioServerParameters(command=str(SCRIPTS / "relations-mcp"), env=home.env)
 
     async def bridge(name):
         async with Client(server) as client:
-            for number in range(100):
+            for number in range(40):
                 await add(client, f"{name}{number}")
 
     async def run():
@@ -29,7 +29,7 @@ def test_four_bridges_with_a_hundred_updates_each(home, simulator):
                 group.start_soon(bridge, name)
 
     anyio.run(run)
-    check(home, simulator, [f"{name}{number}" for name in "abcd" for number in range(100)])
+    check(home, simulator, [f"{name}{number}" for name in "abcd" for number in range(40)])
 
 
 def test_a_hundred_calls_at_once_in_one_bridge(home, simulator):

@@ -275,4 +275,4 @@ class People(RuleBasedStateMachine):
 
 
 TestPeople = People.TestCase
-TestPeople.settings = settings(stateful_step_count=40, max_examples=settings().max_examples // 4)
+TestPeople.settings = settings(stateful_step_count=40, max_examples=settings().max_examples // 3)

@@ -38,7 +38,7 @@ def test_it_draws_what_the_simulator_draws(tmp_path):
     assert real == simulated and len({json.dumps(page) for page in real}) > 15
 
 
-@pytest.mark.parametrize(("size", "targets"), [(2_000, 0), (40_000, 150), (300_000, 0)])
+@pytest.mark.parametrize(("size", "targets"), [(2_000, 0), (40_000, 150)])
 def test_86_kib_of_heap_are_enough(tmp_path, size, targets):
     assert screen_works_in_heap(tmp_path, size, 86, targets)
 

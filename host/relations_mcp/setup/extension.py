@@ -1,6 +1,6 @@
 """Gives the dashboard the file that shows our page in its menu."""
 
-from ..page.dashboard import Extension, extension
+from .dashboard import Extension, extension
 from .edit import Edit, LeftAloneError, Record, read_text
 from .entry import program
 from .places import Places

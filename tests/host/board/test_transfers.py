@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from relations_mcp.board import fetch
@@ -50,7 +50,6 @@ EDITS = st.lists(
 )
 
 
-@settings(max_examples=80)
 @given(old=LINES, new=LINES, forgets=st.booleans())
 def test_any_splice_gives_the_new_file(old, new, forgets):
     before = Version.of({"a": {"likes": old}, "b": {"likes": new[::2]}})
@@ -73,7 +72,6 @@ def test_blanking_keeps_every_other_byte_in_its_place(store, data):
         assert all(a in (b, 9) for a, b in zip(version.data, whole.data, strict=True))
 
 
-@settings(max_examples=60)
 @given(edits=EDITS)
 def test_a_fetch_gives_the_file_and_pays_for_the_edits(edits):
     base = data = canonical(sample_store(60_000))

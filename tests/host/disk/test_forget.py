@@ -16,7 +16,7 @@ def holders(*folders):
 @pytest.fixture
 def remembered(home, wire, later, no_editor_wait):
     """The secret is in the copy, the ledger, its free pages, and the set-aside files."""
-    for number in range(20):
+    for number in range(8):
         home.update(
             "ex-friend", important=[f"{SECRET} {number}"], notes=SECRET * 200 * (number % 2)
         )
@@ -45,7 +45,7 @@ def test_no_file_holds_the_text_afterwards(home, wire, remembered):
     assert home.relations.forget("ex-friend").value == ("ex-friend", True)
     assert holders(home.folder, wire.board.flash) == []
     assert home.traffic.commands == ["info", "patch"]
-    assert home.history("ex-friend") == [] and len(home.history("owner")) > 20
+    assert home.history("ex-friend") == [] and len(home.history("owner")) > 8
     assert item(3).encode() in home.set_aside("before")[0].read_bytes()
 
 

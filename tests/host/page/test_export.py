@@ -10,7 +10,7 @@ import pytest
 from fastapi import FastAPI, HTTPException, Request
 from starlette.testclient import TestClient
 
-from relations_mcp.page.dashboard import extension
+from relations_mcp.setup.dashboard import extension
 from tests.support.home import SCRIPTS
 
 GRANTS = {"parent": ["petit", "mofu"], "child": ["petit"], "guest": []}
