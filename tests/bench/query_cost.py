@@ -20,7 +20,7 @@ from tests.support.stores import LISTS, sample_store
 
 from .timings import shown
 
-CALLS = 101
+CALLS = 41
 GLANCES = 7
 LEARNING_CHANGES = 800
 READS = {

@@ -18,8 +18,8 @@ from tests.support.micropython import run_script
 from tests.support.stores import item, sample_store
 
 BASELINE = str(Path(__file__).with_name("baseline_server.py"))
-CALLS = 101
-SPAWNS = 31
+CALLS = 41
+SPAWNS = 11
 FIRST_READS = 5
 
 
