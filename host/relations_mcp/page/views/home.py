@@ -5,11 +5,11 @@ from datetime import date
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ...memory.entry import FACT_LISTS, texts_in
+from ...memory.entry import FACT_LISTS, as_list, texts_in
 from ...recall.plans import is_near
 from ...sync.standing import Standing
 from ..address import Address
-from ..facts import Fact
+from ..facts import Fact, facts_in
 from ..pictures import SEATS
 from ..snapshot import Home, Memory, Stance
 from ..stories import Story
@@ -65,8 +65,12 @@ def _near_plans(home: Home) -> list[Plan]:
     plans: dict[object, Plan] = {}
     for memory in home.memories.values():
         for stance in memory.stances.values():
-            for fact in stance.facts:
-                if fact.until and is_near(fact.value, home.today):
+            near = {
+                name: [value for value in as_list(values) if is_near(value, home.today)]
+                for name, values in stance.entry.items()
+            }
+            for fact in facts_in(memory.id, stance.target, near):
+                if fact.until:
                     sameness = home.person(memory.id, fact.target), fact.text, fact.until
                     plans.setdefault(sameness, Plan(fact.until, [])).facts.append(fact)
     return sorted(plans.values(), key=lambda p: (p.day < home.today, abs(p.day - home.today)))
