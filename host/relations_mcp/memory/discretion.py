@@ -1,7 +1,7 @@
 """A fact that is private stands in no other list, where the other characters would read it."""
 
-from .entry import PRIVATE, PUBLIC_LISTS, Entry, as_list, entry_of
-from .until import fact_key
+from .entry import PRIVATE, PUBLIC_LISTS, Entry, as_list, entry_of, texts_in
+from .until import fact_key, without_facts
 from .version import Entries
 
 
@@ -13,11 +13,11 @@ def with_secrets_kept(before: Entries, after: Entries) -> Entries:
 
 
 def _kept(entry: Entry) -> Entry:
-    secrets = {fact_key(item) for item in as_list(entry[PRIVATE]) if isinstance(item, str)}
+    secrets = set(map(fact_key, texts_in(entry, PRIVATE)))
     kept = dict(entry)
     for name in PUBLIC_LISTS:
         items = as_list(entry.get(name))
-        public = [i for i in items if not (isinstance(i, str) and fact_key(i) in secrets)]
+        public = without_facts(items, secrets)
         if len(public) < len(items):
             kept[name] = public
     return kept

@@ -51,8 +51,10 @@ class Intake:
             news = without_stamp(entry_of(store, stray))
             entry = entry_of(store, target) or {}
             joined, conflicts = merge_entry(entry, news, {}, strays_win)
-            losers = {} if strays_win else {name: news[name] for name in conflicts}
-            if losers := lost.pop(stray, {}) | losers:
+            losers = dict(lost.pop(stray, {}))
+            if not strays_win:
+                losers |= {name: news[name] for name in conflicts}
+            if losers:
                 lost[target] = lost.get(target, {}) | losers
             store.pop(stray, None)
             stamps.pop(stray, None)
@@ -68,7 +70,9 @@ class Intake:
         store, lost, advice = dict(self.store), dict(self.lost), []
         for alias, targets in clashes.items():
             had_it = [t for t in targets if t == alias or alias in aliases_of(ours, t)]
-            for target in [t for t in targets if t not in (had_it or targets[:1])]:
+            keepers = had_it or targets[:1]
+            newcomers = [target for target in targets if target not in keepers]
+            for target in newcomers:
                 entry = entry_of(store, target) or {}
                 left = [other for other in as_list(entry["aliases"]) if other != alias]
                 store[target] = entry | {"aliases": left}
@@ -85,11 +89,7 @@ def take_in(
     merged = merge(ours, theirs, ancestry.ancestors, set(ancestry.drops))
     changed = [t for t, entry in merged.store.items() if t not in ours or not same(ours[t], entry)]
     intake = Intake(merged.store, theirs, merged.lost, changed)
-    # Its author knew these under an id of their own, which has become an alias since.
-    unknown_to_author = holders_by_alias(ours).keys() - holders_by_alias(theirs).keys()
-    holders = {a: t for a, t in holders_by_alias(merged.store).items() if a in unknown_to_author}
-    strays = [t for t in dict.fromkeys([*changed, *merged.lost]) if t in holders and t not in ours]
-    intake = intake.rehomed({stray: holders[stray] for stray in strays}, ancestry.is_later)
+    intake = intake.rehomed(_homes_by_alias(ours, intake), ancestry.is_later)
     if ancestry.refused:
         text = (
             f"{name} was missing most of its targets ({listing([*ancestry.refused])}). They were "
@@ -97,6 +97,17 @@ def take_in(
         )
         return intake.saying(Advice(text, aside=("unapplied", theirs)))
     return intake
+
+
+def _homes_by_alias(ours: Entries, intake: Intake) -> dict[str, str]:
+    """For entries that the author knew under an id of their own, which is an alias by now."""
+    unknown_to_author = holders_by_alias(ours).keys() - holders_by_alias(intake.theirs).keys()
+    holders = holders_by_alias(intake.store)
+    homes = {}
+    for target in [*intake.stamps, *intake.lost]:
+        if target in unknown_to_author and target in holders and target not in ours:
+            homes[target] = holders[target]
+    return homes
 
 
 def take_in_import(ours: Entries, offered: Entries, forgotten: Collection[str]) -> Intake:

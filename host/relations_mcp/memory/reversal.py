@@ -15,7 +15,7 @@ from .entry import (
 )
 from .merge import merge_entry
 from .sieve import NOTHING, Sieve, fingerprints_of
-from .until import fact_key
+from .until import fact_key, without_facts
 from .version import Entries, same
 
 
@@ -57,9 +57,9 @@ def handed_back(store: Entries, mover: str, holder: str, holder_before: Entry | 
     for name in FACT_LISTS:
         copied = [item for item in texts_in(staying, name) if fact_key(item) in moved]
         if _facts(staying, [name]) & strays:
-            staying[name] = _without(strays, staying[name])
+            staying[name] = without_facts(as_list(staying[name]), strays)
         if copied or _facts(restored, [name]) & moved:
-            restored[name] = _without(moved, restored.get(name)) + copied
+            restored[name] = without_facts(as_list(restored.get(name)), moved) + copied
     store = store | {mover: restored, holder: staying}
     if holder_before is None and strays and not any(without_stamp(staying).values()):
         del store[holder]  # a renaming, with nothing left under the new id
@@ -76,7 +76,3 @@ def _without_note(entry: Entry, note: object, before: Entry | None) -> Entry:
 
 def _facts(entry: Entry | None, lists: Iterable[str] = FACT_LISTS) -> set[str]:
     return {fact_key(item) for name in lists for item in texts_in(entry or {}, name)}
-
-
-def _without(facts: set[str], items: object) -> list[object]:
-    return [i for i in as_list(items) if not (isinstance(i, str) and fact_key(i) in facts)]

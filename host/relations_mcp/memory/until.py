@@ -1,8 +1,9 @@
 """The mark that gives an item a last day, in its own text: `歯医者 (until 2027-03-02)`."""
 
 import re
+from collections.abc import Container
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .text import item_key
 
@@ -48,3 +49,8 @@ def unmarked(item: str) -> str:
 def fact_key(item: str) -> str:
     """Equal for two items that are the same fact, whatever their last days."""
     return item_key(unmarked(item))
+
+
+def without_facts(items: list[Any], keys: Container[str]) -> list[Any]:
+    """Without the items that have one of those fact keys. What is no text stays."""
+    return [item for item in items if not (isinstance(item, str) and fact_key(item) in keys)]
