@@ -17,7 +17,15 @@ import sys
 import time
 
 if False:  # for type checkers; MicroPython compiles this to nothing
-    from typing import Any
+    from typing import Any, TypeVar
+
+    Value = TypeVar("Value")
+
+
+def const(value: "Value") -> "Value":
+    """For CPython. MicroPython's compiler knows this name, and keeps no variable for the value."""
+    return value
+
 
 # Bytes of heap: before anything is loaded, and left for the store's longest request afterwards.
 # Objects are larger on a 64-bit PC than on a board.
@@ -61,7 +69,7 @@ def _load(m5: "Any") -> "tuple[Any, Any]":
         from relations_store import Console, Store
 
         # Compiling takes several times the heap that running does, so the largest go first.
-        from . import text, tasks, parts, pages  # noqa: F401  # isort: skip
+        from . import parts, tasks, text, pages  # noqa: F401  # isort: skip
         from .screen import Screen
 
         console = Console(Store())

@@ -6,6 +6,8 @@ from collections import namedtuple
 
 from relations_store import Store, StoreError
 
+from . import const
+
 if False:  # for type checkers
     from typing import Iterator
 
@@ -17,15 +19,17 @@ FEELING = (("feeling", 1),)
 DETAILS = FEELING + (("pinned", 8), ("likes", 3))
 
 # How the lines start that `survey` wants. The file is laid out as by `json.dumps(indent=2)`.
-_TARGET = b'  "'
-_CLOSENESS = b'    "closeness": '
-_BLOCK = 512
-_MAX_LINE = 800  # enough for the longest id
-_MAX_LETTERS = 110  # no page has room for more
+_TARGET = const(b'  "')
+_CLOSENESS = const(b'    "closeness": ')
+_BLOCK = const(512)
+_MAX_LINE = const(800)  # enough for the longest id
+_MAX_LETTERS = const(110)  # no page has room for more
 
 # A record in `Moves` is four bytes of checksum and one of closeness. A dict would take far more.
-_MOVES_SIZE = 128 * 5
-_UNKNOWN = 255
+_KEY_SIZE = const(4)
+_RECORD_SIZE = const(5)
+_RECORDS = const(128)
+_UNKNOWN = const(255)
 
 
 def survey(store: Store) -> "Iterator[tuple[str, int | None]]":
@@ -98,23 +102,31 @@ class Moves:
     """Remembers the closeness of 128 targets, to show how it moves."""
 
     def __init__(self) -> None:
-        self.records = b""  # the newest first; those that are long unseen fall off the end
+        # The oldest comes first, and at the start all are zeros. It is edited in place, since a
+        # small heap may have no room for a copy.
+        self.records = bytearray(_RECORDS * _RECORD_SIZE)
 
     def note(self, character: str, target: str, closeness: "int | None") -> int:
         """Note a closeness. Returns how far it has moved, if that is known."""
         key = _key(character, target)
-        before, _, after = self.records.partition(key)
-        record = key + bytes([_UNKNOWN if closeness is None else closeness])
-        self.records = (record + before + after[1:])[:_MOVES_SIZE]
-        if closeness is None or not after or after[0] == _UNKNOWN:
+        at = self.records.find(key)
+        if at >= 0:
+            before = self.records[at + _KEY_SIZE]
+        else:
+            before = _UNKNOWN
+            at = 0  # the oldest makes way
+        self.records[at : at + _RECORD_SIZE] = b""
+        self.records.extend(key + bytes([_UNKNOWN if closeness is None else closeness]))
+        if closeness is None or before == _UNKNOWN:
             return 0
-        return closeness - after[0]
+        return closeness - before
 
     def offer(self, character: str, target: str, closeness: "int | None") -> None:
         """Note a closeness, unless another would have to make way."""
-        if len(self.records) < _MOVES_SIZE or _key(character, target) in self.records:
+        has_room = not any(self.records[:_RECORD_SIZE])
+        if has_room or _key(character, target) in self.records:
             self.note(character, target, closeness)
 
 
 def _key(character: str, target: str) -> bytes:
-    return crc32((character + "/" + target).encode()).to_bytes(4, "big")
+    return crc32((character + "/" + target).encode()).to_bytes(_KEY_SIZE, "big")

@@ -3,6 +3,7 @@
 import json
 from binascii import crc32
 
+from . import const
 from .canvas import Canvas
 from .parts import face
 
@@ -11,9 +12,9 @@ if False:  # for type checkers
 
     from .cards import Card
 
-_TINTS = (0xFFD07A, 0x8EC9FF, 0xC9B0FF)  # for characters without a colour of their own
-_BRIGHT = 160  # of 255
-_GREETING_HEIGHT = 84  # four lines, on the smallest display
+_TINTS = const((0xFFD07A, 0x8EC9FF, 0xC9B0FF))  # for characters without a colour of their own
+_BRIGHT = const(160)  # of 255
+_GREETING_HEIGHT = const(84)  # four lines, on the smallest display
 
 
 class Pages(Canvas):

@@ -6,17 +6,18 @@ more than one. Any frame makes it start over, so it moves on only in its last st
 
 from relations_store import Store, characters
 
+from . import const
 from .cards import DETAILS, FEELING, Card, Moves, survey, texts
 
 if False:  # for type checkers
     from typing import Any, Iterator
 
-_NEWS_MS = 6000
-_BROWSE_MS = 20000
-_REST_MS = 60000
-_MAX_NEWS = 3  # targets of one change
-_MAX_CLOSEST = 4
-_DIM = 24  # of 255
+_NEWS_MS = const(6000)
+_BROWSE_MS = const(20000)
+_REST_MS = const(60000)
+_MAX_NEWS = const(3)  # targets of one change
+_MAX_CLOSEST = const(4)
+_DIM = const(24)  # of 255
 
 
 class Tasks:

@@ -4,6 +4,8 @@ Letters are always taken as slices: MicroPython keeps for ever each one that it 
 in a loop.
 """
 
+from . import const
+
 if False:  # for type checkers
     from typing import Any, Callable
 
@@ -11,8 +13,8 @@ if False:  # for type checkers
 # twice the heap.
 
 # What the Japanese font has, beside its kanji.
-_SIGNS = "¥§°±×÷Ёё※←↑→↓⇒∞≠■□▲△▼▽◆◇○◎●￥"
-_JAPANESE = (
+_SIGNS = const("¥§°±×÷Ёё※←↑→↓⇒∞≠■□▲△▼▽◆◇○◎●￥")
+_JAPANESE = const((
     0x3041, 0x3094, 0x309B, 0x309E,  # hiragana
     0x30A1, 0x30FE, 0xFF61, 0xFF9F,  # katakana, and its half-width forms
     0x3001, 0x3003, 0x3005, 0x3015,  # punctuation
@@ -20,11 +22,11 @@ _JAPANESE = (
     0x2160, 0x2169, 0x2460, 0x2473,  # Roman and circled numbers
     0x0391, 0x03A1, 0x03A3, 0x03A9, 0x03B1, 0x03C1, 0x03C3, 0x03C9,  # Greek
     0x0410, 0x044F,  # Russian
-)  # fmt: skip
-_MISSING_KANJI = "〓"  # as printers mark one
-_BOX_WIDTH = 20  # from UIFlow2 2.4.3, the box of a missing glyph is narrower, and a kanji wider
+))  # fmt: skip
+_MISSING_KANJI = const("〓")  # as printers mark one
+_BOX_WIDTH = const(20)  # from UIFlow2 2.4.3, a missing glyph's box is narrower, and a kanji wider
 
-_STARTS_NO_LINE = "、。ー」）！？ゃゅょっ"
+_STARTS_NO_LINE = const("、。ー」）！？ゃゅょっ")
 
 # A line holds some letters, a space, and what stands in for them. In one string they take a
 # fraction of the heap that a dict would.
@@ -54,22 +56,24 @@ _STAND_INS = """
 """
 
 # The plain letters of Latin-1 and Latin Extended-A, and of Vietnamese, in Unicode's order.
-_LATIN_START = 0xC0
+_LATIN_START = const(0xC0)
 _LATIN = (
     "AAAAAAACEEEEIIIIDNOOOOOxOUUUUYPsaaaaaaaceeeeiiiidnooooo/ouuuuypy"
     "AaAaAaCcCcCcCcDdDdEeEeEeEeEeGgGgGgGgHhHhIiIiIiIiIiJjJjKkkLlLlLlL"
     "lLlNnNnNnnNnOoOoOoOoRrRrRrSsSsSsSsTtTtTtUuUuUuUuUuUuWwYyYZzZzZzs"
 )
-_VIETNAMESE_START = 0x1EA0
+_VIETNAMESE_START = const(0x1EA0)
 _VIETNAMESE = (
     "AaAaAaAaAaAaAaAaAaAaAaAaEeEeEeEeEeEeEeEeIiIiOoOoOoOoOoOoOoOoOoOoOoOoUuUuUuUuUuUuUuYyYyYyYy"
 )
 
-_UNSEEN = (
+_UNSEEN = const((
     0x0300, 0x036F, 0x3099, 0x309A,  # combining marks
     0x200B, 0x200F, 0xFE00, 0xFE0F, 0x1F3FB, 0x1F3FF,  # joiners, variants and skin tones
-)  # fmt: skip
-_SCRIPTS = (0x0180, 0x1FFF, 0x3001, 0xD7FF, 0xF900, 0xFFFF)  # roughly, letters but no symbols
+))  # fmt: skip
+_SCRIPTS = const(
+    (0x0180, 0x1FFF, 0x3001, 0xD7FF, 0xF900, 0xFFFF)
+)  # roughly, letters but no symbols
 
 
 class Fonts:

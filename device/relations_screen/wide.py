@@ -1,17 +1,18 @@
 """The pages for a display of 320 by 240 pixels or more."""
 
+from . import const
 from .pages import Pages
 from .parts import bar, header, notes, number, score, signed
 
 if False:  # for type checkers
     from .cards import Card
 
-_ROW_HEIGHT = 60
-_LINE = 27  # the Japanese font's height
-_BAR_WIDTH = 84
-_PADDING = 10  # around what stands on a panel, and the radius of its corners
-_DOT_PITCH = 12
-_MAX_DOTS = 6
+_ROW_HEIGHT = const(60)
+_LINE = const(27)  # the Japanese font's height
+_BAR_WIDTH = const(84)
+_PADDING = const(10)  # around what stands on a panel, and the radius of its corners
+_DOT_PITCH = const(12)
+_MAX_DOTS = const(6)
 
 
 class WidePages(Pages):

@@ -15,7 +15,7 @@ if False:  # for type checkers; MicroPython compiles this to nothing
     from hashlib import _Hash
     from typing import Iterator
 
-BLOCK = 512  # bytes read at a time
+BLOCK = 256  # bytes read at a time; a crowded heap may have no larger gap
 drafts: "dict[str, Draft]" = {}  # those that are open, by their temp file
 _rename = getattr(os, "replace", os.rename)  # Windows, for the simulator, overwrites only so
 

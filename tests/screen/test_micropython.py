@@ -54,7 +54,7 @@ BREAK = "import M5\ndef fail(*a): raise {}\nM5.{} = fail"
 FAULTS = {
     "no M5": "sys.path.pop(0)",
     "no display": "import M5; M5.getDisplayCount = int; M5.fillScreen = sys.exit",
-    "a module is missing": "sys.path.insert(0, sys.argv[1] + '.lib')",
+    "a module is missing": "sys.path.insert(0, 'LIB')",
     "no size": BREAK.format("AttributeError", "width"),
     "no input": BREAK.format("AttributeError", "update"),
     "no clearing": BREAK.format("AttributeError", "fillScreen"),
@@ -64,11 +64,10 @@ FAULTS = {
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_store_serves_on(home, tmp_path, fault):
-    copy = shutil.copytree(
-        ROOT / "device/relations_screen", tmp_path / "flash.lib/relations_screen"
-    )
+    copy = shutil.copytree(ROOT / "device/relations_screen", tmp_path / "lib/relations_screen")
+    code = FAULTS[fault].replace("LIB", str(copy.parent))
     (copy / "text.py").unlink()
-    with home.plug(ScreenBoard(tmp_path / "flash", fault=FAULTS[fault])) as board:
+    with home.plug(ScreenBoard(tmp_path / "flash", fault=code)) as board:
         assert fault == "no display" or not board.draws("")
         assert [home.update(likes=[text]) for text in "雨雪"] == ["", ""]
         assert Board(Link(board)).read() == home.copy.read_bytes()

@@ -6,8 +6,7 @@ import sys
 import flash_image
 
 flash_image.vfs.mount(flash_image.littlefs(sys.argv[1]), "/flash")
-# The heap holds each module's path, so it mustn't matter where the project is checked out.
-flash_image.vfs.mount(flash_image.vfs.VfsPosix(os.getcwd()), "/lib")
+flash_image.vfs.mount(flash_image.vfs.VfsPosix("device"), "/lib")
 os.chdir("/flash")
 if sys.argv[2]:
     exec(sys.argv[2])
