@@ -42,8 +42,16 @@ def marked(item: str, until: date) -> str:
 
 
 def unmarked(item: str) -> str:
-    """Quick for the many that have no mark."""
-    return fact_in(item).text if ")" in item or "）" in item else item
+    return fact_in(item).text if _may_be_marked(item) else item
+
+
+def last_day(item: Any) -> date | None:
+    return fact_in(item).until if _may_be_marked(item) else None
+
+
+def _may_be_marked(item: Any) -> bool:
+    """A read asks this of every item, and few have a bracket."""
+    return isinstance(item, str) and (")" in item or "）" in item)
 
 
 def fact_key(item: str) -> str:

@@ -6,7 +6,7 @@ from ..memory.text import counted
 from ..notices import Notice
 from .brief_lines import MARKS, Line, Lines, Names, block, spelt, weekday, without_tags
 from .left_out import CHANGED, WAKING_BUDGET, advice, cut_notice, left_out
-from .memories import Holder, Memories, Value, compact
+from .memories import Holder, Memories, Value
 from .notices import joined, room_for_notices
 from .paging import Page, Pages
 
@@ -53,7 +53,7 @@ class Brief:
                 spare = self._budget - len(self._text(blocks, cut, changed)) - 20
                 said = joined(self._notices, spare) if spare > 2 else ""
                 return self._text(blocks, cut, changed, said)
-            room -= len(text) - self._budget + 1
+            room = page.size - (len(text) - self._budget + 1)
 
     def closest(self, values: list[Value]) -> str:
         """Best first. Items are whole or left out."""
@@ -78,7 +78,7 @@ class Brief:
 
     def _whole(self) -> str | None:
         """With no text shortened."""
-        if len(compact(self._memories.stores)) > 2 * self._budget:
+        if len(self._memories.as_json) > 2 * self._budget:
             return None
         text = self._text(self._blocks(self._memories.values()), joined(self._notices))
         return text if len(text) < self._budget else None

@@ -16,7 +16,7 @@ from ..memory.entry import FACT_LISTS, STAMP, as_list
 from ..memory.text import clip, sendable
 from ..memory.unseen import visible
 from .memories import Holder, Memories, Position, Value, as_text
-from .plans import DAYS_AFTER, DAYS_AHEAD
+from .plans import is_near, is_over
 from .privacy import is_private
 
 # One character each, so that a brief holds no less than JSON does, dates and all.
@@ -103,9 +103,9 @@ class Lines:
         text = self.marked(value)
         today = self._memories.today
         days = self._memories.days_left(value)
-        if days is not None and days < -DAYS_AFTER:
+        if is_over(days):
             return Line(_OVER, (days,), "Past", text + self.dated(value))
-        if days is not None and days <= DAYS_AHEAD:
+        if days is not None and is_near(days):
             return Line(_PLANS, (days,), "", f"{_when(days, today)} {text}{self.dated(value)}")
         if field in FACT_LISTS and field != "pinned" and path[0] == self._memories.character:
             return self._fact(value, text)

@@ -2,7 +2,7 @@
 
 from ..memory.entry import FACT_LISTS
 from .memories import Holder, Memories, Value
-from .plans import DAYS_AFTER
+from .plans import is_over
 
 
 class Corrections:
@@ -25,7 +25,7 @@ class _Facts:
 
     def __init__(self, memories: Memories, holder: Holder) -> None:
         entry = memories.entry(holder)
-        over = {plan for plan, days in memories.plans[holder].items() if days < -DAYS_AFTER}
+        over = {plan for plan, days in memories.plans[holder].items() if is_over(days)}
         aged = []
         for name in FACT_LISTS:
             if isinstance(items := entry.get(name), list):

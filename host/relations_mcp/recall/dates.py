@@ -20,6 +20,7 @@ from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, now, texts_in
 from ..memory.text import item_key
 from ..memory.until import unmarked
 from ..memory.version import Entries, dump
+from .by_need import ForEachText
 
 
 class Trace(NamedTuple):
@@ -178,10 +179,15 @@ def hashed(text: str) -> int:
 
 
 def _value_hashes(values: Sequence[Any]) -> list[int]:
-    """Equal for the same fact. All are normalised as one text, in a fraction of the time."""
-    texts = [unmarked(v).replace("\0", " ") if isinstance(v, str) else dump(v) for v in values]
-    keys = item_key("\0".join(texts)).split("\0") if texts else []
-    return [hashed(key.strip()) for key in keys]
+    """Equal for the same fact."""
+    return _text_hashes([value if isinstance(value, str) else dump(value) for value in values])
+
+
+@ForEachText
+def _text_hashes(texts: list[str]) -> list[int]:
+    """All are normalised as one text, in a fraction of the time."""
+    joined = "\0".join([unmarked(text).replace("\0", " ") for text in texts])
+    return [hashed(key.strip()) for key in item_key(joined).split("\0")]
 
 
 _NOTES = hashed("notes")
@@ -195,6 +201,8 @@ def _steps(row: Row, *, came: bool) -> Iterator[_Step]:
             continue
         placed = change.get("added", []) if came else change.get("removed", [])
         whole = change.get("new") if came else change.get("old")
-        values = [*(item for _, item in placed), *as_list(whole)]
-        for value, value_hash in zip(values, _value_hashes(values), strict=True):
-            yield _Step((hashed(row.target), value_hash), hashed(name), value)
+        if values := [*(item for _, item in placed), *as_list(whole)]:
+            target_hash = hashed(row.target)
+            field_hash = hashed(name)
+            for value, value_hash in zip(values, _value_hashes(values), strict=True):
+                yield _Step((target_hash, value_hash), field_hash, value)

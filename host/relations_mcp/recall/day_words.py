@@ -4,8 +4,9 @@ A false alarm only costs a date beside the item, so the lists are generous.
 """
 
 import re
-from collections.abc import Sequence
 from unicodedata import normalize
+
+from .by_need import ForEachText
 
 _DAYS = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 _SHORT_DAYS = "mon|tues?|wed|thur?s?|fri|sat|sun"
@@ -56,11 +57,12 @@ _LATIN_STRETCH = "[A-Za-z][A-Za-z0-9 ]+"
 
 
 def leans_on_its_day(text: str) -> bool:
-    return bool(leaning([text]))
+    return leaning([text])[0]
 
 
-def leaning(texts: Sequence[str]) -> set[int]:
-    """The places of those that do. One pass over them all is much quicker than one for each."""
+@ForEachText
+def leaning(texts: list[str]) -> list[bool]:
+    """Whether each does. One pass over them all is much quicker than one for each."""
     joined = "\0".join(texts)
     if joined.count("\0") >= len(texts):
         joined = "\0".join([text.replace("\0", " ") for text in texts])
@@ -69,10 +71,10 @@ def leaning(texts: Sequence[str]) -> set[int]:
     for stretch in re.finditer(_LATIN_STRETCH, joined):
         if re.search(_ENGLISH, stretch[0].lower()):
             starts.append(stretch.start())
-    places = set()
+    leans = [False] * len(texts)
     place = counted_to = 0
     for start in sorted(starts):
         place += joined.count("\0", counted_to, start)
         counted_to = start
-        places.add(place)
-    return places
+        leans[place] = True
+    return leans

@@ -4,9 +4,9 @@ from collections import Counter
 
 from ..memory.entry import as_list
 from ..memory.text import clip, counted
-from .memories import Holder, Memories, as_text, compact
+from .memories import Holder, Memories, as_text
 from .paging import FRAME, Page, Pages
-from .plans import is_over
+from .plans import days_left, is_over
 
 WAKING_BUDGET = 4_000  # what Claude is told to wake up with
 _LARGE_STORE = 20_000  # characters: no read holds it whole
@@ -44,7 +44,7 @@ def advice(pages: Pages, page: Page, usual_budget: int) -> str:
     memories = pages.memories
     if missing := _missing_pins(memories, page):
         return f" Pinned facts outgrow this budget ({missing} cut): unpin or shorten some."
-    sizes = {target: len(compact(entry)) for target, entry in memories.own.items()}
+    sizes = memories.own_sizes
     if sum(sizes.values()) < _LARGE_STORE and not _wakes_with_under_half(pages, page, usual_budget):
         return ""
     largest = max(sizes, key=sizes.__getitem__)
@@ -69,7 +69,7 @@ def _missing_pins(memories: Memories, page: Page) -> int:
         (target, as_text(pin))
         for target in memories.own
         for pin in as_list(memories.entry((memories.character, target)).get("pinned"))
-        if not is_over(pin, memories.today)
+        if not is_over(days_left(pin, memories.today))
     }
     for path, _, content in page.values:
         if path[0] == memories.character and path[2:] == ("pinned",):

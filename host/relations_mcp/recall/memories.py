@@ -3,6 +3,8 @@
 import json
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
+from functools import cached_property
+from itertools import compress
 from typing import Any
 
 from ..memory.entry import FACT_LISTS, STAMP, Entry, Household, entry_of, now
@@ -47,6 +49,15 @@ class Memories:
         self.times = ByNeed(self._times)  # by path: those of its value, or of each of its items
         self.plans = ByNeed(self._plans)  # by holder: the days that each plan has left
         self.day_bound = ByNeed(self._day_bound)  # by holder: the values that lean on their day
+
+    @cached_property
+    def as_json(self) -> str:
+        return compact(self.stores)
+
+    @cached_property
+    def own_sizes(self) -> dict[str, int]:
+        """In characters, by target."""
+        return {target: len(compact(entry)) for target, entry in self.own.items()}
 
     def holders(self) -> list[Holder]:
         return [(character, target) for character, store in self.stores.items() for target in store]
@@ -115,7 +126,7 @@ class Memories:
                 path = (*holder, name)
                 is_list = isinstance(content, list)
                 items = content if is_list else [content]
-                for number in sorted(leaning(list(map(as_text, items)))):
+                for number in compress(range(len(items)), leaning(_as_texts(items))):
                     place = number if is_list else None
                     bound[path, place] = path, place, items[number]
         return bound
@@ -123,3 +134,8 @@ class Memories:
 
 def as_text(content: Any) -> str:
     return content if isinstance(content, str) else compact(content)
+
+
+def _as_texts(items: list[Any]) -> list[str]:
+    """Quick for a list that holds nothing else, as nearly all do."""
+    return items if set(map(type, items)) == {str} else list(map(as_text, items))

@@ -21,7 +21,7 @@ from ..memory.aliases import meanings
 from ..memory.entry import PRIVATE, Entry
 from .corrections import Corrections
 from .memories import Holder, Memories, Path, Position, Value, compact
-from .plans import DAYS_AFTER, DAYS_AHEAD
+from .plans import is_near, is_over
 
 HEADLINE = ("closeness", "feeling")
 _WEIGHTY = ("important", PRIVATE)
@@ -79,12 +79,12 @@ class Order:
     def _near_plans(self, holders: list[Holder]) -> list[Value]:
         """The nearest first."""
         plans = [plan for holder in holders for plan in self._memories.plans[holder].items()]
-        near = [(position, days) for position, days in plans if -DAYS_AFTER <= days <= DAYS_AHEAD]
+        near = [(position, days) for position, days in plans if is_near(days)]
         near.sort(key=lambda plan: abs(plan[1]))
         return [self._memories.at(position) for position, _ in near]
 
     def _is_over(self, value: Value) -> bool:
-        return (self._memories.days_left(value) or 0) < -DAYS_AFTER
+        return is_over(self._memories.days_left(value))
 
     def _called(self, name: str) -> set[Holder]:
         return {

@@ -13,7 +13,8 @@ from functools import cached_property
 from itertools import islice, tee
 from typing import Any
 
-from .memories import Memories, Value, as_text, compact
+from .by_need import ByNeed
+from .memories import Memories, Value, as_text
 from .order import Order
 
 # An offset is a position in the order, and then four digits that stand for the memories. So the
@@ -32,6 +33,7 @@ class Page:
     values: list[Value]
     is_first: bool
     next_offset: int | None
+    size: int  # what its values were reckoned to take
 
 
 class Pages:
@@ -46,19 +48,20 @@ class Pages:
         self.budget = budget
         self._size_of = size_of
         self._new_cost = new_cost
-        (self._from_the_start,) = tee(self._sized_values(), 1)  # a page may take several tries
+        self._priced = ByNeed(self._priced_values)  # by start; a page may take several tries
 
     def at(self, offset: int, room: int) -> Page:
         """The values from `offset` on that fit in `room` characters, and at least one."""
         start = offset // _CHECKS if _has_check(offset) else offset
-        cost = self._new_cost()
         values: list[Value] = []
-        for value, size in islice(copy(self._from_the_start), start, None):
-            room -= cost(value, size)
-            if room < 0 and values:
-                return Page(values, not offset, (start + len(values)) * _CHECKS + self._check)
+        size = 0
+        for value, cost in copy(self._priced[start]):
+            if size + cost > room and values:
+                next_offset = (start + len(values)) * _CHECKS + self._check
+                return Page(values, not offset, next_offset, size)
             values.append(value)
-        return Page(values, not offset, None)
+            size += cost
+        return Page(values, not offset, None, size)
 
     def have_changed_since(self, offset: int) -> bool:
         return _has_check(offset) and offset % _CHECKS != self._check
@@ -66,8 +69,15 @@ class Pages:
     @cached_property
     def _check(self) -> int:
         """Plans move with the day, so that counts too."""
-        text = f"{self.memories.today}{compact(self.memories.stores)}"
+        text = f"{self.memories.today}{self.memories.as_json}"
         return _OUR_CHECKS[zlib.crc32(text.encode(errors="replace")) % len(_OUR_CHECKS)]
+
+    def _priced_values(self, start: int) -> Iterator[tuple[Value, int]]:
+        """Each copy of the result goes through them again, without working them out again."""
+        cost = self._new_cost()
+        sized = islice(self._sized_values(), start, None)
+        (priced,) = tee(((value, cost(value, size)) for value, size in sized), 1)
+        return priced
 
     def _sized_values(self) -> Iterator[tuple[Value, int]]:
         targets = len(self.memories.own) or len(self.memories.holders())

@@ -4,35 +4,28 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from ..memory.until import fact_in
+from ..memory.until import last_day
 
-DAYS_AHEAD = 7  # time to wish someone luck
-DAYS_AFTER = 3  # and to ask how it went
+_DAYS_AHEAD = 7  # time to wish someone luck
+_DAYS_AFTER = 3  # and to ask how it went
 
 
 def days_left(item: Any, today: date) -> int | None:
     """Below 0 once its last day has passed. None if it has no such day."""
-    until = fact_in(item).until if _may_be_marked(item) else None
+    until = last_day(item)
     return (until - today).days if until else None
 
 
 def days_left_by_place(content: Any, today: date) -> Iterator[tuple[int | None, int]]:
     """For those items of a list that have a last day. A text in place of a list has no place."""
     for place, item in enumerate(content) if isinstance(content, list) else [(None, content)]:
-        if _may_be_marked(item) and (days := days_left(item, today)) is not None:
-            yield place, days
+        if until := last_day(item):
+            yield place, (until - today).days
 
 
-def is_near(item: Any, today: date) -> bool:
-    days = days_left(item, today)
-    return days is not None and -DAYS_AFTER <= days <= DAYS_AHEAD
+def is_near(days: int | None) -> bool:
+    return days is not None and -_DAYS_AFTER <= days <= _DAYS_AHEAD
 
 
-def is_over(item: Any, today: date) -> bool:
-    days = days_left(item, today)
-    return days is not None and days < -DAYS_AFTER
-
-
-def _may_be_marked(item: Any) -> bool:
-    """A read asks this of every item, and few have a bracket."""
-    return isinstance(item, str) and (")" in item or "）" in item)
+def is_over(days: int | None) -> bool:
+    return days is not None and days < -_DAYS_AFTER

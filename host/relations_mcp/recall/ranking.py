@@ -11,6 +11,7 @@ import re
 from itertools import islice, pairwise
 
 from ..memory.text import search_key
+from .by_need import ForEachText
 from .scripts import ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
 MAX_TERMS = 400  # about 80 words; each term costs one pass over the texts
@@ -36,7 +37,18 @@ _LENGTH_PENALTY = 0.25
 
 def words_of(text: str) -> str:
     """The text as it is searched: its words, each between spaces."""
-    return f" {' '.join(re.findall(WORD, search_key(text)))} "
+    return _spaced(re.findall(WORD, search_key(text)))
+
+
+@ForEachText
+def _words_of_each(texts: list[str]) -> list[str]:
+    """They are made into keys as one text, in a fraction of the time."""
+    keys = search_key("\0".join([text.replace("\0", " ") for text in texts])).split("\0")
+    return list(map(_spaced, map(re.compile(WORD).findall, keys)))
+
+
+def _spaced(words: list[str]) -> str:
+    return f" {' '.join(words)} "
 
 
 def mentions(words: str, name: str) -> bool:
@@ -67,7 +79,7 @@ def _run_together(first: str, second: str) -> bool:
 
 def scores(texts: list[str], question: str) -> list[float]:
     """One for each text; 0 if it has nothing in common with the question."""
-    searched = [words_of(text) for text in texts]
+    searched = _words_of_each(texts)
     totals = [0.0] * len(texts)
     for term, weight in islice(_terms(question).items(), MAX_TERMS):
         holders = [number for number, text in enumerate(searched) if term in text]

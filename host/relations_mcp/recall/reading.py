@@ -29,8 +29,9 @@ def as_closest(memories: Memories, value: Value) -> dict[str, Any]:
 
 
 def whole_read(memories: Memories, budget: int) -> dict[str, Any]:
-    read = as_read(memories.character, memories.stores)
-    return read | _dating_of_all(memories, budget, compact(read))
+    bound = [value for h in memories.holders() for value in memories.day_bound[h].values()]
+    dating = JsonPage(memories, budget).dating(bound, memories.as_json)
+    return as_read(memories.character, memories.stores) | dating
 
 
 def closest_read(memories: Memories, values: list[Value], budget: int) -> dict[str, Any]:
@@ -91,16 +92,9 @@ def closest_reply(
 
 
 def _whole_reply(memories: Memories, notices: list[Notice], budget: int) -> str | None:
-    read = as_read(memories.character, memories.stores)
-    if len(text := compact(read)) >= budget:
+    if len(memories.as_json) >= budget:
         return None
-    read |= _dating_of_all(memories, budget, text)
-    return _if_it_fits(_reply(read, joined(notices)), budget)
-
-
-def _dating_of_all(memories: Memories, budget: int, shown: str) -> dict[str, Any]:
-    bound = [value for h in memories.holders() for value in memories.day_bound[h].values()]
-    return JsonPage(memories, budget).dating(bound, shown)
+    return _if_it_fits(_reply(whole_read(memories, budget), joined(notices)), budget)
 
 
 def _reply(content: dict[str, Any], *notices: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
 from .by_need import ByNeed
-from .terms import KINDS, LIGHT_TERMS, Terms, circumstances, wordings_of
+from .terms import KINDS, LIGHT_TERMS, Worded, worded
 
 # The share of the newer item that must be in the older. In a phrase of a few words, one is enough.
 _ENOUGH = 0.33
@@ -33,15 +33,14 @@ class Similar:
     """One entry's items, oldest first. Each is known by its place among them."""
 
     def __init__(self, items: Sequence[str]) -> None:
-        self._wordings = wordings_of(items)
+        self._items = worded(items)
         self._by_wording: dict[str, list[int]] = defaultdict(list)
-        for place, wording in enumerate(self._wordings):
-            self._by_wording[wording].append(place)
-        self._circumstances = circumstances(self._wordings)
         self._by_circumstance: dict[int, list[int]] = defaultdict(list)
-        for place in sorted(self._circumstances):
-            self._by_circumstance[self._circumstances[place]].append(place)
-        self._overlap = _Overlap(self._wordings)
+        for place, item in enumerate(self._items):
+            self._by_wording[item.wording].append(place)
+            if item.circumstance is not None:
+                self._by_circumstance[item.circumstance].append(place)
+        self._overlap = _Overlap(self._items)
         self._newest = ByNeed(self._find_newest)
 
     def older(self, place: int, before: int | None = None) -> list[int]:
@@ -57,21 +56,21 @@ class Similar:
         return self._newest[place]
 
     def _find_newest(self, place: int) -> int | None:
-        for other in self._candidates(place, range(place + 1, len(self._wordings))):
+        for other in self._candidates(place, range(place + 1, len(self._items))):
             if self._likeness(place, other) >= _ALIKE:
                 return other
         return None
 
     def with_same_wording(self, place: int) -> list[int]:
         """The last few before it that differ from it only in case or closing punctuation."""
-        return _last(self._by_wording[self._wordings[place]], range(place), _MOST_OF_A_SORT)
+        return _last(self._by_wording[self._items[place].wording], range(place), _MOST_OF_A_SORT)
 
     def _candidates(self, place: int, among: range) -> list[int]:
         """Those worth comparing it with, newest first."""
-        found = set(_last(self._by_wording[self._wordings[place]], among, _MOST_OF_A_SORT))
-        if place in self._circumstances:
-            sharers = self._by_circumstance[self._circumstances[place]]
-            found.update(_last(sharers, among, _MOST_OF_A_SORT))
+        item = self._items[place]
+        found = set(_last(self._by_wording[item.wording], among, _MOST_OF_A_SORT))
+        if item.circumstance is not None:
+            found.update(_last(self._by_circumstance[item.circumstance], among, _MOST_OF_A_SORT))
         for sharers in self._overlap.sharers(place):
             found.update(_last(sharers, among, _MOST_COMPARED - len(found)))
             if len(found) >= _MOST_COMPARED:
@@ -79,11 +78,11 @@ class Similar:
         return sorted(found, reverse=True)
 
     def _likeness(self, older: int, newer: int) -> float:
-        if self._wordings[older] == self._wordings[newer]:
+        if self._items[older].wording == self._items[newer].wording:
             return math.inf
         likeness = self._overlap.between(older, newer)
-        circumstance = self._circumstances.get(older)
-        if circumstance is not None and circumstance == self._circumstances.get(newer):
+        circumstance = self._items[older].circumstance
+        if circumstance is not None and circumstance == self._items[newer].circumstance:
             likeness += _ALIKE
         return likeness
 
@@ -106,12 +105,16 @@ class Comparisons:
 class _Overlap:
     """How much of two items' terms they share."""
 
-    def __init__(self, wordings: list[str]) -> None:
-        self._all = Terms(wordings)
-        self._count = len(wordings) + _IMAGINED_ITEMS
-        self._terms = ByNeed(self._all.of)
-        self._counts = ByNeed(self._all.count)
-        self._holders = ByNeed(self._all.holders)
+    def __init__(self, items: list[Worded]) -> None:
+        self._items = items
+        self._count = len(items) + _IMAGINED_ITEMS
+        holders: dict[str, list[int]] = defaultdict(list)
+        for place, item in enumerate(items):
+            for term in item.terms:
+                holders[term].append(place)
+        self._holders = holders
+        self._counts = dict(zip(holders, map(len, holders.values()), strict=True))
+        self._terms = ByNeed[int, set[str]](lambda place: set(items[place].terms))
         self._weights = ByNeed(self._weight)
         self._sizes = ByNeed(self._size)
 
@@ -127,7 +130,7 @@ class _Overlap:
         if not (shared := self._terms[older] & self._terms[newer]):
             return 0
         size = min(self._sizes[newer], self._sizes[older] / _WORTH_OF_OLDER)
-        is_a_phrase = len(self._terms[newer]) <= _WORDS_IN_A_PHRASE and self._all.is_spaced(newer)
+        is_a_phrase = self._items[newer].is_spaced and len(self._terms[newer]) <= _WORDS_IN_A_PHRASE
         return self._total(shared) / size / (_ENOUGH_OF_A_PHRASE if is_a_phrase else _ENOUGH)
 
     def _size(self, place: int) -> float:

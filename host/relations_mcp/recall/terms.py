@@ -5,14 +5,15 @@ The items are worked on as one text, a line each, which takes a fraction of the 
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from operator import add
+from typing import NamedTuple
 
 from ..memory.text import search_key
 from ..memory.until import unmarked
 from . import wording
+from .by_need import ByNeed, ForEachText
 from .scripts import ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
 _END = "\0"  # of a line. Unlike a line feed, it is not trimmed from a key.
@@ -34,6 +35,15 @@ LIGHT_TERMS = frozenset(map(_stem, wording.LIGHT_ENGLISH.split()))
 KINDS = frozenset(map(_stem, wording.KINDS_IN_ENGLISH.split()))
 
 
+class Worded(NamedTuple):
+    """What an item is compared by."""
+
+    wording: str
+    terms: tuple[str, ...]  # one that it has twice is there twice
+    is_spaced: bool
+    circumstance: int | None  # which of `wording.CIRCUMSTANCES` it tells
+
+
 def wordings_of(items: Sequence[str]) -> list[str]:
     """Equal for items that differ only in case or closing punctuation."""
     if not items:
@@ -43,50 +53,30 @@ def wordings_of(items: Sequence[str]) -> list[str]:
     return [key.rstrip(_CLOSING_PUNCTUATION) or key for key in keys]
 
 
-class Terms:
-    """Of some items, which are known by their places. Items share most of their words, so terms are
-    made once for each word, and gathered for an item only when it is asked about."""
-
-    def __init__(self, wordings: list[str]) -> None:
-        text = _END.join(wordings)
-        text = re.sub("|".join(wording.SPELLINGS), lambda found: wording.SPELLINGS[found[0]], text)
-        text = re.sub(wording.EMPTY_JAPANESE, " ", text)
-        self._words = list(map(re.compile(WORD).findall, text.split(_END)))
-        places_by_word: dict[str, list[int]] = defaultdict(list)
-        for place, words in enumerate(self._words):
-            for word in words:
-                places_by_word[word].append(place)
-
-        self._unspaced = set(filter(re.compile(ONE_UNSPACED).match, places_by_word))
-        singles_in = re.compile(WORD_BY_ITSELF).findall
-        self._terms_by_word: dict[str, list[str]] = {}
-        self._places_by_term: dict[str, list[list[int]]] = defaultdict(list)  # a list a word
-        for word, places in places_by_word.items():
-            if word in self._unspaced:
-                terms = [*map(add, word, word[1:]), *singles_in(word)]
-            else:
-                terms = [] if word in _EMPTY_WORDS else [_stem(word)]
-            self._terms_by_word[word] = terms
-            for term in terms:
-                self._places_by_term[term].append(places)
-
-    def of(self, place: int) -> set[str]:
-        return set().union(*map(self._terms_by_word.__getitem__, self._words[place]))
-
-    def is_spaced(self, place: int) -> bool:
-        return self._unspaced.isdisjoint(self._words[place])
-
-    def count(self, term: str) -> int:
-        return sum(map(len, self._places_by_term[term]))
-
-    def holders(self, term: str) -> list[int]:
-        """In order. An item that has the term twice is there twice."""
-        return sorted(chain.from_iterable(self._places_by_term[term]))
-
-
-def circumstances(wordings: list[str]) -> dict[int, int]:
-    """By place, which of `wording.CIRCUMSTANCES` an item tells, if any."""
+@ForEachText
+def worded(items: list[str]) -> Iterator[Worded]:
+    wordings = wordings_of(items)
     text = _END.join(wordings)
+    circumstances = _circumstances(text)
+    text = re.sub("|".join(wording.SPELLINGS), lambda found: wording.SPELLINGS[found[0]], text)
+    text = re.sub(wording.EMPTY_JAPANESE, " ", text)
+    words_in = re.compile(WORD).findall
+    unspaced_in = re.compile(ONE_UNSPACED).search
+    terms_by_word = ByNeed(_terms_of)  # items share most of their words
+    for place, line in enumerate(text.split(_END)):
+        terms = chain.from_iterable(map(terms_by_word.__getitem__, words_in(line)))
+        is_spaced = not unspaced_in(line)
+        yield Worded(wordings[place], tuple(terms), is_spaced, circumstances.get(place))
+
+
+def _terms_of(word: str) -> list[str]:
+    if re.match(ONE_UNSPACED, word):
+        return [*map(add, word, word[1:]), *re.findall(WORD_BY_ITSELF, word)]
+    return [] if word in _EMPTY_WORDS else [_stem(word)]
+
+
+def _circumstances(text: str) -> dict[int, int]:
+    """By line."""
     by_place = {}
     for number, pattern in enumerate(wording.CIRCUMSTANCES):
         place = 0

@@ -55,7 +55,8 @@ def label(home, field, item, target="owner"):
 def test_words_that_lean_on_their_day():
     assert [text for text in texts(LEANING) if not leans_on_its_day(text)] == []
     assert [text for text in texts(TIMELESS) if leans_on_its_day(text)] == []
-    assert leaning(["a\0b", "明日", "next", "week", "", "x tomorrow"]) == {1, 5}
+    answers = {"a\0b": 0, "明日": 1, "next": 0, "week": 0, "": 0, "x tomorrow": 1}
+    assert leaning(list(answers)) == list(answers.values())
 
 
 @pytest.mark.parametrize(

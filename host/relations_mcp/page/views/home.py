@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...memory.entry import FACT_LISTS, as_list, texts_in
-from ...recall.plans import is_near
+from ...recall.plans import days_left, is_near
 from ...sync.standing import Standing
 from ..address import Address
 from ..facts import Fact, facts_in
@@ -66,7 +66,7 @@ def _near_plans(home: Home) -> list[Plan]:
     for memory in home.memories.values():
         for stance in memory.stances.values():
             near = {
-                name: [value for value in as_list(values) if is_near(value, home.today)]
+                name: [value for value in as_list(values) if is_near(days_left(value, home.today))]
                 for name, values in stance.entry.items()
             }
             for fact in facts_in(memory.id, stance.target, near):
