@@ -1,8 +1,8 @@
 """The one test of whether a newer item may repeat or outdate an older one. It is only a guess.
 
 Two items are alike if they differ only in case or closing punctuation, if both tell where someone
-lives or works, or if enough of either one's terms are in the other. Rare terms weigh most. The
-numbers lie on a plateau of `tests/bench/changes.py`.
+lives or works, or if enough of either one's terms are in the other. Rare terms weigh most, and
+between short phrases less is enough. The numbers were tuned with `tests/bench/changes.py`.
 
 An item is compared only with the few that share its rarest terms, so going through a whole entry
 takes time in proportion to its size.
@@ -20,6 +20,7 @@ from .terms import KINDS, LIGHT_TERMS, Worded, worded
 _ENOUGH = 0.33
 _ENOUGH_OF_A_PHRASE = 0.2
 _WORDS_IN_A_PHRASE = 6
+_ENOUGH_ON_ONE_SUBJECT = 0.07  # Japanese phrases have several terms for each word
 _WORTH_OF_OLDER = 0.8  # how the share of the older item counts, beside that of the newer
 _WORTH_OF_LIGHT = 0.4
 _IMAGINED_ITEMS = 50  # without these, nothing would be rare in a short list
@@ -130,8 +131,14 @@ class _Overlap:
         if not (shared := self._terms[older] & self._terms[newer]):
             return 0
         size = min(self._sizes[newer], self._sizes[older] / _WORTH_OF_OLDER)
-        is_a_phrase = self._items[newer].is_spaced and len(self._terms[newer]) <= _WORDS_IN_A_PHRASE
-        return self._total(shared) / size / (_ENOUGH_OF_A_PHRASE if is_a_phrase else _ENOUGH)
+        return self._total(shared) / size / self._enough(older, newer)
+
+    def _enough(self, older: int, newer: int) -> float:
+        if _have_one_subject(self._items[older].nouns, self._items[newer].nouns):
+            return _ENOUGH_ON_ONE_SUBJECT
+        if self._items[newer].is_spaced and len(self._terms[newer]) <= _WORDS_IN_A_PHRASE:
+            return _ENOUGH_OF_A_PHRASE
+        return _ENOUGH
 
     def _size(self, place: int) -> float:
         """With one term more than it has, or カレー would be half of レース."""
@@ -147,6 +154,10 @@ class _Overlap:
 
     def _rarity(self, holders: int) -> float:
         return math.log(self._count / (holders + 0.5))
+
+
+def _have_one_subject(nouns: tuple[str, ...], others: tuple[str, ...]) -> bool:
+    return bool(nouns and others) and (nouns[0] in others or others[0] in nouns)
 
 
 def _last(places: list[int], among: range, most: int) -> list[int]:

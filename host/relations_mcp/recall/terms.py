@@ -10,11 +10,11 @@ from itertools import chain
 from operator import add
 from typing import NamedTuple
 
-from ..memory.text import search_key
+from ..memory.text import item_key, search_key
 from ..memory.until import unmarked
 from . import wording
 from .by_need import ByNeed, ForEachText
-from .scripts import ONE_UNSPACED, WORD, WORD_BY_ITSELF
+from .scripts import IDEOGRAPHS, ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
 _END = "\0"  # of a line. Unlike a line feed, it is not trimmed from a key.
 _LONGEST = 300  # characters: the start of a text says enough
@@ -22,6 +22,11 @@ _CLOSING_PUNCTUATION = " .。!?,、;:~"  # as NFKC leaves them, which makes … 
 _DOUBLED_BEFORE_ENDING = re.compile(r"([bdgmnprt])\1(?=ing$|ed$)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|y?ings?|y?e[sd]|y?(?<!s)s|[ey])$")
 _LONGEST_STEM = 6
+_LONGEST_PHRASE = 16  # characters of Japanese
+# Japanese has no spaces, but its scripts show its nouns: a run of katakana, a run of kanji, or one
+# kanji before a particle. One before any other kana is the stem of a verb or an adjective.
+_KATAKANA_NOUN = "[ァ-ヺ][ァ-ヺー]+"
+_NOUN = f"{_KATAKANA_NOUN}|[{IDEOGRAPHS}]{{2,}}|(?<!\\d)[{IDEOGRAPHS}]り?(?=[はがをのにともや]|$)"
 
 
 def _stem(word: str) -> str:
@@ -33,6 +38,7 @@ def _stem(word: str) -> str:
 _EMPTY_WORDS = frozenset(wording.EMPTY_ENGLISH.split())
 LIGHT_TERMS = frozenset(map(_stem, wording.LIGHT_ENGLISH.split()))
 KINDS = frozenset(map(_stem, wording.KINDS_IN_ENGLISH.split()))
+_LIGHT_NOUNS = frozenset(wording.LIGHT_JAPANESE.split())
 
 
 class Worded(NamedTuple):
@@ -41,6 +47,7 @@ class Worded(NamedTuple):
     wording: str
     terms: tuple[str, ...]  # one that it has twice is there twice
     is_spaced: bool
+    nouns: tuple[str, ...]  # if it is a short phrase in Japanese; the first is its subject
     circumstance: int | None  # which of `wording.CIRCUMSTANCES` it tells
 
 
@@ -66,13 +73,24 @@ def worded(items: list[str]) -> Iterator[Worded]:
     for place, line in enumerate(text.split(_END)):
         terms = chain.from_iterable(map(terms_by_word.__getitem__, words_in(line)))
         is_spaced = not unspaced_in(line)
-        yield Worded(wordings[place], tuple(terms), is_spaced, circumstances.get(place))
+        is_short = len(wordings[place]) <= _LONGEST_PHRASE
+        nouns = _nouns_in(items[place]) if is_short and not is_spaced else ()
+        yield Worded(wordings[place], tuple(terms), is_spaced, nouns, circumstances.get(place))
 
 
 def _terms_of(word: str) -> list[str]:
     if re.match(ONE_UNSPACED, word):
         return [*map(add, word, word[1:]), *re.findall(WORD_BY_ITSELF, word)]
     return [] if word in _EMPTY_WORDS else [_stem(word)]
+
+
+def _nouns_in(item: str) -> tuple[str, ...]:
+    """A run of kanji counts by its pairs, so that 電車通勤 has 通勤."""
+    nouns: list[str] = []
+    for run in re.findall(_NOUN, item_key(unmarked(item))):
+        is_whole = len(run) <= 2 or re.match(_KATAKANA_NOUN, run)
+        nouns += [run] if is_whole else map(add, run, run[1:])
+    return tuple(noun for noun in nouns if noun not in _LIGHT_NOUNS)
 
 
 def _circumstances(text: str) -> dict[int, int]:

@@ -16,6 +16,7 @@ EMPTY_ENGLISH = """
 """
 EMPTY_JAPANESE = (
     "が大?好き|は大?好き|も好き|大好き|好き|が大?嫌い|は大?嫌い|大嫌い|嫌い|が苦手|は苦手|苦手"
+    "|が得意|が怖い"
     "|はやめた|をやめた|に変えた|に変わった"
     "|になった|してい[るま]す?|てい[るま]す?|でい[るま]す?|ていない"
     "|が(?:あります|ある|います|いる)\\b|あります\\b|です\\b|ます\\b|最近は?|を"
@@ -31,6 +32,12 @@ LIGHT_ENGLISH = """
 """
 # These say little where several items have them: folk music is then one kind among others.
 KINDS_IN_ENGLISH = "activity book cook dish film food game movie music novel show sport work"
+# Nouns that begin all kinds of facts, and so are the subject of none.
+LIGHT_JAPANESE = """
+    今 今日 今朝 今週 今月 今年 昨日 去年 明日 来週 来月 再来 来年 先週 先月 最近 昔 前 後 将来
+    毎日 毎朝 毎晩 毎週 毎月 毎年 週末 休日 平日 曜日 朝 昼 夜 日 時 時間 中 人 方 所 気
+    私 僕 自分 一緒 一番 本当 大好 大嫌 苦手 得意 趣味 名前 予定 好物
+"""
 
 # Everyday things that are written in two ways, and the way that stands for both.
 SPELLINGS = {
