@@ -57,6 +57,14 @@ class Files:
     def read_copy(self) -> bytes | None:
         return read_if_there(self.copy)
 
+    def age_of_copy(self) -> float:
+        """In seconds, by the disk's own clock: a share's may differ from ours. Under the lock."""
+        try:
+            self.lock.touch()
+            return self.lock.stat().st_mtime - self.copy.stat().st_mtime
+        except OSError:
+            return 0
+
     def write(self, path: Path, data: bytes, *, keep_writable: bool = False) -> None:
         """Write a new file, synced, and no more readable than the copy is."""
         model = _stat(self.copy) or _stat(self.ledger)  # a missing copy is rebuilt as it was

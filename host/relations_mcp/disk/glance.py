@@ -86,7 +86,8 @@ def _with_ledger(files: Files, data: bytes | None, ledger: Ledger) -> Glance | N
     if data is not None and revision_of(data) not in (state.current, state.replaces):
         try:
             edited = _edited(files, data, ledger)
-            edit = _as_rows(store, edited, state.last_change + 1, int(files.copy.stat().st_mtime))
+            saved_at = ledger.history.time_of_edit(files.copy.stat().st_mtime)
+            edit = _as_rows(store, edited, state.last_change + 1, saved_at)
             store = edited
         except UnreadableError as error:
             notices = [Notice(f"{files.copy} can't be read ({error}). This is its last version.")]

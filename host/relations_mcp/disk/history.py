@@ -30,7 +30,12 @@ class History:
         self._db = db
 
     def record(
-        self, change: int, deltas: Mapping[str, Delta], source: Source, undoes: int | None
+        self,
+        change: int,
+        deltas: Mapping[str, Delta],
+        source: Source,
+        undoes: int | None,
+        at: int | None = None,
     ) -> None:
         if source in _LATER_SOURCES:
             deltas = {target: {**delta, "source": source} for target, delta in deltas.items()}
@@ -43,13 +48,18 @@ class History:
         total += sum(len(text.encode()) for text in texts.values())
         self._db.executemany(
             "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [(change, now(), source, undoes, *pair, total) for pair in texts.items()],
+            [(change, at or now(), source, undoes, *pair, total) for pair in texts.items()],
         )
         self._db.execute(
             "DELETE FROM history WHERE rowid < (SELECT rowid FROM history"
             " WHERE change > ? AND bytes_so_far > ? ORDER BY rowid LIMIT 1)",
             (change - MAX_CHANGES, total - MAX_BYTES),
         )
+
+    def time_of_edit(self, saved_at: float) -> int:
+        """Between the last change and now, whatever a restored file or a wrong clock says."""
+        newest = next(self.rows(), None)
+        return min(now(), max(int(saved_at), newest.at if newest else 0))
 
     def delete(self, target: str, changes: Collection[int]) -> None:
         self._db.executemany("DELETE FROM history WHERE rowid = ?", self._row_ids(target, changes))

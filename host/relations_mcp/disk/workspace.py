@@ -18,7 +18,7 @@ from ..memory import aliases
 from ..memory.change import Source
 from ..memory.delta import Delta, deltas_between
 from ..memory.discretion import with_secrets_kept
-from ..memory.entry import Entry
+from ..memory.entry import Entry, now
 from ..memory.intake import Advice, Intake
 from ..memory.limits import check_id
 from ..memory.version import Entries, Version
@@ -208,11 +208,15 @@ class Workspace:
         self.note(owner_id=owner.id, owner_name=owner.name)
 
     def _record(
-        self, deltas: Mapping[str, Delta], source: Source, undoes: int | None = None
+        self,
+        deltas: Mapping[str, Delta],
+        source: Source,
+        undoes: int | None = None,
+        at: int | None = None,
     ) -> int:
         change = self.state.last_change + 1
         if deltas:
-            self.history.record(change, deltas, source, undoes)
+            self.history.record(change, deltas, source, undoes, at)
             self.note(last_change=change)
         return change
 
@@ -251,7 +255,10 @@ class Workspace:
         intake = intake_of_edit(self.ledger, str(path), edited, self.host_copy.last_change)
         self.advise(intake.advice)
         store = with_secrets_kept(self.store, intake.store)
-        self._record(deltas_between(self.store, store, intake.lost, intake.theirs), "hand edit")
+        deltas = deltas_between(self.store, store, intake.lost, intake.theirs)
+        # Days may pass before a call, and a typed "tomorrow" leans on the day of its saving.
+        saved_at = self.history.time_of_edit(now() - self.files.age_of_copy())
+        self._record(deltas, "hand edit", at=saved_at)
         return self._save(store)
 
     def _rebuild_copy(self, error: UnreadableError) -> bool:

@@ -178,6 +178,17 @@ def test_erasing_an_item_takes_its_date_and_leaves_the_others(home, later):
     assert [label(home, "likes", item) for item in ("thing 1", "other 1")] == [day(), day(-1)]
 
 
+@pytest.mark.parametrize(("days_ago", "expected"), [(2, -2), (30, -5), (-3, 0)])
+def test_a_hand_edit_has_the_day_of_its_saving_within_reason(home, later, days_ago, expected):
+    saved_at = time.time() - days_ago * DAY  # by the disk's clock, which `later` doesn't move
+    home.update(likes=["tea"])
+    later(5 * DAY)
+    home.write({"owner": home.store["owner"] | {"likes": ["tea", DENTIST]}})
+    os.utime(home.copy, (saved_at, saved_at))
+    home.read()
+    assert label(home, "likes", DENTIST) == day(expected)
+
+
 def test_a_glance_sees_a_hand_edit_and_changes_nothing(home, later):
     with glance(home.files) as seen:
         assert seen.store == {} and not home.folder.exists()
