@@ -1,17 +1,19 @@
 """The one place where another character's memory is read, and so where its secrets stay behind."""
 
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from ..disk.files import Files, read_if_there
 from ..disk.glance import glance, open_ledger
+from ..disk.remembered import last_state
 from ..disk.trouble import DISK_ERRORS
 from ..errors import RelationsError
 from ..formats.parse import UnreadableError, parse
 from ..memory.discretion import with_secrets_kept
 from ..memory.entry import STAMP, Household, without_stamp
 from ..memory.limits import check_text
-from ..memory.version import Entries
+from ..memory.version import Entries, revision_of
 from ..notices import Command, Notice
 from ..recall.dates import Dates
 from ..recall.privacy import has_private, public_stamp, without_private
@@ -25,7 +27,8 @@ def siblings(settings: Settings, notices: list[Notice]) -> Household:
         try:
             check_text(character, "its folder's name")
             if (data := read_if_there(path)) is not None:
-                stores[character] = _as_others_see(parse(data).version.store, path)
+                theirs = replace(settings, character=character, copy_path=path)
+                stores[character] = _as_others_see(_after_intake(data, theirs), path)
         except UnreadableError:  # its text may quote a secret
             status = Command(shell_line(["relations", "status", "--character", character]))
             notices.append(Notice(f"{path} can't be read, and is left out: ", status, " says why."))
@@ -58,6 +61,15 @@ def _as_others_see(store: Entries, copy: Path) -> Entries:
         else:
             public[target] |= {STAMP: stamps[target]}
     return public
+
+
+def _after_intake(data: bytes, theirs: Settings) -> Entries:
+    """A stale editor's save may hold what has since been made private, or erased."""
+    store = parse(data).version.store
+    if last_state(theirs).current in ("", revision_of(data)):
+        return store
+    with glance(Files(theirs.copy_path)) as seen:
+        return seen.store
 
 
 def _public_stamps(files: Files, targets: list[str]) -> dict[str, object]:

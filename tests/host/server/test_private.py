@@ -64,6 +64,16 @@ def test_a_hand_edited_file_gives_no_secret_away(home, mofu, text):
     assert "surprise" not in reply and "private" not in reply.lower().replace(str(home.folder), "")
 
 
+def test_a_stale_editor_does_not_show_siblings_what_has_become_private(home, mofu, later):
+    home.update(likes=["tea", SECRET])
+    in_the_editor = home.store
+    later()
+    home.update(private=[SECRET])
+    in_the_editor["owner"]["likes"].append("typed")
+    home.write(in_the_editor)
+    assert mofu.get()["others_relations"]["petit"]["owner"]["likes"] == ["tea", "typed"]
+
+
 @pytest.mark.parametrize(
     "words",
     [
