@@ -8,7 +8,7 @@ from relations_store.store import MAX_STRING
 
 from .delta import identity
 from .entry import LISTS, STAMP, Entry, as_list
-from .until import fact_key
+from .until import fact_key, last_day
 from .version import same
 
 
@@ -28,8 +28,7 @@ def fold(old_id: str, old: Entry, new_id: str, new: Entry) -> Folded:
         elif name in (STAMP, "aliases") or value in (None, "") or same(value, held):
             continue
         elif name in LISTS or (isinstance(held, list) and isinstance(value, list)):
-            known = set(map(_key, as_list(held)))
-            entry[name] = as_list(held) + [i for i in as_list(value) if _key(i) not in known]
+            entry[name] = _joined(as_list(held), as_list(value))
         elif name == "notes":
             entry |= _both_notes(held, value, {**old, **entry})
         else:
@@ -38,6 +37,14 @@ def fold(old_id: str, old: Entry, new_id: str, new: Entry) -> Folded:
     aliases = [*as_list(new.get("aliases")), *as_list(old.get("aliases")), old_id]
     entry["aliases"] = list({identity(a): a for a in aliases if a != new_id}.values())
     return Folded(entry, lost)
+
+
+def _joined(held: list[Any], others: list[Any]) -> list[Any]:
+    """A fact that both have keeps its last day, if only one of them knows it."""
+    dated = {_key(item): item for item in others if last_day(item)}
+    known = set(map(_key, held))
+    kept = [item if last_day(item) else dated.get(_key(item), item) for item in held]
+    return kept + [item for item in others if _key(item) not in known]
 
 
 def _key(item: Any) -> Any:

@@ -46,24 +46,34 @@ def handed_back(store: Entries, mover: str, holder: str, holder_before: Entry | 
     Facts that were pinned, made private or given a last day go back as they are now. One that both
     had stays with both, and is private with both if it has been made so.
     """
-    restored, staying = entry_of(store, mover), entry_of(store, holder)
-    if restored is None or staying is None:
+    restored = entry_of(store, mover)
+    held = entry_of(store, holder)
+    if restored is None or held is None:
         return store
-    strays = (_facts(restored) - _facts(holder_before)) & _facts(staying)
-    hushed = _facts(restored) & (_facts(staying, [PRIVATE]) - _facts(holder_before, [PRIVATE]))
-    moved = strays | hushed
-    restored = dict(restored)
-    staying = _without_note(staying, restored.get("notes"), holder_before)
+    only_the_movers = _facts(restored) - _facts(holder_before)
+    strays = only_the_movers & _facts(held)
+    new_secrets = _facts(held, [PRIVATE]) - _facts(holder_before, [PRIVATE])
+    changed = strays | (new_secrets & _facts(restored))
+
+    staying = _without_note(held, restored.get("notes"), holder_before)
     for name in FACT_LISTS:
-        copied = [item for item in texts_in(staying, name) if fact_key(item) in moved]
         if _facts(staying, [name]) & strays:
             staying[name] = without_facts(as_list(staying[name]), strays)
-        if copied or _facts(restored, [name]) & moved:
-            restored[name] = without_facts(as_list(restored.get(name)), moved) + copied
-    store = store | {mover: restored, holder: staying}
-    if holder_before is None and strays and not any(without_stamp(staying).values()):
-        del store[holder]  # a renaming, with nothing left under the new id
+    store = store | {mover: _as_held(restored, changed, held), holder: staying}
+    was_a_renaming = holder_before is None
+    if was_a_renaming and strays and not any(without_stamp(staying).values()):
+        del store[holder]
     return store
+
+
+def _as_held(entry: Entry, facts: set[str], held: Entry) -> Entry:
+    """The entry, with those facts in the lists and words that they have in `held`."""
+    entry = dict(entry)
+    for name in FACT_LISTS:
+        copied = [item for item in texts_in(held, name) if fact_key(item) in facts]
+        if copied or _facts(entry, [name]) & facts:
+            entry[name] = without_facts(as_list(entry.get(name)), facts) + copied
+    return entry
 
 
 def _without_note(entry: Entry, note: object, before: Entry | None) -> Entry:

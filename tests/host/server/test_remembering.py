@@ -9,6 +9,7 @@ import pytest
 from relations_mcp.errors import RefusalError
 from relations_mcp.memory.update import Update
 from tests.bench.changes import similar_in
+from tests.support.home import unstamped
 from tests.support.stores import sample_store
 
 DAY = "2999-03-02"
@@ -163,6 +164,17 @@ def test_the_terminal_is_pointed_at_no_secret(home):
     added = home.cli("update", "owner", "--like", "Ring boxes").output
     missed = home.cli("update", "owner", "--remove", "A ring", status=1).output
     assert "likes: 'Ring games'" in added and "Mika" not in added + missed
+
+
+@pytest.mark.parametrize("dated", ["ken", "健"])
+def test_a_merge_keeps_the_day_that_either_side_knew(home, dated):
+    for target in ("ken", "健"):
+        home.update(target, likes=["旅行"], until="2099-03-02" if target == dated else "")
+    before = unstamped(home.store)
+    home.update("健", merge_from="ken")
+    assert home.store["健"]["likes"] == ["旅行 (until 2099-03-02)"]
+    home.relations.undo(None)
+    assert unstamped(home.store) == before
 
 
 def test_remove_can_keep_to_one_list(home):
