@@ -1,6 +1,7 @@
 """Finds what a query asks for: the values that hold all of its words, or else the nearest."""
 
 import heapq
+import re
 import statistics
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -22,6 +23,7 @@ _NEAR_THE_BEST = 0.6
 _MOST_TEXT_FOR_NAMES = 20_000  # characters: no read shows more
 _MOST_FROM_NEIGHBOURS = 0.4
 _NAMED_TARGET = 1.7
+_BETWEEN_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 # "What does she like?" has no word in common with a like, but it has with the list's name.
 _WORDS_FOR_LISTS = {
     "likes": ("like", "likes", "love", "loves", "favorite", "favourite", "好き"),
@@ -39,7 +41,7 @@ class Item(NamedTuple):
 
 def matching(store: Entries, query: str) -> Entries:
     """The values in which, together with their target's id and aliases, every word occurs."""
-    words = search_key(query).split()
+    words = _key(query).split()
     found: Entries = {}
     for target in store:
         missing = _missing(words, [target, *aliases_of(store, target)])
@@ -132,7 +134,7 @@ def _items_by_field(stores: Household) -> Iterator[list[Item]]:
 
 def matching_event(event: Event, query: str) -> Event | None:
     """The event if a value in it holds every word, with its lists narrowed to the items that do."""
-    missing = _missing(search_key(query).split(), event["target_id"])
+    missing = _missing(_key(query).split(), event["target_id"])
     if not missing:
         return event
     narrowed, is_match = dict(event), False
@@ -161,13 +163,18 @@ def closest_events(events: list[Event], query: str) -> list[Event]:
 
 
 def _holds(value: Any, words: list[str]) -> bool:
-    key = search_key(_text_in(value))
+    key = _key(_text_in(value))
     return all(occurs(word, key) for word in words)
 
 
 def _missing(words: list[str], value: Any) -> list[str]:
-    key = search_key(_text_in(value))
+    key = _key(_text_in(value))
     return [word for word in words if not occurs(word, key)]
+
+
+def _key(text: str) -> str:
+    """1,500 is one number: 1500 matches it, and 500 doesn't."""
+    return _BETWEEN_THOUSANDS.sub("", search_key(text))
 
 
 def _text_in(value: Any) -> str:

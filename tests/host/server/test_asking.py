@@ -243,6 +243,8 @@ def test_pinning_an_old_fact_is_no_news_and_a_capital_m_is_no_minute(home):
     [
         (["Sister is Samantha", "Afraid of ants"], "ant", ["Afraid of ants"]),
         (["誕生日は2月3日", "記念日は12月3日"], "2月3日", ["誕生日は2月3日"]),
+        (["1,500円の本", "500円玉"], "500", ["500円玉"]),
+        (["1,500円の本", "500円玉"], "1500円", ["1,500円の本"]),
         (["Room 30", "Room 3", "Room A3"], "3", ["Room 3", "Room A3"]),
         (["Friend of Zoë", "Zorro"], "zoe", ["Friend of Zoë"]),
         (["Friend of Zoe"], "ZOË", ["Friend of Zoe"]),
