@@ -85,7 +85,7 @@ def _write(scope: "Scope", lang: str, out: str) -> None:
         )
     with scope.look(briefs_of=household) as home:
         html = exported(home, language(lang)).encode()
-    with click.open_file(out, "wb") as file:
+    with click.open_file(out, "wb", lazy=True) as file:  # lazy, for click's message on failure
         file.write(html)
 
 

@@ -41,6 +41,12 @@ def test_with_nothing_near_a_read_lists_them_and_a_write_says_nothing(shell):
     assert not shell.cli("update", "owner", "--like", "風", "--character", "mugi").stderr
 
 
+def test_a_refused_write_makes_no_character(shell):
+    said = shell.cli("update", "owner", "--remove", "雨", "--character", "peti", status=1).stderr
+    assert "not found" in said and "Did you mean 'petit'?" in said
+    assert not (shell.folder / "characters/peti").exists()
+
+
 def test_a_scripts_write_says_once_that_it_made_a_character(shell):
     words = ["update", "owner", "--like", "風", "--character", "peti"]
     assert "Made a new character 'peti', beside 'petit'" in shell.cli(*words).stderr

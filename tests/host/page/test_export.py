@@ -116,3 +116,8 @@ def test_the_extension_says_when_the_command_fails(petit, tmp_path):
 def test_the_extension_imports_nothing_of_ours():
     modules = re.findall(r"(?m)^(?:from|import) (\w+)", extension(["relations"], {}).text)
     assert set(modules) - sys.stdlib_module_names == {"fastapi"}
+
+
+def test_a_file_that_cannot_be_written_is_named(petit, tmp_path):
+    refused = petit.cli("page", "--out", tmp_path / "nowhere/page.html", status=1)
+    assert "Could not open file" in refused.stderr and "page.html" in refused.stderr
