@@ -20,7 +20,7 @@ _STRING_OR_EXTRA = re.compile(rf"({_STRING})|{_COMMENT}|,(?=(?:\s++|{_COMMENT})*
 
 _STRING_OR_COMMENT = re.compile(f"{_STRING}|{_COMMENT}")
 # A substitution holds all its pieces at once, so it is given a stretch at a time.
-_STRETCH = re.compile(f'(?:[^"/]++|{_STRING}|{_COMMENT}|/){{1,10000}}+')
+_STRETCH = re.compile(f'(?:[^"/]{{1,30}}+|{_STRING}|{_COMMENT}|/){{1,10000}}+')
 _DEPTH_STEPS = bytes.maketrans(b"[{,]}", b"\1\1\0\xff\xff")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b"[{,]}"))
 
