@@ -1,6 +1,6 @@
 """How a front's calls get their sessions, and what they answer where there is no memory yet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import cached_property
 
@@ -20,7 +20,7 @@ from .disk.strays import likely_stores
 from .disk.trouble import DiskError
 from .disk.workspace import Workspace
 from .errors import RelationsError
-from .memory.change import Source
+from .memory.change import Row, Source
 from .memory.version import EMPTY, Version
 from .notices import Notice
 from .operations.moved import tell_of_move
@@ -82,16 +82,17 @@ class Calls:
     def run_without_board(self, act: Callable[[Workspace], T]) -> Outcome[T]:
         return self._session(act, None)
 
-    def look(self, look: Callable[[Version, Dates], T]) -> Outcome[T]:
-        """A disk that takes no writes can still be read, though without its dates."""
+    def look(self, look: Callable[[Version, Dates, Iterable[Row]], T]) -> Outcome[T]:
+        """`look` also gets history, newest first. A disk that takes no writes can still be read,
+        though without that and its dates."""
 
         def read(workspace: Workspace) -> T:
             tell_of_move(workspace, is_a_read=True)
-            return look(workspace.current, workspace.dates())
+            return look(workspace.current, workspace.dates(), workspace.history.rows())
 
         allowance = self._allowance(self._policy)
         if nothing := self.nothing_yet(allowance):
-            return nothing.with_value(look(EMPTY, Dates({})))
+            return nothing.with_value(look(EMPTY, Dates({}), []))
         try:
             return self.run(read, allowance)
         except DiskError as error:
@@ -100,7 +101,7 @@ class Calls:
             except OSError:
                 raise error from None
             version = parse_unledgered(self.files, data).version
-            return Outcome(look(version, Dates(version.store)), [Notice(str(error))])
+            return Outcome(look(version, Dates(version.store), []), [Notice(str(error))])
 
     def refuse_if_new(self, refusal: RelationsError) -> None:
         if nothing := self.nothing_yet():

@@ -1,7 +1,7 @@
 """One character's relations: the object behind the tools and the CLI. Each method is one session
 around one of operations/."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from .disk.files import Files
 from .disk.workspace import Workspace
 from .errors import RelationsError
 from .memory.aliases import resolve
-from .memory.change import Source
+from .memory.change import Row, Source
 from .memory.delta import Event
 from .memory.entry import now
 from .memory.limits import check_id, check_text
@@ -32,6 +32,7 @@ from .operations.undo import undo
 from .operations.update import Updated, update
 from .owner import Owner
 from .pairing import Pairing
+from .recall.dates import Dates
 from .recall.reader import Reader
 from .recall.recency import moment
 from .session import Outcome, T
@@ -61,7 +62,7 @@ class Relations:
         return self._calls.owner
 
     def read(self) -> Outcome[Version]:
-        return self._calls.look(lambda version, dates: version)
+        return self._calls.look(lambda version, dates, history: version)
 
     def find(
         self,
@@ -77,11 +78,12 @@ class Relations:
         on_siblings: list[Notice] = []
         others = siblings(self.settings, on_siblings)
         comparisons = self._reader.comparisons if self._reader else None
-        found = self._calls.look(
-            lambda own, dates: find(
-                search, {me: own.store} | others, dates, self.settings, self.owner.id, comparisons
-            )
-        )
+
+        def look(own: Version, dates: Dates, history: Iterable[Row]) -> Found:
+            stores = {me: own.store} | others
+            return find(search, stores, dates, self.settings, self.owner.id, comparisons, history)
+
+        found = self._calls.look(look)
         return replace(found, notices=found.notices + found.value.notices + on_siblings)
 
     def has_shown(self, found: Entries, reply: str) -> None:

@@ -42,6 +42,7 @@ class Settings:
     port: str | None
     read_budget: int = MAX_READ_BUDGET  # the most characters in a read that names no budget
     brief_size: int | None = None  # the most in instructions that end in a brief; None for no brief
+    brief_trouble: str = ""  # a wrong size costs only the brief, and stops no call
 
     @classmethod
     def from_environment(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
@@ -49,6 +50,7 @@ class Settings:
         character = _character(environ, characters)
         owner_id = _value(environ, "OWNER_ID")
         check_id(owner_id or USUAL_ID, "OWNER_ID")
+        brief_size, brief_trouble = _brief_size(environ)
         return cls(
             character=character,
             data_dir=data_dir(environ),
@@ -59,7 +61,8 @@ class Settings:
             ),
             port=port_in(environ),
             read_budget=_size(environ, "RELATIONS_READ_BUDGET", MIN_READ_BUDGET) or MAX_READ_BUDGET,
-            brief_size=_size(environ, "RELATIONS_BRIEF", MIN_BRIEF),
+            brief_size=brief_size,
+            brief_trouble=brief_trouble,
         )
 
     def answers_to(self, name: str) -> bool:
@@ -155,6 +158,16 @@ def _size(environ: Mapping[str, str], name: str, least: int) -> int | None:
     raise RelationsError(
         f"{name} must be a whole number from {least} to {MAX_READ_BUDGET}, not {clip(text, 40)!r}."
     )
+
+
+def _brief_size(environ: Mapping[str, str]) -> tuple[int | None, str]:
+    """And what is wrong with it, if anything. 0 is how people write "off"."""
+    if environ.get("RELATIONS_BRIEF", "").strip() == "0":
+        return None, ""
+    try:
+        return _size(environ, "RELATIONS_BRIEF", MIN_BRIEF), ""
+    except RelationsError as error:
+        return None, f"There is no brief on waking: {error}"
 
 
 def _copy_in(character_dir: Path) -> Path:

@@ -7,10 +7,9 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Literal, get_args
 
 from ..memory.change import Row, Source
-from ..memory.delta import Delta, is_delta, revert, values_in
+from ..memory.delta import Delta, is_delta, revert
 from ..memory.entry import Entry, entry_of, now
 from ..memory.lineage import Lineage
-from ..memory.sieve import items_and_values
 from ..memory.version import Entries, dump, quote
 from .trouble import DamagedLedgerError
 
@@ -125,18 +124,6 @@ class History:
         if not bearing or bearing[-1].source == "hand edit" or bearing[-1].stamp("new") != stamp:
             return 0
         return bearing[-1].change
-
-    def targets_mentioning(self, texts: list[str]) -> list[str]:
-        """Those with a row that holds one of the texts, alone or within a longer one."""
-        targets: dict[str, None] = {}
-        for text in texts:
-            for row in map(_row, self._select("instr(delta, ?)", quote(text)[1:-1])):
-                values = items_and_values(
-                    [*values_in(row.delta, "old"), *values_in(row.delta, "new")]
-                )
-                if any(isinstance(value, str) and text in value for value in values):
-                    targets[row.target] = None
-        return list(targets)
 
     def rows_of_id(self, target: str) -> Iterator[Row]:
         return map(_row, self._select("target = ?", target))

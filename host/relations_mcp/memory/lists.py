@@ -116,6 +116,8 @@ class Lists:
             if moved := [item for item in texts_in(self.entry, name) if fact_key(item) in keys]:
                 self._take_out(name, set(moved))
                 self._remarks.append(f"Moved from {name} to private: {listing(moved)}.")
+                if name == "dislikes":
+                    self._remarks.append("There it isn't marked as a dislike: say so in its text.")
 
     def _take_out(self, name: str, doomed: set[str]) -> None:
         if gone := [item for item in texts_in(self.entry, name) if item in doomed]:

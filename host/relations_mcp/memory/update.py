@@ -9,6 +9,7 @@ from ..errors import RefusalError, RelationsError
 from .entry import FACT_LISTS, LISTS, PRIVATE, Entry, texts_in
 from .limits import MAX_CALL, check_id, check_text
 from .lists import Lists
+from .pins import with_pins_in_step
 from .text import clip, item_key, listing
 from .until import day_in, fact_key
 
@@ -89,7 +90,7 @@ class Update:
         if self.last_day and not lists.has_marked:
             raise self._bad_until("has no item to mark: with replace, it marks only the new ones")
         remarks += self._on_opposites(lists.entry)
-        return lists.entry | self._scalars(entry, remarks)
+        return with_pins_in_step(entry, lists.entry) | self._scalars(entry, remarks)
 
     def _items_for(self, name: str) -> list[str]:
         return list(filter(item_key, getattr(self, name)))

@@ -1,8 +1,10 @@
 """The household's stores, narrowed as asked."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..memory.aliases import aliases_of, every_id, meanings
+from ..memory.change import Row
 from ..memory.entry import Household, entry_of, now
 from ..memory.text import counted, listing
 from ..memory.version import Entries
@@ -11,7 +13,7 @@ from ..recall.dates import Dates
 from ..recall.hints import on_mentioned, on_unknown_id, probable_target
 from ..recall.memories import Memories, Value
 from ..recall.privacy import private_counts, without_private
-from ..recall.recency import feelings_since, news_in, on_future
+from ..recall.recency import feelings_since, news_in, on_future, on_removed
 from ..recall.search import Item, closest, matching
 from ..recall.similar import Comparisons
 from ..settings import Settings
@@ -56,19 +58,24 @@ def find(
     settings: Settings,
     owner_id: str,
     comparisons: Comparisons | None = None,
+    history: Iterable[Row] = (),
 ) -> Found:
-    """`stores` are the character's own, which `dates` are of, and then its siblings'."""
+    """`stores` are the character's own, with its `dates` and `history`, and then its siblings'."""
     me = settings.character
     withheld = {} if search.private else private_counts(stores[me])
     if not search.private:
         stores = stores | {me: without_private(stores[me])}
     own = stores[me]
     notices = on_future(search.since, now()) + _on_target(search, own, settings, owner_id)
+    if settings.brief_trouble:
+        notices.append(Notice(settings.brief_trouble))
     if search.about_me or search.target_id:
         wanted = _wanted_targets(search, stores, me, owner_id)
         stores = {name: {t: stores[name][t] for t in wanted[name]} for name in wanted}
         withheld = {t: count for t, count in withheld.items() if t in wanted.get(me, ())}
     if (since := search.since) is not None:
+        if search.private and not search.query.strip():  # what was removed may have been a secret
+            notices += on_removed(history, own, stores.get(me, {}), since)
         stores = {
             name: news_in(store, dates, since) if name == me else feelings_since(store, since)
             for name, store in stores.items()

@@ -1,7 +1,9 @@
 """After items are erased from one target: where else the household has the same text."""
 
 from ..disk.workspace import Workspace
+from ..memory.delta import values_in
 from ..memory.entry import STAMP, entry_of
+from ..memory.sieve import items_and_values
 from ..memory.text import listing, search_key
 from ..memory.until import fact_in
 from ..memory.version import Entries, dump, quote
@@ -14,9 +16,11 @@ def tell_where_text_remains(workspace: Workspace, items: list[str]) -> None:
     places = _places_in(workspace.store, texts)
     if places:
         workspace.remark(f"The same text still stands in {_listed(places)}.")
-    in_history = workspace.history.targets_mentioning(texts)
-    if only_past := [target for target in in_history if target not in places]:
-        workspace.remark(f"The same text still stands in the history of {listing(only_past)}.")
+    if in_history := _pasts_with(workspace, texts):
+        workspace.remark(
+            f"The same text still stands in the history of {listing(in_history)}. A search of "
+            "history finds the earlier texts that hold it."
+        )
     for character, store in siblings(workspace.settings, workspace.notices).items():
         if theirs := _places_in(store, texts):
             workspace.remark(
@@ -35,6 +39,18 @@ def _places_in(store: Entries, texts: list[str]) -> dict[str, list[str]]:
             if name != STAMP and any(text in held for text in wanted):
                 places.setdefault(target, []).append(name)
     return places
+
+
+def _pasts_with(workspace: Workspace, texts: list[str]) -> list[str]:
+    """The targets that once had it in a text that they have since dropped."""
+    wanted = list(map(search_key, texts))
+    targets: dict[str, None] = {}
+    for row in workspace.history.rows():
+        gone = items_and_values([*values_in(row.delta, "old"), *values_in(row.delta, "lost")])
+        keys = [search_key(value) for value in gone if isinstance(value, str)]
+        if any(text in key for key in keys for text in wanted):
+            targets[row.target] = None
+    return list(targets)
 
 
 def _listed(places: dict[str, list[str]]) -> str:

@@ -16,7 +16,7 @@ from ..memory.limits import check_text
 from ..memory.version import Entries, revision_of
 from ..notices import Command, Notice
 from ..recall.dates import Dates
-from ..recall.privacy import has_private, public_stamp, without_private
+from ..recall.privacy import has_private, public_stamp, without_secrets
 from ..settings import Settings, shell_line
 
 
@@ -52,11 +52,9 @@ def _as_others_see(store: Entries, copy: Path) -> Entries:
         return store
     stamps = _public_stamps(Files(copy), confided)
     # A hand edit that no call has taken in yet may have a secret in a public list too.
-    public = without_private(with_secrets_kept({}, store))
-    for target in confided:
-        if not without_stamp(public[target]):
-            del public[target]
-        elif stamps.get(target) is None:
+    public = without_secrets(with_secrets_kept({}, store))
+    for target in public.keys() & confided:
+        if stamps.get(target) is None:
             public[target] = without_stamp(public[target])
         else:
             public[target] |= {STAMP: stamps[target]}

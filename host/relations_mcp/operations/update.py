@@ -1,11 +1,20 @@
 """An update: it is stored as it was given, and whatever looks like a mistake is pointed out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
 from ..disk.workspace import Workspace
 from ..memory.aliases import aliases_of
-from ..memory.entry import FACT_LISTS, PRIVATE, PUBLIC_LISTS, Entry, as_list, entry_of, iso, now
+from ..memory.entry import (
+    FACT_LISTS,
+    PUBLIC_LISTS,
+    Entry,
+    as_list,
+    entry_of,
+    iso,
+    now,
+)
 from ..memory.spellings import KnownTargets
 from ..memory.text import listing
 from ..memory.unseen import on_unseen
@@ -13,9 +22,14 @@ from ..memory.until import fact_in
 from ..memory.update import Update
 from ..recall.day_words import leans_on_its_day
 from ..recall.hints import on_spelling, probable_target
-from ..recall.pointers import Listed, new_items, pointers
+from ..recall.leaks import on_alike_secrets, on_secrets_in_texts
+from ..recall.pointers import Listed, new_items, pointers, retold_items
 from ..recall.reader import Reader
 from .merge import Merge, merge
+
+_HELD_ALREADY = (
+    "An item was held already, and later ones may outdate it. If it is true again, remove those."
+)
 
 
 @dataclass(frozen=True)
@@ -62,8 +76,16 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     told = [item.text for item in new] if given.replace else given.facts
     remarks += _on_days(given, told, before)
     remarks += on_unseen([given.target_id, aliases, told, given.feeling, given.notes])
-    similar = pointers(after, new, FACT_LISTS if may_name_private else PUBLIC_LISTS)
-    workspace.remark(*remarks, *_on_secrets(new, similar))
+    searched = FACT_LISTS if may_name_private else PUBLIC_LISTS
+    similar = pointers(after, new, searched)
+    remarks += on_alike_secrets(new, similar)
+    if may_name_private:
+        remarks += on_secrets_in_texts(before, after)
+    later = _since_first_told(workspace, target, after, retold_items(given, before), searched)
+    if later := [item for item in later if item not in new]:
+        remarks.append(_HELD_ALREADY)
+        similar += [item for item in later if item not in similar]
+    workspace.remark(*remarks)
     entry = entry_of(workspace.store, target) or {}
     return Updated(
         target, entry, _described(workspace, target, similar), {item.field for item in new}
@@ -120,21 +142,23 @@ def _on_days(given: Update, told: list[str], before: Entry) -> list[str]:
         f"{its_date} On another day {listing(leaning, 3)} will mislead: write the date itself, "
         "and give a plan its last day in until."
     ]
-    held = [item for name in FACT_LISTS for item in as_list(before.get(name))]
+    held = [
+        item for name in (*FACT_LISTS, "feeling", "notes") for item in as_list(before.get(name))
+    ]
     if retold := [text for text in leaning if text in held]:
         remarks.append(f"Held already, so it keeps its first day: {listing(retold, 3)}.")
     return remarks
 
 
-def _on_secrets(new: list[Listed], similar: list[Listed]) -> list[str]:
-    """A secret in other words is no duplicate, and so is not kept out of the public lists."""
-    sides_of_new = {item.field == PRIVATE for item in new}
-    if all((item.field == PRIVATE) in sides_of_new for item in similar):
+def _since_first_told(
+    workspace: Workspace, target: str, entry: Entry, retold: list[Listed], searched: Sequence[str]
+) -> list[Listed]:
+    """An item that is told again keeps its day, so those that came after it still outdate it."""
+    if not (alike := pointers(entry, retold, searched)):
         return []
-    return [
-        "A private item resembles one that the other characters can read. If that gives it away, "
-        "give that one in private too."
-    ]
+    dates = workspace.dates()
+    oldest = min(dates.trace(target, *item).change for item in retold)
+    return [item for item in alike if dates.trace(target, *item).change > oldest]
 
 
 def _described(workspace: Workspace, target: str, items: list[Listed]) -> list[dict[str, str]]:

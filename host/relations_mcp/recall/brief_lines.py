@@ -107,8 +107,9 @@ class Lines:
             return Line(_OVER, (days,), "Past", text + self.dated(value))
         if days is not None and is_near(days):
             return Line(_PLANS, (days,), "", f"{_when(days, today)} {text}{self.dated(value)}")
-        if field in FACT_LISTS and field != "pinned" and path[0] == self._memories.character:
-            return self._fact(value, text)
+        if field in FACT_LISTS and field != "pinned":
+            is_own = path[0] == self._memories.character
+            return self._fact(value, text) if is_own else self._others_fact(value, text)
         part = {"feeling": _FEELING, "pinned": _PINS}.get(field, _OTHER)
         return Line(part, (field, place or 0), "", text + self.dated(value))
 
@@ -137,6 +138,12 @@ class Lines:
             heading = heading[: len("2027-03")]
             text += self.dated(value)
         return Line(_FACTS, (heading, change, field, place or 0), heading, text)
+
+    def _others_fact(self, value: Value, text: str) -> Line:
+        """In the order of learning, but with no room spent on headings."""
+        path, place, _ = value
+        change, _, _ = self._memories.times[path][place or 0]
+        return Line(_FACTS, ("", change, path[2], place or 0), "", text + self.dated(value))
 
     def _is_pinned(self, value: Value) -> bool:
         """Pinning an item without removing it leaves it in `important` too."""

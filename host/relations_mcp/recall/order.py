@@ -1,10 +1,10 @@
 """The order in which a read that must cut shows values: what matters most on waking comes first.
 
 1. Own pins, and then the plans that are near or just past
-2. Each own target's closeness and feeling
-3. In shares: own `important` and `private`, from both ends, since names and allergies are learned
-   first and news last; likes and dislikes from the newest back; notes; and what the others feel
-   about this character and the owner
+2. The headlines, each own target's closeness and feeling, up to half of the room
+3. In shares: the other headlines; own `important` and `private`, from both ends, since names and
+   allergies are learned first and news last; likes and dislikes from the newest back; notes; and
+   what the others feel about this character and the owner
 4. Own other keys, and then the rest of the others' stores
 5. Plans that are over
 
@@ -31,6 +31,8 @@ _FROM_BOTH_ENDS = ("pinned", *_WEIGHTY)
 _OWNERS_SHARES = 3  # most of what a character knows is about its owner
 _WEIGHTY_SHARES = 6
 _TASTES_SHARES = 2
+_CROWDS_SHARES = 10  # for the headlines beyond half of the room: as much as all else together
+_HEAP_OF_PINS_SHARES = 3
 _LONGEST_TURN = 200  # a longer text may be shown shortened, and must not hold up its target
 
 
@@ -50,9 +52,11 @@ class Order:
         others = [holder for holder in self._memories.holders() if holder[0] != me]
         on_me = self._called(me)
         felt = [h for h in others if h in on_me] + [h for h in others if h in self._owners]
-        yield from self._never_missed(own)
+        headlines = self._own_headlines(own)
+        yield from self._never_missed(own, _start_of(headlines, self._room // 2))
         yield from _taking_turns(
             [
+                (self._new(headlines), _CROWDS_SHARES),
                 (self._current(self._by_target(own, _WEIGHTY)), _WEIGHTY_SHARES),
                 (self._current(self._by_target(own, _TASTES)), _TASTES_SHARES),
                 (self._current(self._by_target(own, ["notes"])), 1),
@@ -66,15 +70,24 @@ class Order:
         yield from self._new(self._by_target(own))
         yield from self._new(self._by_target(others))
 
-    def _never_missed(self, own: list[Holder]) -> Iterator[Value]:
+    def _never_missed(self, own: list[Holder], headlines: list[Value]) -> Iterator[Value]:
         pins = [pin for pin in self._by_target(own, ["pinned"]) if not self._is_over(pin)]
         urgent = pins + self._near_plans(own)
         rest = chain.from_iterable(map(self._corrections_of, urgent))
         if len(compact([pin[2] for pin in pins])) < self._room:
             yield from self._new(urgent)
+            shares = 1
         else:
             rest = chain(urgent, rest)  # a heap of pins must not keep everything else out
-        yield from _taking_turns([(self._new(self._headlines(own)), 1), (self._new(rest), 1)])
+            shares = _HEAP_OF_PINS_SHARES
+        yield from _taking_turns([(self._new(headlines), 1), (self._new(rest), shares)])
+
+    def _own_headlines(self, own: list[Holder]) -> list[Value]:
+        """The owner's, and then the others' from the closest down."""
+        owners = [holder for holder in own if holder in self._owners]
+        crowd = [holder for holder in own if holder not in self._owners]
+        crowd.sort(key=lambda holder: _closeness(self._memories.entry(holder)), reverse=True)
+        return [*self._headlines(owners), *self._headlines(crowd)]
 
     def _near_plans(self, holders: list[Holder]) -> list[Value]:
         """The nearest first."""
@@ -136,6 +149,20 @@ class Order:
                 yield value
 
 
+def _closeness(entry: Entry) -> float:
+    closeness = entry.get("closeness")
+    return closeness if isinstance(closeness, int | float) else 0
+
+
+def _start_of(headlines: list[Value], room: int) -> list[Value]:
+    """About as many as fit."""
+    for count, (path, _, content) in enumerate(headlines):
+        room -= len(path[-1]) + _turn_size(content)
+        if room < 0:
+            return headlines[:count]
+    return headlines
+
+
 def _of_fields(holder: Holder, entry: Entry, names: Iterable[str]) -> Iterator[Value]:
     fields = [_of_field((*holder, name), entry[name]) for name in names]
     return filter(None, chain.from_iterable(zip_longest(*fields)))
@@ -164,7 +191,12 @@ def _taking_turns(queues: Iterable[tuple[Iterator[Value], int]]) -> Iterator[Val
         had, number, values, shares = waiting[0]
         if value := next(values, None):
             yield value
-            size = min(len(value[2]), _LONGEST_TURN) if isinstance(value[2], str) else 20
-            heapq.heapreplace(waiting, (had + (size + 3) / shares, number, values, shares))
+            had += _turn_size(value[2]) / shares
+            heapq.heapreplace(waiting, (had, number, values, shares))
         else:
             heapq.heappop(waiting)
+
+
+def _turn_size(content: Any) -> int:
+    """Roughly, in characters."""
+    return min(len(content), _LONGEST_TURN) + 3 if isinstance(content, str) else 23

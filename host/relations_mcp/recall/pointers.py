@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..memory.entry import FACT_LISTS, Entry, texts_in
 from ..memory.until import fact_key
+from ..memory.update import Update
 from .similar import Similar
 from .terms import wordings_of
 
@@ -30,6 +31,15 @@ def new_items(before: Entry, after: Entry) -> list[Listed]:
             went |= earlier.difference(later)
     moved = set(map(fact_key, went)) if came else set()
     return [item for item in came if fact_key(item.text) not in moved]
+
+
+def retold_items(given: Update, before: Entry) -> list[Listed]:
+    """Those that their list holds already. A replace gives them only to keep them."""
+    retold = []
+    for name in FACT_LISTS:
+        if not given.replace and (told := set(getattr(given, name)).difference(given.remove)):
+            retold += [Listed(name, text) for text in texts_in(before, name) if text in told]
+    return retold
 
 
 def pointers(entry: Entry, new: list[Listed], searched: Sequence[str]) -> list[Listed]:

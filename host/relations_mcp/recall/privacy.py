@@ -6,7 +6,7 @@ from typing import Any
 
 from ..memory.change import Row
 from ..memory.delta import EVENT_VALUES, Event
-from ..memory.entry import PRIVATE, STAMP, Entry, as_list, entry_of, texts_in
+from ..memory.entry import PRIVATE, STAMP, Entry, as_list, entry_of, texts_in, without_stamp
 from ..memory.text import id_key
 from ..memory.until import fact_key
 from ..memory.version import Entries
@@ -25,6 +25,15 @@ def has_private(entry: Any) -> bool:
 
 def without_private(store: Entries) -> Entries:
     return {t: _public(entry) if has_private(entry) else entry for t, entry in store.items()}
+
+
+def without_secrets(store: Entries) -> Entries:
+    """Without those targets either of which nothing else is known."""
+    return {
+        target: entry
+        for target, entry in without_private(store).items()
+        if not has_private(store[target]) or without_stamp(entry)
+    }
 
 
 def private_counts(store: Entries) -> dict[str, int]:

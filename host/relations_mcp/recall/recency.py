@@ -1,11 +1,16 @@
 """What `since` means, and what is new since then."""
 
 import re
+from collections.abc import Container, Iterable
 from datetime import datetime
+from itertools import islice, takewhile
 
 from ..errors import RelationsError
-from ..memory.entry import STAMP, entry_of, instant, iso
-from ..memory.text import clip, item_key
+from ..memory.change import Row
+from ..memory.delta import values_in
+from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, instant, iso, texts_in
+from ..memory.text import clip, item_key, listing
+from ..memory.until import fact_key
 from ..memory.version import Entries
 from ..notices import Notice
 from .dates import Dates
@@ -13,6 +18,7 @@ from .order import HEADLINE
 
 _AGE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])(?:ec|econd|in|inute|our|ay|eek)?s?(?: ago)?")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
+_MOST_ROWS = 500  # of history; a notice has room for only the last few removals
 
 
 def moment(since: str, now: float) -> float | None:
@@ -47,6 +53,30 @@ def news_in(store: Entries, dates: Dates, since: float) -> Entries:
             elif name != STAMP and dates.changed_since(target, name, [value], since):
                 news.setdefault(target, {})[name] = value
     return news
+
+
+def on_removed(
+    newest_first: Iterable[Row], store: Entries, targets: Container[str], since: float
+) -> list[Notice]:
+    """A resumed conversation goes on believing its brief. What has only moved is not named."""
+    lately = takewhile(lambda row: row.at >= since, islice(newest_first, _MOST_ROWS))
+    removed = [
+        (row.target, item)
+        for row in lately
+        if row.target in targets
+        for name, value in values_in(row.delta, "old")
+        if name in FACT_LISTS
+        for item in as_list(value)
+        if isinstance(item, str)
+    ]
+    held = _facts_in(store) if removed else set()
+    gone = [f"{target}: {item}" for target, item in removed if fact_key(item) not in held]
+    return [Notice(f"Removed since then: {listing(list(dict.fromkeys(gone)))}.")] if gone else []
+
+
+def _facts_in(store: Entries) -> set[str]:
+    entries = [entry_of(store, target) or {} for target in store]
+    return {fact_key(i) for entry in entries for name in FACT_LISTS for i in texts_in(entry, name)}
 
 
 def feelings_since(store: Entries, since: float) -> Entries:

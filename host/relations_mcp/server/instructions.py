@@ -34,7 +34,7 @@ _BEFORE_A_BRIEF = (
 def instructions_for(settings: Settings, *, private: bool = False, alone: bool = False) -> str:
     """With RELATIONS_BRIEF they end in a brief. The flags are for showing them to the owner."""
     if not settings.brief_size:
-        return INSTRUCTIONS
+        return f"{INSTRUCTIONS}\n{sendable(settings.brief_trouble)}".rstrip()
     try:
         room = settings.brief_size - len(_BEFORE_A_BRIEF)
         return _BEFORE_A_BRIEF + waking_brief(settings, room, private=private, alone=alone)

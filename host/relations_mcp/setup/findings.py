@@ -88,6 +88,8 @@ class _Examination:
             self._lacks("claude-server", f"{file.path} still has the original server. {_CURE}")
         elif command and Path(command[0]).is_absolute() and not shutil.which(command[0]):
             self._lacks("claude-server", f"{file.path} starts {command[0]}, which is gone. {_CURE}")
+        if served.brief_trouble:
+            self._lacks("claude-settings", f"{file.path}: {served.brief_trouble}")
         self._owner(served, file.path)
         self._permissions(name)
 

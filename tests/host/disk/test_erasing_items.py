@@ -210,6 +210,13 @@ def test_the_reply_says_where_the_text_still_stands(home):
     assert "kuro" not in reply and sibling.store["owner"]["important"] == [PIN]
 
 
+def test_it_names_a_past_text_in_any_spelling_and_beside_a_present_one(home):
+    home.update(important=[PIN], notes="たしか暗証番号は４８２１だった")
+    home.update(notes="早起き", likes=[f"{PIN}という語呂"])
+    reply = erase(home, PIN)
+    assert "'owner.likes'" in reply and "history of 'owner'" in reply
+
+
 @pytest.mark.parametrize("step", around(["writing a set-aside file", *SAVE, "vacuuming", *SEND]))
 def test_a_kill_leaves_it_undone_or_finished_by_the_same_call(home, stale, gone, step):
     with at_step(step), pytest.raises(Crash):

@@ -208,9 +208,53 @@ def test_nothing_stops_the_server_from_starting(home, monkeypatch):
 
 
 @pytest.mark.parametrize("size", ["1499", "20001", "yes"])
-def test_a_bad_size_is_named_by_every_call(home, size):
-    assert instructions(home, size) == INSTRUCTIONS
-    assert "RELATIONS_BRIEF must be a whole number from 1500" in home.refusal("get_relations")
+def test_a_bad_size_is_named_and_costs_only_the_brief(home, size):
+    cause = "RELATIONS_BRIEF must be a whole number from 1500"
+    assert cause in instructions(home, size)
+    home.call("update_relation", target_id="owner", likes=["tea"])
+    assert cause in home.get()["notice"] and home.likes == ["tea"]
+    assert instructions(home, 0) == INSTRUCTIONS
+
+
+def test_the_instructions_name_nobody_who_is_known_only_in_confidence(home):
+    home.update("婚約者のけん", private=["指輪を買った"])
+    assert "1 private item" in instructions(home) and "けん" not in instructions(home)
+
+
+def test_a_crowd_of_acquaintances_leaves_room_for_the_owners_facts(home):
+    feeling = "近所で会うと少し立ち話をする、感じのいい人だと思っている"
+    crowd = {f"知人{n}": {"closeness": n / 100, "feeling": feeling} for n in range(60)}
+    owner = {"important": ["卵アレルギー"], "likes": ["紅茶"], "notes": "早起き", "feeling": "安心"}
+    home.write(crowd | {"owner": owner})
+    text = instructions(home)
+    assert all(word in text for word in ("卵アレルギー", "紅茶", "早起き", "安心", "知人59"))
+
+
+def test_a_heap_of_pins_comes_before_a_crowd(home):
+    crowd = {f"知人{number}": {"closeness": 0.5} for number in range(30)}
+    pins = [f"決して忘れてはいけない大切なこと、{number}" for number in range(10, 55)]
+    home.write(crowd | {"owner": {"pinned": pins}})
+    assert instructions(home, 1500).count("\n★") > 27
+
+
+def test_a_siblings_facts_come_in_the_order_of_learning(home):
+    mofu = Home(home.folder, "mofu")
+    mofu.update(likes=["coffee"])
+    mofu.update(important=["quit coffee"])
+    assert "♥coffee\n-quit coffee" in home.call("get_relations", brief=True)
+
+
+def test_the_news_names_what_was_removed_and_not_what_only_moved(home, later):
+    home.update(important=["卵アレルギー", "左利き"])
+    home.update("kuro", likes=["魚"])
+    later(7200)
+    home.update(remove=["卵アレルギー", "左利き"], pinned=["左利き"])
+    home.update("くろ", merge_from="kuro")
+    assert home.get(since="1h")["notice"] == "Removed since then: 'owner: 卵アレルギー'."
+    assert "notice" not in home.get(since="1h", target_id="くろ")
+    assert "卵" not in home.cli("brief", "--since", "1h").output
+    home.relations.forget("owner", ["卵アレルギー"])
+    assert "notice" not in home.get(since="1h")
 
 
 def test_the_everyday_tools_are_never_deferred(home):

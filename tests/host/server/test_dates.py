@@ -26,13 +26,15 @@ LEANING = """
     |3日後に手術|２週間前から咳|あと5日で誕生日|金曜に面接|週末は実家|最近ねむれない
     |あした雨|きょうは休み
     |らいしゅうテスト|おととい来た|ｱｼﾀ|もうすぐ引っ越し
+    |あすから出張|ことしから大学生|週末の試合に出る|15日に歯医者|3日から旅行|来学期から留学|今ダイエット中
+    |午後から会議|あと3時間|引っ越したばかり|exam on Tues.|due the 15th|in fifteen days|just moved
     |dentist tomorrow|Exam next Tuesday|TONIGHT: party
     |flies in 3 days|moved two weeks ago|party on Friday|this weekend|tomorrow's match|ｔｏｄａｙ
     |was ill last night|明日dentist|歯医者tomorrow
 """
 TIMELESS = """
     猫が好き|誕生日は2月3日|毎週金曜はカレー|週末の散歩|きょうだいが多い|べんきょうが好き
-    |こんばんはと言う
+    |こんばんはと言う|2月3日に生まれた|12月24日は記念日|1日に3回
     |2027-03-02に歯医者|名前はあすか|swims on Fridays|every Monday
     |Tomorrowland|lives next door|Santiago
 """

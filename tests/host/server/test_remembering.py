@@ -177,6 +177,41 @@ def test_a_merge_keeps_the_day_that_either_side_knew(home, dated):
     assert unstamped(home.store) == before
 
 
+def test_a_pin_and_the_item_that_it_copies_have_one_day(home):
+    home.update(important=["歯医者"], until=DAY)
+    home.update(pinned=["歯医者"])
+    assert lists(home) == {"important": [DENTIST], "pinned": [DENTIST]}
+    home.update(important=["歯医者"], until="2999-04-01")
+    assert home.store["owner"]["pinned"] == ["歯医者 (until 2999-04-01)"]
+
+
+def test_a_fact_that_is_true_again_points_at_what_came_after_it(home):
+    home.update(important=["名古屋に住んでいる"])
+    home.update(important=["東京に住んでいる"])
+    assert "\n" not in update(home, important=["東京に住んでいる"])
+    home.update(important=["大阪に住んでいる"])
+    reply = update(home, important=["東京に住んでいる"])
+    assert [item["text"] for item in similar_in(reply)] == ["大阪に住んでいる"]
+    assert "true again" in reply
+
+
+def test_a_feeling_that_leans_on_its_day_and_is_told_again(home):
+    home.update(feeling="今日は楽しい")
+    assert "keeps its first day" in home.update(feeling="今日は楽しい")
+
+
+def test_a_secret_in_a_note_or_feeling_is_pointed_out_once(home):
+    home.update(notes="誕生日に時計を贈るらしい")
+    assert "can read notes" in home.update(private=["時計を贈る"])
+    said = home.update(feeling="時計を贈るのが楽しみ")
+    assert "can read feeling" in said and "notes" not in said
+
+
+def test_a_dislike_that_becomes_private_is_no_longer_marked_as_one(home):
+    home.update(dislikes=["義母"])
+    assert "isn't marked as a dislike" in home.update(private=["義母"])
+
+
 def test_remove_can_keep_to_one_list(home):
     home.update(likes=["雨"], dislikes=["雨"])
     home.update(remove=["雨"], remove_from="likes")
