@@ -77,11 +77,11 @@ class Relations:
         me = self.settings.character
         on_siblings: list[Notice] = []
         others = siblings(self.settings, on_siblings)
-        comparisons = self._reader.comparisons if self._reader else None
+        workings = self._reader.workings if self._reader else None
 
         def look(own: Version, dates: Dates, history: Iterable[Row]) -> Found:
             stores = {me: own.store} | others
-            return find(search, stores, dates, self.settings, self.owner.id, comparisons, history)
+            return find(search, stores, dates, self.settings, self.owner.id, workings, history)
 
         found = self._calls.look(look)
         return replace(found, notices=found.notices + found.value.notices + on_siblings)

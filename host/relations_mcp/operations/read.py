@@ -15,7 +15,7 @@ from ..recall.memories import Memories, Value
 from ..recall.privacy import private_counts, without_private
 from ..recall.recency import feelings_since, news_in, on_future, on_removed
 from ..recall.search import Item, closest, matching
-from ..recall.similar import Comparisons
+from ..recall.workings import Workings
 from ..settings import Settings
 from .siblings import sibling_dates
 
@@ -57,7 +57,7 @@ def find(
     dates: Dates,
     settings: Settings,
     owner_id: str,
-    comparisons: Comparisons | None = None,
+    workings: Workings | None = None,
     history: Iterable[Row] = (),
 ) -> Found:
     """`stores` are the character's own, with its `dates` and `history`, and then its siblings'."""
@@ -97,7 +97,7 @@ def find(
     def dates_of(character: str) -> Dates:
         return dates if character == me else sibling_dates(settings, character)
 
-    memories = Memories(stores, me, owner_id, dates_of, search.narrows, comparisons)
+    memories = Memories(stores, me, owner_id, dates_of, search.narrows, workings)
     return Found(memories, nearest, withheld, notices)
 
 

@@ -1,6 +1,5 @@
 """An update: it is stored as it was given, and whatever looks like a mistake is pointed out."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -25,6 +24,7 @@ from ..recall.hints import on_spelling, probable_target
 from ..recall.leaks import on_alike_secrets, on_secrets_in_texts
 from ..recall.pointers import Listed, new_items, pointers, retold_items
 from ..recall.reader import Reader
+from ..recall.workings import Workings
 from .merge import Merge, merge
 
 _HELD_ALREADY = (
@@ -77,12 +77,14 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     remarks += _on_days(given, told, before)
     remarks += on_unseen([given.target_id, aliases, told, given.feeling, given.notes])
     searched = FACT_LISTS if may_name_private else PUBLIC_LISTS
-    similar = pointers(after, new, searched)
+    workings = reader.workings if reader else Workings()
+    similar = pointers(after, new, searched, workings)
     remarks += on_alike_secrets(new, similar)
     if may_name_private:
         remarks += on_secrets_in_texts(before, after)
-    later = _since_first_told(workspace, target, after, retold_items(given, before), searched)
-    if later := [item for item in later if item not in new]:
+    retold = retold_items(given, before)
+    alike = [item for item in pointers(after, retold, searched, workings) if item not in new]
+    if later := _learned_after(workspace, target, retold, alike):
         remarks.append(_HELD_ALREADY)
         similar += [item for item in later if item not in similar]
     workspace.remark(*remarks)
@@ -150,11 +152,11 @@ def _on_days(given: Update, told: list[str], before: Entry) -> list[str]:
     return remarks
 
 
-def _since_first_told(
-    workspace: Workspace, target: str, entry: Entry, retold: list[Listed], searched: Sequence[str]
+def _learned_after(
+    workspace: Workspace, target: str, retold: list[Listed], alike: list[Listed]
 ) -> list[Listed]:
     """An item that is told again keeps its day, so those that came after it still outdate it."""
-    if not (alike := pointers(entry, retold, searched)):
+    if not alike:
         return []
     dates = workspace.dates()
     oldest = min(dates.trace(target, *item).change for item in retold)

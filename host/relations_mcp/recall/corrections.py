@@ -39,7 +39,7 @@ class _Facts:
                 ]
         self._values: list[Value] = [value for _, _, value in sorted(aged)]
         self._ages = {value[:2]: age for age, value in enumerate(self._values)}
-        self._similar = memories.comparisons.of(holder, [item for _, _, item in self._values])
+        self._similar = memories.workings.similar(holder, [item for _, _, item in self._values])
 
     def newest_like(self, value: Value) -> Value | None:
         age = self._ages.get(value[:2])

@@ -7,7 +7,7 @@ told again, and a like that turns into a dislike or back.
 Ids, fields and facts are known here by their hashes alone, so that what is kept holds no text.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from hashlib import blake2b
@@ -20,7 +20,6 @@ from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, now, texts_in
 from ..memory.text import item_key
 from ..memory.until import unmarked
 from ..memory.version import Entries, dump
-from .by_need import ForEachText
 
 
 class Trace(NamedTuple):
@@ -42,6 +41,13 @@ _NEVER = _UNTRACED[:3]
 # The first three parts of a trace. A plain tuple, as there are thousands.
 Times = tuple[int, int, int]
 Held = Mapping[tuple[int, int, int], Times]  # by the hashes of target, value and field
+Hashes = Callable[[list[str]], list[int]]
+
+
+def hashes_of(texts: list[str]) -> list[int]:
+    """Equal for the same fact. All are normalised as one text, in a fraction of the time."""
+    joined = "\0".join([unmarked(text).replace("\0", " ") for text in texts])
+    return [hashed(key.strip()) for key in item_key(joined).split("\0")] if texts else []
 
 
 class Dates:
@@ -72,14 +78,16 @@ class Dates:
         found = zip(items, self.times(target, field, items), strict=True)
         return [item for item, (_, _, at) in found if at and at >= since]
 
-    def times(self, target: str, field: str, items: Sequence[Any]) -> list[Times]:
+    def times(
+        self, target: str, field: str, items: Sequence[Any], hashes: Hashes = hashes_of
+    ) -> list[Times]:
         if not self._held:
             return [_NEVER for _ in items]
         target_hash = hashed(target)
         field_hash = hashed(field)
         found = [
             self._held.get((target_hash, value_hash, field_hash), _NEVER)
-            for value_hash in _value_hashes(items)
+            for value_hash in hashes(_as_texts(items))
         ]
         if field != "pinned":
             return found
@@ -178,16 +186,8 @@ def hashed(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=7).digest())
 
 
-def _value_hashes(values: Sequence[Any]) -> list[int]:
-    """Equal for the same fact."""
-    return _text_hashes([value if isinstance(value, str) else dump(value) for value in values])
-
-
-@ForEachText
-def _text_hashes(texts: list[str]) -> list[int]:
-    """All are normalised as one text, in a fraction of the time."""
-    joined = "\0".join([unmarked(text).replace("\0", " ") for text in texts])
-    return [hashed(key.strip()) for key in item_key(joined).split("\0")]
+def _as_texts(values: Sequence[Any]) -> list[str]:
+    return [value if isinstance(value, str) else dump(value) for value in values]
 
 
 _NOTES = hashed("notes")
@@ -204,5 +204,5 @@ def _steps(row: Row, *, came: bool) -> Iterator[_Step]:
         if values := [*(item for _, item in placed), *as_list(whole)]:
             target_hash = hashed(row.target)
             field_hash = hashed(name)
-            for value, value_hash in zip(values, _value_hashes(values), strict=True):
+            for value, value_hash in zip(values, hashes_of(_as_texts(values)), strict=True):
                 yield _Step((target_hash, value_hash), field_hash, value)

@@ -6,8 +6,6 @@ A false alarm only costs a date beside the item, so the lists are generous.
 import re
 from unicodedata import normalize
 
-from .by_need import ForEachText
-
 _DAYS = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 _SHORT_DAYS = "mon|tues?|wed|thur?s?|fri|sat|sun"
 _MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
@@ -67,7 +65,6 @@ def leans_on_its_day(text: str) -> bool:
     return leaning([text])[0]
 
 
-@ForEachText
 def leaning(texts: list[str]) -> list[bool]:
     """Whether each does. One pass over them all is much quicker than one for each."""
     joined = "\0".join(texts)

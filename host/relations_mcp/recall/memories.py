@@ -10,9 +10,8 @@ from typing import Any
 from ..memory.entry import FACT_LISTS, STAMP, Entry, Household, entry_of, now
 from .by_need import ByNeed
 from .dates import Dates, Times
-from .day_words import leaning
 from .plans import days_left_by_place
-from .similar import Comparisons
+from .workings import Workings
 
 compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -35,14 +34,14 @@ class Memories:
         owner_id: str,
         find_dates: Callable[[str], Dates] = lambda character: Dates({}),
         is_narrowed: bool = False,
-        comparisons: Comparisons | None = None,
+        workings: Workings | None = None,
     ) -> None:
         self.stores = stores
         self.character = character
         self.own = stores.get(character, {})
         self.owner_id = owner_id
         self.is_narrowed = is_narrowed
-        self.comparisons = comparisons or Comparisons()
+        self.workings = workings or Workings()
         self.time = datetime.fromtimestamp(now())
         self.today = self.time.date()
         self.dates = ByNeed(find_dates)  # by character
@@ -109,7 +108,7 @@ class Memories:
         character, target, name = path
         content = self.entry(path)[name]
         items = content if content and isinstance(content, list) else [content]
-        return self.dates[character].times(target, name, items)
+        return self.dates[character].times(target, name, items, self.workings.hashes_of)
 
     def _plans(self, holder: Holder) -> dict[Position, int]:
         return {
@@ -126,7 +125,8 @@ class Memories:
                 path = (*holder, name)
                 is_list = isinstance(content, list)
                 items = content if is_list else [content]
-                for number in compress(range(len(items)), leaning(_as_texts(items))):
+                leaning = self.workings.leaning(_as_texts(items))
+                for number in compress(range(len(items)), leaning):
                     place = number if is_list else None
                     bound[path, place] = path, place, items[number]
         return bound

@@ -9,6 +9,7 @@ from ..memory.until import fact_key
 from ..memory.update import Update
 from .similar import Similar
 from .terms import wordings_of
+from .workings import Workings
 
 _FOR_EACH_NEW_ITEM = 3
 _NEWEST_OF_A_LIST = 3_000  # of items before these, only the same wording is looked for
@@ -42,7 +43,9 @@ def retold_items(given: Update, before: Entry) -> list[Listed]:
     return retold
 
 
-def pointers(entry: Entry, new: list[Listed], searched: Sequence[str]) -> list[Listed]:
+def pointers(
+    entry: Entry, new: list[Listed], searched: Sequence[str], workings: Workings
+) -> list[Listed]:
     """From the `searched` lists. Each new item's best comes before any second best."""
     if not new:
         return []
@@ -55,7 +58,7 @@ def pointers(entry: Entry, new: list[Listed], searched: Sequence[str]) -> list[L
     first_new = len(texts)
     fields += [item.field for item in new]
     texts += [item.text for item in new]
-    similar = Similar(texts)
+    similar = Similar(workings.worded(texts))
     repeats: list[int] = []
     rankings = []
     for place in range(first_new, len(texts)):

@@ -11,7 +11,6 @@ import re
 from itertools import islice, pairwise
 
 from ..memory.text import search_key
-from .by_need import ForEachText
 from .scripts import ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
 MAX_TERMS = 400  # about 80 words; each term costs one pass over the texts
@@ -40,10 +39,10 @@ def words_of(text: str) -> str:
     return _spaced(re.findall(WORD, search_key(text)))
 
 
-@ForEachText
 def _words_of_each(texts: list[str]) -> list[str]:
     """They are made into keys as one text, in a fraction of the time."""
-    keys = search_key("\0".join([text.replace("\0", " ") for text in texts])).split("\0")
+    joined = "\0".join([text.replace("\0", " ") for text in texts])
+    keys = search_key(joined).split("\0") if texts else []
     return list(map(_spaced, map(re.compile(WORD).findall, keys)))
 
 

@@ -14,7 +14,7 @@ from ..formats.parse import parse
 from ..memory.entry import LISTS, entry_of, texts_in
 from ..memory.version import Entries, Version, quote
 from .brief_lines import is_told
-from .similar import Comparisons
+from .workings import Workings
 
 _Unread = dict[tuple[str, str], set[str]]  # by target and list
 
@@ -26,7 +26,7 @@ class Reader:
         self._data = copy_at_start
         self._store: Entries | None = None  # parsed only if someone else has written since
         self._unread: _Unread = {}
-        self.comparisons = Comparisons()  # kept from read to read
+        self.workings = Workings()
 
     def unread(self, target: str) -> dict[str, set[str]]:
         return {name: self._unread.get((target, name), set()) for name in LISTS}

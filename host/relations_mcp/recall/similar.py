@@ -11,10 +11,10 @@ takes time in proportion to its size.
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from .by_need import ByNeed
-from .terms import KINDS, LIGHT_TERMS, Worded, worded
+from .terms import KINDS, LIGHT_TERMS, Worded
 
 # The share of the newer item that must be in the older. In a phrase of a few words, one is enough.
 _ENOUGH = 0.33
@@ -33,8 +33,8 @@ _ALIKE = 1.0  # the least likeness that counts
 class Similar:
     """One entry's items, oldest first. Each is known by its place among them."""
 
-    def __init__(self, items: Sequence[str]) -> None:
-        self._items = worded(items)
+    def __init__(self, items: Iterable[Worded]) -> None:
+        self._items = list(items)
         self._by_wording: dict[str, list[int]] = defaultdict(list)
         self._by_circumstance: dict[int, list[int]] = defaultdict(list)
         for place, item in enumerate(self._items):
@@ -86,21 +86,6 @@ class Similar:
         if circumstance is not None and circumstance == self._items[newer].circumstance:
             likeness += _ALIKE
         return likeness
-
-
-class Comparisons:
-    """Each entry's last `Similar`. Comparing is most of a cut read's work, and the next page or the
-    next read finds most entries unchanged."""
-
-    def __init__(self) -> None:
-        self._last: dict[Hashable, tuple[list[str], Similar]] = {}
-
-    def of(self, entry: Hashable, items: list[str]) -> Similar:
-        last_items, similar = self._last.get(entry, ([], None))
-        if similar is None or items != last_items:
-            similar = Similar(items)
-            self._last[entry] = items, similar
-        return similar
 
 
 class _Overlap:

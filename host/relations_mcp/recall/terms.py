@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ..memory.text import item_key, search_key
 from ..memory.until import unmarked
 from . import wording
-from .by_need import ByNeed, ForEachText
+from .by_need import ByNeed
 from .scripts import IDEOGRAPHS, ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
 _END = "\0"  # of a line. Unlike a line feed, it is not trimmed from a key.
@@ -60,9 +60,10 @@ def wordings_of(items: Sequence[str]) -> list[str]:
     return [key.rstrip(_CLOSING_PUNCTUATION) or key for key in keys]
 
 
-@ForEachText
 def worded(items: list[str]) -> Iterator[Worded]:
     wordings = wordings_of(items)
+    if not wordings:
+        return
     text = _END.join(wordings)
     circumstances = _circumstances(text)
     text = re.sub("|".join(wording.SPELLINGS), lambda found: wording.SPELLINGS[found[0]], text)

@@ -7,6 +7,7 @@ from typing import Any
 from ...memory.entry import FACT_LISTS
 from ...memory.spellings import KnownTargets
 from ...recall.similar import Similar
+from ...recall.terms import worded
 from ..address import Address
 from ..facts import Fact, dropped_by_merge, key_of, text_of
 from ..paging import page_at
@@ -72,7 +73,7 @@ def _pairs(memory: Memory, home: Home) -> Iterator[tuple[Fact, Fact]]:
     """An older fact and a newer one that may repeat or outdate it."""
     for stance in memory.stances.values():
         facts = _oldest_first(stance, home)
-        similar = Similar([fact.value for fact in facts])
+        similar = Similar(worded([fact.value for fact in facts]))
         for place in reversed(range(len(facts))):
             newer = facts[place]
             for older in (facts[other] for other in similar.older(place)):
