@@ -15,9 +15,9 @@ from .terminal import agrees, warn
 
 def check_name(settings: Settings, *, may_make_it: bool) -> None:
     """A terminal is asked before one is made beside a similar name. What came of it is said."""
-    others = characters_in(settings.characters_dir)
-    if _exists(settings) or not others:
+    if not is_unknown(settings):
         return
+    others = characters_in(settings.characters_dir)
     context = click.get_current_context()
     name = settings.character
     nearest = nearest_character(name, settings.characters_dir)
@@ -32,6 +32,11 @@ def check_name(settings: Settings, *, may_make_it: bool) -> None:
             warn([no_such_character(settings, others)])
         elif nearest:
             warn([_made_beside(settings, nearest)])
+
+
+def is_unknown(settings: Settings) -> bool:
+    """Whether this computer has characters, and that is none of them."""
+    return not _exists(settings) and bool(characters_in(settings.characters_dir))
 
 
 def no_such_character(settings: Settings, others: list[str]) -> str:

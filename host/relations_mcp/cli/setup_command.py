@@ -19,7 +19,7 @@ from ..setup.served import served_to
 from ..setup.servers import petits_in
 from ..setup.variables import settings_in
 from . import options
-from .new_character import check_name, no_such_character
+from .new_character import check_name, is_unknown, no_such_character
 from .options import shared_options, yes_option
 from .terminal import agrees, say, warn
 
@@ -64,7 +64,8 @@ def _addition(places: Places, with_extension: bool) -> Callable[[], Plan]:
         household = [named] if named else settings_for(petits_in(places), places.environ)
         return partial(plan_for_home, places, household, with_extension)
     served = served_to("", places)
-    settings = options.settings(usual=served.character if served else "", asks_board=False)
+    usual = served.character if served and not is_unknown(served) else ""
+    settings = options.settings(usual=usual, asks_board=False)
     check_name(settings, may_make_it=True)
     say(f"{places.data} is not a Petit's home, so Claude Code gets {settings.character!r}.\n")
     return partial(plan_for_claude_code, places, settings)

@@ -18,7 +18,7 @@ ServerEntry = dict[str, Any]
 
 # The original's program has the same name as ours.
 _PROGRAM = re.compile(r"(?<![\w-])relations[-_]mcp")
-_ORIGINALS_FOLDER = re.compile(r"m5-petit-relations(?![\w-])")
+_ORIGINALS_FOLDER = re.compile(r"m5-petit-relations(?:-main|-master|-v?[\d.]+)?(?![\w-])")
 _PATHS = ("PETIT_DATA_DIR", "CHARACTERS_DIR", "RELATIONS_PATH")
 _ASSIGNMENT = re.compile(rf"(CHARACTER_ID|OWNER_ID|OWNER_NAME|{'|'.join(_PATHS)})=(.+)")
 _SHELLS = ("sh", "bash", "zsh")
@@ -85,9 +85,11 @@ def is_relations_server(name: str, entry: object) -> bool:
     return "m5-petit-relations" in line and (has_character or NAME in name)
 
 
-def is_the_original(command: list[str]) -> bool:
-    """By the folder that it is run from."""
-    return any(map(_ORIGINALS_FOLDER.search, command)) and not _is_this_program(command)
+def is_the_original(entry: ServerEntry) -> bool:
+    """By the folder that it is run from, as git or a downloaded ZIP names that."""
+    command = command_of(entry)
+    words = [*command, str(entry.get("cwd"))]
+    return any(map(_ORIGINALS_FOLDER.search, words)) and not _is_this_program(command)
 
 
 def locating(settings: Settings) -> dict[str, str]:

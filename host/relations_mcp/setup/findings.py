@@ -81,10 +81,11 @@ class _Examination:
             return
         served = settings_in(variables, places)
         if not self._is_own(variables, served):
-            message = f"The server in {file.path} has the memory of {served.character!r}. {_CURE}"
+            cure = f"Run `{self._settings.command('setup')}`."
+            message = f"The server in {file.path} has the memory of {served.character!r}. {cure}"
             self._lacks("claude-server", message)
             return
-        if is_the_original(command):
+        if is_the_original(file.held[name]):
             self._lacks("claude-server", f"{file.path} still has the original server. {_CURE}")
         elif command and Path(command[0]).is_absolute() and not shutil.which(command[0]):
             self._lacks("claude-server", f"{file.path} starts {command[0]}, which is gone. {_CURE}")
@@ -110,6 +111,7 @@ class _Examination:
             )
         for remark in permissions.overruled(path, server):
             self._lacks("claude-permission", remark)
+        self._findings.advice += permissions.too_wide(path, server)
 
     def _owner(self, served: Settings, path: Path) -> None:
         given = served.given_owner.id

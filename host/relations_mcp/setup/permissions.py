@@ -11,11 +11,11 @@ from .json_file import JsonFile
 
 EVERYDAY_TOOLS = ("get_relations", "update_relation")
 _ALLOWED = ["permissions", "allow"]
-_FOR_THE_OWNER_TO_ALLOW = "forget_relation"  # it can't be undone
+_FORGET = "forget_relation"  # it can't be undone, so it is for the owner to allow
 
 
 def tools_to_allow() -> list[str]:
-    return [tool for tool in tools_for(USUAL_ID, "") if tool != _FOR_THE_OWNER_TO_ALLOW]
+    return [tool for tool in tools_for(USUAL_ID, "") if tool != _FORGET]
 
 
 def not_allowed(path: Path, server: str = NAME) -> list[str]:
@@ -34,6 +34,21 @@ def overruled(path: Path, server: str = NAME) -> list[str]:
                 "dashboard's chats are refused. Take that rule out, unless you mean it."
             )
     return remarks
+
+
+def too_wide(path: Path, server: str = NAME) -> list[str]:
+    """A rule for the whole server was harmless with the original's three tools."""
+    covering = [
+        kind
+        for kind in ("allow", "ask", "deny")
+        if _covers(JsonFile(path, ["permissions", kind], list).held, server, _FORGET)
+    ]
+    if covering != ["allow"]:
+        return []
+    return [
+        f"A rule in {path} lets Claude use {_FORGET} without asking, and that can't be undone. "
+        f'To be asked, put mcp__{server}__{_FORGET} under "ask".'
+    ]
 
 
 def allow(path: Path) -> Edit | None:

@@ -7,16 +7,33 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import RelationsError
-from ..settings import Settings, characters_in
+from ..settings import Settings, characters_in, shell_line
 from . import permissions
 from .edit import Edit, LeftAloneError, record_path
-from .entry import ServerEntry, command_of, our_entry, variables_of, variables_to_keep
+from .entry import (
+    ServerEntry,
+    command_of,
+    is_relations_server,
+    is_the_original,
+    our_entry,
+    server_program,
+    variables_of,
+    variables_to_keep,
+)
 from .extension import add_extension, remove_extension
 from .json_file import JsonFile
 from .places import DASHBOARD, SERVERS_FILE, Places
 from .served import households_owner
-from .servers import SERVERS, claude_codes_file, held_entry, register, unregister
-from .variables import foreign_data_folder, is_own, variables_for, without_character
+from .servers import (
+    SERVERS,
+    claude_codes_file,
+    held_entry,
+    petits_entry,
+    register,
+    terminal_files,
+    unregister,
+)
+from .variables import foreign_data_folder, is_own, settings_in, variables_for, without_character
 
 _FOR_ANYONE = {"RELATIONS_READ_BUDGET": "4000"}
 _FOR_A_PETIT = _FOR_ANYONE | {"RELATIONS_BRIEF": "2000"}
@@ -71,7 +88,9 @@ def plan_removal(places: Places, character: str | None) -> Plan:
     """For one character, what the others still need stays."""
     plan = Plan()
     paths = [places.servers_of(name) for name in characters_in(places.characters)]
+    paths += [places.characters / name / ".mcp.json" for name in characters_in(places.characters)]
     paths += [places.claude_servers, Path.cwd() / ".mcp.json"]
+    paths = list(dict.fromkeys(paths))
     leaving = [places.servers_of(character)] if character and places.is_petit_home else paths
     for path in leaving:
         with plan.going_on():
@@ -90,11 +109,29 @@ def _add_petit(plan: Plan, places: Places, settings: Settings) -> None:
     _refuse_shared(path, places)
     fallback = None if os.path.lexists(path) else _fallback_for(path, places)
     file = JsonFile(path, SERVERS, dict, fallback)
-    kept = variables_to_keep(held_entry(file, character))
+    kept = variables_to_keep(petits_entry(file, places, character))
     is_everyones = fallback and kept.get("CHARACTER_ID") != character
     if is_everyones or not is_own(kept, character, places):
         kept = without_character(kept)
     _add_server(plan, places, file, settings, kept, _FOR_A_PETIT)
+    for other in terminal_files(places, character):
+        _replace_original(plan, other, character)
+
+
+def _replace_original(plan: Plan, file: JsonFile, character: str) -> None:
+    """It writes the same memory without the lock, and shows other characters what is private."""
+    old = held_entry(file, character)
+    if not is_the_original(old):
+        return
+    servers = [name for name, entry in file.held.items() if is_relations_server(name, entry)]
+    is_taken = any(edit.path.resolve() == file.path.resolve() for edit in plan.edits)
+    if len(servers) > 1 or is_taken:  # setup keeps track of one entry in a file
+        plan.remarks.append(
+            f"{file.path} may still have the original server for {character!r}. Give it the "
+            f"command {shell_line(server_program())}, without arguments."
+        )
+    else:
+        plan.add(register(file, character, our_entry(old, variables_to_keep(old))))
 
 
 def _add_server(
@@ -123,6 +160,7 @@ def _add_server(
     entry = our_entry(old, variables)
     plan.add(register(file, settings.character, entry))
     plan.entries[file.path] = entry
+    plan.remarks += _on_overruled(file.path, settings, settings_in(variables, places))
     if old and "CHARACTER_ID" not in variables_of(old):
         plan.remarks += _on_unnamed_memory(settings)
     if any(word.startswith("--env-file") for word in command_of(old)):
@@ -136,6 +174,7 @@ def _add_permissions(plan: Plan, places: Places) -> None:
     if plan.entries:
         with plan.going_on():
             plan.remarks += permissions.overruled(places.claude_settings)
+            plan.remarks += permissions.too_wide(places.claude_settings)
             plan.add(permissions.allow(places.claude_settings))
 
 
@@ -170,6 +209,23 @@ def _fallback_for(path: Path, places: Places) -> Path | None:
     except LeftAloneError as error:
         raise RelationsError(f"{path} was not made, for it would hide a file. {error}") from error
     return fallback
+
+
+def _on_overruled(path: Path, in_shell: Settings, served: Settings) -> list[str]:
+    """The entry has the first word, which surprises whoever has just set a variable."""
+    remarks = [
+        f"{path} keeps {name}={kept}. To make that {given}, change it there."
+        for name, given, kept in zip(
+            ("OWNER_ID", "OWNER_NAME"), in_shell.given_owner, served.given_owner, strict=True
+        )
+        if given and kept and given != kept
+    ]
+    if in_shell.copy_path.exists() and in_shell.copy_path.resolve() != served.copy_path.resolve():
+        remarks.append(
+            f"{path} leads Claude to the memory in {served.copy_path}, and not to "
+            f"{in_shell.copy_path}. If that is wrong, change it there."
+        )
+    return remarks
 
 
 def _on_unnamed_memory(settings: Settings) -> list[str]:

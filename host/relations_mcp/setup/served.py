@@ -11,7 +11,7 @@ from ..settings import Settings
 from .entry import variables_of
 from .json_file import JsonFile
 from .places import Places
-from .servers import SERVERS, claude_codes_file, held_entry
+from .servers import SERVERS, claude_codes_file, held_entry, petits_entry
 from .variables import settings_in
 
 
@@ -20,7 +20,7 @@ def served_to(character: str, places: Places) -> Settings | None:
     try:
         if character and places.is_petit(character):
             file = JsonFile(places.servers_of(character), SERVERS, dict)
-            variables = variables_of(held_entry(file, character))
+            variables = variables_of(petits_entry(file, places, character))
             return settings_in(variables | {"CHARACTER_ID": character}, places)
         entry = held_entry(claude_codes_file(places, character), character)
         return settings_in(variables_of(entry), places) if entry else None

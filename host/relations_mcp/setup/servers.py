@@ -39,6 +39,29 @@ def claude_codes_file(places: Places, character: str) -> JsonFile:
     return JsonFile(places.claude_servers, SERVERS, dict)
 
 
+def petits_entry(file: JsonFile, places: Places, character: str) -> ServerEntry:
+    """The one in its own file, or else the one that it has on a terminal."""
+    entries = (held_entry(each, character) for each in [file, *terminal_files(places, character)])
+    return next(filter(None, entries), {})
+
+
+def terminal_files(places: Places, character: str) -> list[JsonFile]:
+    """Those that give a Petit a server for chats on a terminal, and can be read."""
+    here = Path.cwd()
+    folders = dict.fromkeys([places.characters / character, here])
+    files = []
+    for path, keys in (
+        *((folder / ".mcp.json", SERVERS) for folder in folders),
+        (places.claude_servers, ["projects", here.as_posix(), *SERVERS]),
+        (places.claude_servers, SERVERS),
+    ):
+        with suppress(LeftAloneError):
+            file = JsonFile(path, keys, dict)
+            if variables_of(held_entry(file, character)).get("CHARACTER_ID") == character:
+                files.append(file)
+    return files
+
+
 def find_server(file: JsonFile, character: str) -> str | None:
     """The name under which that character has this server or the original."""
     servers: dict[str, object] = file.held

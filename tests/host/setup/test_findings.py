@@ -28,7 +28,7 @@ def test_a_missing_server_and_a_missing_permission_are_problems(house):
     house.settings.unlink()
     assert [*report(house.petit, 1)[0]] == ["claude-permission"]
     put(house.settings, {"permissions": {"allow": ["mcp__relations"]}})
-    assert report(house.petit, 0) == ({}, [])
+    assert report(house.petit, 0)[0] == {}
     put(house.settings, "{")
     assert str(house.settings) in report(house.petit, 1)[0]["claude-settings"]
 
@@ -70,3 +70,31 @@ def test_outside_a_petits_home_it_is_advice(home, user_home):
     assert report(home, 0) == ({}, [])
     put(user_home / ".claude.json", {})
     assert "relations setup" in report(home, 0)[1][0]
+
+
+@pytest.mark.parametrize(
+    "original",
+    [
+        ORIGINAL | {"args": ["run", "--directory", "/m5-petit-relations-main", "relations-mcp"]},
+        ORIGINAL | {"args": ["run", "relations-mcp"], "cwd": "/src/m5-petit-relations"},
+    ],
+)
+def test_the_original_is_known_from_a_zip_and_by_its_working_folder(house, original):
+    house.setup()
+    edit_entry(house, **original)
+    assert "still has the original" in report(house.petit, 1)[0]["claude-server"]
+
+
+def test_a_rule_that_also_allows_forgetting_is_pointed_out(house):
+    put(house.settings, {"permissions": {"allow": ["mcp__relations__*"]}})
+    assert "forget_relation without asking" in house.setup().stderr
+    assert "forget_relation without asking" in report(house.petit, 0)[1][0]
+    rules = {"allow": ["mcp__relations"], "ask": ["mcp__relations__forget_relation"]}
+    put(house.settings, {"permissions": rules})
+    assert report(house.petit, 0) == ({}, [])
+
+
+def test_a_wrong_size_of_the_brief_is_a_problem(house):
+    house.setup()
+    edit_entry(house, env=house.variables() | {"RELATIONS_BRIEF": "100"})
+    assert "RELATIONS_BRIEF must be" in report(house.petit, 1)[0]["claude-settings"]

@@ -338,3 +338,33 @@ def test_a_write_that_fails_leaves_the_file_and_can_be_run_again(house, monkeypa
     house.setup()
     house.setup("--remove")
     assert house.contents() == before
+
+
+@pytest.mark.usefixtures("no_trial")
+@pytest.mark.parametrize(
+    "where", [".mcp.json", ".claude.json", "petit_data/characters/petit/.mcp.json"]
+)
+def test_an_original_for_the_terminal_gives_its_settings_and_its_place(house, monkeypatch, where):
+    monkeypatch.chdir(house.user)
+    env = {"CHARACTER_ID": "petit", "OWNER_ID": "aki", "OWNER_NAME": "あき"}
+    path = put(house.user / where, {"mcpServers": {"relations": ORIGINAL | {"env": env}}})
+    before = house.contents()
+    house.setup()
+    assert house.variables().items() >= env.items()
+    assert house.variables("sora")["OWNER_ID"] == "aki"
+    entry = json.loads(path.read_bytes())["mcpServers"]["relations"]
+    assert entry["command"] == house.servers()["relations"]["command"] and entry["env"] == env
+    assert "nothing to change" in house.setup().stdout
+    house.setup("--remove")
+    assert house.contents() == before
+
+
+@pytest.mark.usefixtures("no_trial")
+def test_it_says_when_the_entry_overrules_the_shell(house):
+    for name in ("あく", "あき"):
+        house.shell.env["OWNER_NAME"] = name
+        said = house.setup().stderr
+    assert "keeps OWNER_NAME=あく" in said
+    house.petit.update(likes=["雨"])
+    house.shell.env["PETIT_DATA_DIR"] = str(shutil.copytree(house.folder, house.user / "copy"))
+    assert f"to the memory in {house.petit.copy}" in house.setup().stderr

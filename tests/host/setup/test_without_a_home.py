@@ -61,3 +61,12 @@ def test_what_claude_code_writes_while_we_ask_is_kept(home, user_home, monkeypat
     monkeypatch.setattr("click.confirm", lambda *_, **__: bool(put(path, {"numStartups": 4})))
     home.cli("setup")
     assert json.loads(path.read_text())["numStartups"] == 4 and entry_in(path)
+
+
+def test_a_character_that_arrives_later_takes_the_place_of_the_empty_default(home, user_home):
+    del home.env["CHARACTER_ID"]
+    home.cli("setup", "--yes")
+    home.write({"owner": {"likes": ["雨"]}})
+    assert "setup --character petit" in home.cli("status", "--json").stdout
+    home.cli("setup", "--yes")
+    assert entry_in(user_home / ".claude.json")["env"]["CHARACTER_ID"] == "petit"
