@@ -4,8 +4,10 @@ from pathlib import Path
 
 import click
 
+from ..errors import RelationsError
 from . import options, views
 from .discretion import private_option, without_secrets
+from .new_character import is_unknown
 from .options import json_option, shared_options
 from .terminal import draw, say, say_json, say_json_text, warn
 
@@ -48,5 +50,7 @@ def export(path: Path) -> None:
     data = outcome.value.data
     if str(path) == "-":
         say_json_text(data.decode())
+    elif is_unknown(relations.settings):  # it would put `{}` in place of a backup
+        raise RelationsError(f"{path} was not written.")
     elif path.resolve() != relations.files.copy:
         path.write_bytes(data)

@@ -13,7 +13,7 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from ..board import link
-from ..memory.unseen import visible, with_unseen_as
+from ..memory.unseen import escaped, visible
 from ..notices import Notice
 from ..session import Outcome
 
@@ -38,7 +38,7 @@ codecs.register_error(LEGACY_FALLBACK, _fall_back)
 
 def inert(text: str) -> str:
     """With anything active or unseen spelt as a JSON escape, so JSON stays what it was."""
-    return with_unseen_as(_escaped, _without_active(text))
+    return escaped(_without_active(text))
 
 
 def legible(text: str) -> str:
@@ -48,10 +48,6 @@ def legible(text: str) -> str:
 
 def _without_active(text: str) -> str:
     return _ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-
-
-def _escaped(text: str) -> str:
-    return json.dumps(text)[1:-1]
 
 
 def say(text: str) -> None:
@@ -70,7 +66,7 @@ def say_json(value: Any) -> None:
 def say_json_text(text: str) -> None:
     """A pipe gets the same JSON in ASCII: PowerShell decodes it by whatever code page it has."""
     if not sys.stdout.isatty():
-        text = _NOT_ASCII.sub(lambda match: _escaped(match[0]), text)
+        text = _NOT_ASCII.sub(lambda match: json.dumps(match[0])[1:-1], text)
     click.echo(inert(text).encode(errors="backslashreplace"))
 
 

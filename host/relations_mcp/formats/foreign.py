@@ -66,8 +66,13 @@ def _holds_entries(store: Entries) -> bool:
 
 def _has_a_field(entry: dict[str, Any]) -> bool:
     """Not a post's `"likes": 12`, or a repository's `"private": true`."""
-    has_text = any(isinstance(entry.get(field), str | list) for field in _TEXT_FIELDS)
-    return has_text or "closeness" in entry
+    return "closeness" in entry or any(_is_text(entry.get(field)) for field in _TEXT_FIELDS)
+
+
+def _is_text(value: Any) -> bool:
+    if isinstance(value, list):
+        return not value or any(isinstance(item, str) for item in value)
+    return isinstance(value, str)
 
 
 def _from_graph(rows: Iterable[graph.Row], repair: str | None) -> Parsed:

@@ -77,6 +77,8 @@ def rows_in(document: Any) -> list[Row] | None:
         for key in sections
         for number, value in enumerate(document[key])
     ]
+    if "entities" not in document and not any(_kind_of(row.value) for row in rows):
+        return None  # other exports have a key `relations` too
     others = [key for key in document if key not in sections]
     return rows + [Row(f"the key {clip(key, 40)!r}", None, {}) for key in others]
 
@@ -118,7 +120,7 @@ class _Comment:
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     """Not `splitlines`: a string may hold U+2028."""
     for number, match in enumerate(_LINE.finditer(text), 1):
-        if line := match[0].strip():
+        if line := match[0].lstrip("\ufeff").strip():  # files that were joined each had a BOM
             yield number, line
 
 

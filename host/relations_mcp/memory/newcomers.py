@@ -1,17 +1,33 @@
 """What to point out about the ids and text that an import brings. It changes none of them."""
 
+from collections.abc import Callable
+
 from .intake import Advice
-from .spellings import KnownTargets
+from .spellings import KnownTargets, Namesake
 from .unseen import on_unseen, unseen_in
 from .version import Entries
+
+WhoseName = Callable[[str], Namesake | None]
 
 _MOST_PAIRS = 10
 
 
-def advice_on(before: Entries, after: Entries) -> list[Advice]:
+def advice_on(before: Entries, after: Entries, whose_name: WhoseName) -> list[Advice]:
     known = set(unseen_in(before))
     unseen = [text for text in unseen_in(after) if text not in known]
-    return _on_spellings(before, after) + [Advice(remark) for remark in on_unseen(unseen)]
+    advice = _on_spellings(before, after) + _on_namesakes(before, after, whose_name)
+    one_for_each_merge = {each.command: each for each in advice}
+    return [*one_for_each_merge.values(), *map(Advice, on_unseen(unseen))]
+
+
+def _on_namesakes(before: Entries, after: Entries, whose_name: WhoseName) -> list[Advice]:
+    advice = []
+    for new_id in after:
+        namesake = None if new_id in before else whose_name(new_id)
+        if namesake and namesake.target in after:
+            text = f"{new_id!r} is {namesake.whose} name. If they are one, join them with"
+            advice.append(Advice(text, ("merge", new_id, namesake.target)))
+    return advice
 
 
 def _on_spellings(before: Entries, after: Entries) -> list[Advice]:

@@ -9,17 +9,26 @@ from .aliases import aliases_of
 from .text import search_key
 from .version import Entries
 
-# Both are looked for in a search key, which has neither capitals nor katakana.
+# These are looked for in a search key, which has neither capitals nor katakana.
 _TITLE = re.compile(r"(mr|mrs|ms|miss|dr|prof)[\s._-]+(?=\w)")
 _HONORIFIC = re.compile(
-    r"(?<=\w)\s?(?:さん|ちゃん|くん|君|さま|様|氏|先生|せんせい|先輩|せんぱい|씨|님"
-    r"|[\s_-](?:san|chan|kun|sama|sensei))$"
+    r"(?<=\w)(?:\s?(?:さん|ちゃん|たん|くん|君|さま|様|殿|氏|先生|せんせい|先輩|せんぱい"
+    r"|社長|部長|課長|店長|씨|선생님|님|[\s_-](?:san|chan|kun|sama|sensei))){1,2}$"
 )
+_POLITE_PREFIX = re.compile("^お(?=[母父兄姉]|かあ|とう|ばあ|じい|にい|ねえ)")
+_EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
 _MARK = r"[\s.,_@=・·'’\u2010-\u2015\u200b-\u200f\u2060\ufeff-]"
 # Between digits they count: room 1-11 is not room 11-1.
 _SEPARATOR = re.compile(rf"(?<!\d){_MARK}|{_MARK}(?!\d)")
 # Family names keep older forms of kanji, and others type the everyday ones.
-_EVERYDAY_KANJI = str.maketrans("髙﨑邊邉齋齊澤濱廣嶋櫻國", "高崎辺辺斎斉沢浜広島桜国")
+_EVERYDAY_KANJI = str.maketrans("髙﨑𠮷邊邉齋齊澤濱廣嶋櫻國", "高崎吉辺辺斎斉沢浜広島桜国")
+
+
+class Namesake(NamedTuple):
+    """One of the household, whose name has been used as an id."""
+
+    target: str
+    whose: str  # such as "the owner's"
 
 
 class _Name(NamedTuple):
@@ -71,5 +80,7 @@ def _parsed(name: str) -> _Name:
     if titled := _TITLE.match(key):
         title = titled[1]
         key = key[titled.end() :]
-    bare = _SEPARATOR.sub("", _HONORIFIC.sub("", key))
+    bare = _EMOJI.sub("", key).strip()
+    for decoration in (_HONORIFIC, _POLITE_PREFIX, _SEPARATOR):
+        bare = decoration.sub("", bare)
     return _Name(bare or key, title)

@@ -1,5 +1,6 @@
 """Text that a model reads but a person can't see. It is stored as given, but shown up."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -39,6 +40,11 @@ def pieces(text: str) -> Iterator[Piece]:
             yield Piece(_spelt_out(found[0]), True)
             start = found.end()
     yield Piece(text[start:], False)
+
+
+def escaped(json_text: str) -> str:
+    """The same JSON, with what is unseen as escapes."""
+    return with_unseen_as(lambda run: json.dumps(run)[1:-1], json_text)
 
 
 def with_unseen_as(spell: Callable[[str], str], text: str) -> str:

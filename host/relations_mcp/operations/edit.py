@@ -8,14 +8,15 @@ from ..disk.sifting import sift
 from ..disk.workspace import Workspace
 from ..memory.delta import Event
 from ..memory.hand_edit import take_in_given_out
-from ..memory.version import Entries, Version
+from ..memory.unseen import escaped
+from ..memory.version import Entries, dump
 
 
 def write_draft(files: Files, given_out: Entries) -> Path:
     """Among the set-aside files, where it outlives a crash and a forget can reach it."""
     files.aside.mkdir(exist_ok=True)
     draft = files.aside / f"draft-{secrets.token_hex(4)}.json"
-    files.write(draft, Version.of(given_out).data + b"\n", keep_writable=True)
+    files.write(draft, f"{escaped(dump(given_out))}\n".encode(), keep_writable=True)
     return draft
 
 

@@ -7,7 +7,8 @@ from ..disk.workspace import Workspace
 from ..memory.delta import Event
 from ..memory.entry import PRIVATE, now
 from ..memory.version import Entries
-from ..recall.privacy import discreet, secrets_in
+from ..recall.hints import on_unknown_id
+from ..recall.privacy import discreet, secrets_in, without_private
 from ..recall.recency import on_future
 from ..recall.search import closest_events, matching_event
 
@@ -32,6 +33,8 @@ def history(
     workspace: Workspace, scope: Scope, query: str, offset: int, limit: int | None
 ) -> Changes:
     workspace.notices += on_future(scope.since, now())
+    if scope.target_id:
+        workspace.remark(*_on_target(workspace, workspace.resolve(scope.target_id)))
     events = _events(workspace, scope)
     if query.strip():
         events = filter(None, (matching_event(event, query) for event in events))
@@ -44,6 +47,12 @@ def history(
 def secrets(store: Entries, past: History | None) -> set[str]:
     """What `discreet` must keep out of this character's history."""
     return secrets_in(store, past.rows_mentioning(PRIVATE) if past else ())
+
+
+def _on_target(workspace: Workspace, target: str) -> list[str]:
+    if target in workspace.store or any(workspace.history.rows_of_id(target)):
+        return []
+    return on_unknown_id(target, without_private(workspace.store))
 
 
 def _events(workspace: Workspace, scope: Scope) -> Iterator[Event]:

@@ -23,7 +23,9 @@ from ..memory.intake import Advice, Intake, take_in_import
 from ..memory.newcomers import advice_on
 from ..memory.version import EMPTY, Entries, Version, same
 from ..notices import Command, Notice
+from ..owner import Owner
 from ..settings import Settings
+from .household_names import HouseholdNames
 
 
 class Offer(NamedTuple):
@@ -47,7 +49,7 @@ def dry_run(settings: Settings, offer: Offer, replaces: bool) -> tuple[list[Even
     """What `apply` would do and say, without a write or a word to the board."""
     files = Files(settings.copy_path)
     try:
-        before, intake = _preview(files, offer.store, replaces)
+        before, intake = _preview(settings, files, offer.store, replaces)
     except DISK_ERRORS as error:
         text = f"Can't read {files.copy} or its ledger: {error}. {cure_for(error)}"
         raise DiskError(text) from error
@@ -82,7 +84,7 @@ def apply(workspace: Workspace, incoming: Entries, replaces: bool) -> list[Event
     before = workspace.store
     ledger = workspace.ledger
     sifted = sift(ledger, incoming)
-    intake = _intake(before, incoming, replaces, sifted, workspace.owner_id)
+    intake = _intake(before, incoming, replaces, sifted, workspace.settings, workspace.owner)
     workspace.advise(intake.advice)
     stamps = list(intake.stamps)
     if replaces:
@@ -98,7 +100,9 @@ def apply(workspace: Workspace, incoming: Entries, replaces: bool) -> list[Event
     return _events(before, intake)
 
 
-def _preview(files: Files, incoming: Entries, replaces: bool) -> tuple[Entries, Intake]:
+def _preview(
+    settings: Settings, files: Files, incoming: Entries, replaces: bool
+) -> tuple[Entries, Intake]:
     """The store as it is, and what the import would make of it."""
     before = EMPTY.store
     state = State()
@@ -110,11 +114,17 @@ def _preview(files: Files, incoming: Entries, replaces: bool) -> tuple[Entries, 
             sifted = sift(ledger, incoming)
     with suppress(UnreadableError):
         before = parse(files.read_copy() or b"").version.store
-    return before, _intake(before, incoming, replaces, sifted, state.owner_id)
+    owner = settings.given_owner.or_else(state.owner)
+    return before, _intake(before, incoming, replaces, sifted, settings, owner)
 
 
 def _intake(
-    before: Entries, incoming: Entries, replaces: bool, sifted: Sifted, owner_id: str
+    before: Entries,
+    incoming: Entries,
+    replaces: bool,
+    sifted: Sifted,
+    settings: Settings,
+    owner: Owner,
 ) -> Intake:
     """It refuses what the commit would, before anything is set aside or a tombstone lifted."""
     if replaces:
@@ -122,8 +132,9 @@ def _intake(
     else:
         intake = take_in_import(before, sifted.store, sifted.forgotten)
         intake = intake.saying(*sifted.advice("The file"))
-    check_ids(before, intake.store, owner_id)
-    intake = intake.saying(*advice_on(before, intake.store))
+    check_ids(before, intake.store, owner.id)
+    names = HouseholdNames(settings, owner, before)
+    intake = intake.saying(*advice_on(before, intake.store, names.of))
     return replace(intake, store=Version.of(with_secrets_kept(before, intake.store)).store)
 
 

@@ -9,14 +9,16 @@ from ..memory.entry import Household, entry_of, now
 from ..memory.text import counted, listing
 from ..memory.version import Entries
 from ..notices import Notice
+from ..owner import Owner
 from ..recall.dates import Dates
-from ..recall.hints import on_mentioned, on_unknown_id, probable_target
+from ..recall.hints import on_mentioned, on_unknown_id
 from ..recall.memories import Memories, Value
 from ..recall.privacy import private_counts, without_private
 from ..recall.recency import feelings_since, news_in, on_future, on_removed
 from ..recall.search import Item, closest, matching
 from ..recall.workings import Workings
 from ..settings import Settings
+from .household_names import HouseholdNames
 from .siblings import sibling_dates
 
 
@@ -104,10 +106,10 @@ def find(
 def _on_target(search: Search, own: Entries, settings: Settings, owner_id: str) -> list[Notice]:
     if not search.target_id or search.about_me or meanings(own, search.target_id, owner_id):
         return []
-    owner_name = settings.given_owner.name
-    usual = probable_target(search.target_id, own, settings.character, owner_id, owner_name)
-    if usual != "self" and usual in own:
-        return [Notice(f"That is the owner's name. You hold them as {usual!r}.")]
+    owner = Owner(owner_id, settings.given_owner.name)
+    namesake = HouseholdNames(settings, owner, own).of(search.target_id)
+    if namesake and namesake.target != "self" and namesake.target in own:
+        return [Notice(f"That is {namesake.whose} name. You hold them as {namesake.target!r}.")]
     return [Notice(hint) for hint in on_unknown_id(search.target_id, own)]
 
 

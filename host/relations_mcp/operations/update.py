@@ -13,18 +13,21 @@ from ..memory.entry import (
     entry_of,
     iso,
     now,
+    without,
 )
 from ..memory.spellings import KnownTargets
 from ..memory.text import listing
 from ..memory.unseen import on_unseen
 from ..memory.until import fact_in
 from ..memory.update import Update
+from ..memory.version import Entries
 from ..recall.day_words import leans_on_its_day
-from ..recall.hints import on_spelling, probable_target
+from ..recall.hints import on_spelling
 from ..recall.leaks import on_alike_secrets, on_secrets_in_texts
 from ..recall.pointers import Listed, new_items, pointers, retold_items
 from ..recall.reader import Reader
 from ..recall.workings import Workings
+from .household_names import HouseholdNames
 from .merge import Merge, merge
 
 _HELD_ALREADY = (
@@ -50,7 +53,9 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
         reader.follow_merges(start.merged)
     target = start.target
     is_new = target not in start.store
-    remarks = [*start.remarks, *(_on_new_target(workspace, target) if is_new else [])]
+    remarks = list(start.remarks)
+    if target not in workspace.store:
+        remarks += _on_new_id(workspace, target, without(start.store, target))
     # A terminal or a page may be looked at by the very person whom a secret is kept from.
     may_name_private = workspace.source == "Claude" or bool(given.private)
 
@@ -94,13 +99,13 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     )
 
 
-def _on_new_target(workspace: Workspace, target: str) -> list[str]:
-    store = workspace.store
-    owner_name = workspace.owner.name
-    character = workspace.settings.character
-    if usual := probable_target(target, store, character, workspace.owner_id, owner_name):
-        whose = "the character's own" if usual == "self" else "the owner's"
-        how = _how_to_merge(workspace, target, usual)
+def _on_new_id(workspace: Workspace, target: str, store: Entries) -> list[str]:
+    """`store` holds the others: after a renaming, the old id is not among them."""
+    namesake = HouseholdNames(workspace.settings, workspace.owner, workspace.store).of(target)
+    renamed = workspace.store.keys() - store.keys()
+    if namesake and namesake.target not in renamed:
+        how = _how_to_merge(workspace, target, namesake.target)
+        whose = namesake.whose
         return [f"Stored as a new target, but that is {whose} name. To join the two, use {how}."]
     if known := KnownTargets(store).spelt_like(target):
         how = _how_to_merge(workspace, target, known[0])

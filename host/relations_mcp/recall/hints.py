@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..memory.aliases import every_id, meanings
-from ..memory.spellings import KnownTargets, bare_name
+from ..memory.aliases import every_id
+from ..memory.spellings import KnownTargets
 from ..memory.text import clip, id_key, listing
 from ..memory.version import Entries
 from .search import matching, targets_named_in
@@ -33,12 +33,3 @@ def on_mentioned(hits: list[tuple[str, Any]], store: Entries) -> list[str]:
     if not hits or not (named := targets_named_in([value for _, value in hits], others)):
         return []
     return [f"What was found mentions {listing(named)}. Give that as target_id to read its entry."]
-
-
-def probable_target(
-    new_id: str, store: Entries, character: str, owner_id: str, owner_name: str
-) -> str | None:
-    """The usual id of the owner or of the character itself, if the new id is their name."""
-    owner = next(iter(meanings(store, "owner", owner_id)), owner_id)
-    usual = {bare_name(character): "self", bare_name(owner_name): owner}
-    return None if new_id.strip() in ("", owner, "self") else usual.get(bare_name(new_id))

@@ -31,6 +31,8 @@ _SCRAP = 2  # characters
 _PAIR = 0.8
 _PAIR_WITH_IDEOGRAPH = 0.4
 _PAIR_OF_WORDS = 0.3
+_WHOLE_WORD = 0.2
+_FEW_WORDS = 3  # in a question, the other words tell the items apart
 _LENGTH_PENALTY = 0.25
 
 
@@ -112,7 +114,8 @@ def share_little(texts: list[str], question: str) -> list[bool]:
 def _terms(question: str) -> dict[str, float]:
     terms: dict[str, float] = {}
     previous = ""
-    for word in words_of(question).split():
+    words = words_of(question).split()
+    for word in words:
         if re.match(ONE_UNSPACED, word):
             terms |= _terms_of_unspaced(word)
             previous = ""
@@ -121,6 +124,8 @@ def _terms(question: str) -> dict[str, float]:
         else:
             pieces = _pieces(word)
             terms |= dict.fromkeys(pieces, len(pieces) ** -0.75)  # a long word is still one word
+            if len(words) <= _FEW_WORDS:  # `pets` finds a pet before it finds Peter
+                terms.setdefault(f" {_ENDING.sub('', word)} ", _WHOLE_WORD)
             if previous:
                 terms[f"{previous[-3:]} {word[:3]}"] = _PAIR_OF_WORDS
             previous = word

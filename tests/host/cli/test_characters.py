@@ -47,6 +47,12 @@ def test_a_refused_write_makes_no_character(shell):
     assert not (shell.folder / "characters/peti").exists()
 
 
+def test_a_mistyped_export_leaves_the_backup_alone(shell, tmp_path):
+    backup = put(tmp_path / "backup.json", '{"owner": {}}')
+    said = shell.cli("export", backup, "--character", "peti", status=1).stderr
+    assert "Did you mean 'petit'?" in said and backup.read_text() == '{"owner": {}}'
+
+
 def test_a_scripts_write_says_once_that_it_made_a_character(shell):
     words = ["update", "owner", "--like", "風", "--character", "peti"]
     assert "Made a new character 'peti', beside 'petit'" in shell.cli(*words).stderr

@@ -87,6 +87,13 @@ def test_an_edit_keeps_what_was_written_meanwhile(home, editor):
     assert "kuro" in home.store and "雨" in home.likes
 
 
+def test_the_editor_shows_unseen_text_and_keeps_it(home, editor):
+    home.update(likes=["tea\U000e0061"])
+    editor(r"assert 'tea\\udb40\\udc61' in text", "text = text.replace('雨', '晴れ')")
+    home.cli("edit")
+    assert "tea\U000e0061" in home.likes and "晴れ" in home.likes
+
+
 def test_an_edit_of_one_target_shows_and_touches_no_other(home, editor):
     editor("assert 'owner' not in text", "text = text.replace('a cat', 'a dog')")
     owner = home.store["owner"]

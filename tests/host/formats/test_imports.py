@@ -61,6 +61,8 @@ OTHER_JSON = {
     "search results": '{"results": [{"id": "1", "memory": "Likes tea"}]}',
     "a dated export": '{"meta": {"updated_at": "2026-01-01"}, "memories": ["Likes tea"]}',
     "a post": '{"post": {"text": "hi", "likes": 12, "private": false}}',
+    "notes of an app": '{"version": 2, "data": {"notes": [{"title": "a", "body": "b"}]}}',
+    "another graph": '{"results": [], "relations": [{"source": "a", "target": "b"}]}',
     "a list": '[{"memory": "Likes tea"}]',
     "a chat log": lines({"role": "user", "content": "hi"}, {"role": "assistant", "content": "hi"}),
     "only a marker": lines(AIM),

@@ -262,6 +262,7 @@ def test_a_full_match_starts_where_a_word_does_and_ignores_accents(home, items, 
     ("items", "query", "closest"),
     [
         (["Cleans the carpets", "Has a pet rabbit"], "pets", ["Has a pet rabbit"]),
+        (["Has an old cat", "Loves catering"], "cats", ["Has an old cat", "Loves catering"]),
         (["차를 좋아한다", "기차를 탄다"], "차는 어때", ["차를 좋아한다"]),
         (["Born in March", "Born to run"], "born when?", ["Born to run", "Born in March"]),
         (["Birthday in March", "Birds"], "Her birthday?", ["Birthday in March"]),
