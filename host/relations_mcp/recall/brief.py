@@ -102,12 +102,12 @@ class Brief:
             return cut_notice(self._pages, page, usual_budget)
         if not page.next_offset:
             return ""
-        missing = left_out(self._memories, page).total()
-        what = counted(missing, "value") if missing else "the rest of texts that end in …"
+        missing = left_out(self._memories, page)
+        what = counted(missing.total(), "value") if missing else "the rest of texts that end in …"
         ways = "Ask get_relations with a query"
         if self._is_a_reply:
             ways += f", or repeat the call with offset={page.next_offset}"
-        return f"Left out: {what}. {ways}.{advice(self._pages, page, usual_budget)}"
+        return f"Left out: {what}. {ways}.{advice(self._pages, page, missing, usual_budget)}"
 
     def _text(self, blocks: list[str], *notices: str) -> str:
         time = self._memories.time

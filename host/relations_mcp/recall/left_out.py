@@ -31,7 +31,8 @@ def cut_notice(pages: Pages, page: Page, usual_budget: int) -> str:
         ((character, target), _), *_ = missing.most_common(1)
         where = f"{_label(character)} on {_label(target)}"
         what = f"{counted(missing.total(), 'value')} left out, most from {where}"
-    return f"Cut to fit: {what}. {onward}, or narrow it.{advice(pages, page, usual_budget)}"
+    tidying = advice(pages, page, missing, usual_budget)
+    return f"Cut to fit: {what}. {onward}, or narrow it.{tidying}"
 
 
 def left_out(memories: Memories, page: Page) -> Counter[Holder]:
@@ -39,25 +40,25 @@ def left_out(memories: Memories, page: Page) -> Counter[Holder]:
     return Counter({holder: _count(memories, holder) for holder in memories.holders()}) - shown
 
 
-def advice(pages: Pages, page: Page, usual_budget: int) -> str:
-    """For a first page that is cut."""
+def advice(pages: Pages, page: Page, missing: Counter[Holder], usual_budget: int) -> str:
+    """For a first page that is cut, with what it has `left_out`."""
     memories = pages.memories
-    if missing := _missing_pins(memories, page):
-        return f" Pinned facts outgrow this budget ({missing} cut): unpin or shorten some."
+    if pins := _missing_pins(memories, page):
+        return f" Pinned facts outgrow this budget ({pins} cut): unpin or shorten some."
     sizes = memories.own_sizes
-    if sum(sizes.values()) < _LARGE_STORE and not _wakes_with_under_half(pages, page, usual_budget):
+    is_large = sum(sizes.values()) >= _LARGE_STORE
+    if not is_large and not _wakes_with_under_half(pages, missing, usual_budget):
         return ""
     largest = max(sizes, key=sizes.__getitem__)
     return f" Your store is large: tidy {_label(largest)} when you have time."
 
 
-def _wakes_with_under_half(pages: Pages, page: Page, usual_budget: int) -> bool:
+def _wakes_with_under_half(pages: Pages, missing: Counter[Holder], usual_budget: int) -> bool:
     """A read that is smaller than the usual one is judged by what that one would hold."""
     memories = pages.memories
     if memories.is_narrowed:
         return False
     own = [holder for holder in memories.holders() if holder[0] == memories.character]
-    missing = left_out(memories, page)
     total = sum(_count(memories, holder) for holder in own)
     shown = total - sum(missing[holder] for holder in own)
     scale = max(1, (min(usual_budget, WAKING_BUDGET) - FRAME) / (pages.budget - FRAME))
