@@ -19,6 +19,7 @@ Reason = Literal[
     "change-erased",
     "later-merge",
     "stale",
+    "written-again",
     "is-private",
 ]
 

@@ -6,7 +6,6 @@ from ..disk.glance import glance
 from ..errors import RelationsError
 from ..memory.delta import Event
 from ..operations.history import secrets
-from ..recall.privacy import discreet
 from ..relations import Relations
 
 private_option = click.option("--private", is_flag=True, help="Also what was told in confidence.")
@@ -17,5 +16,5 @@ def without_secrets(events: list[Event], relations: Relations) -> list[Event]:
         with glance(relations.files) as seen:
             hidden = secrets(seen.store, seen.history)
     except RelationsError:  # a dry run may be tried on a memory that can't be read
-        hidden = set()
-    return [discreet(event, hidden) for event in events]
+        hidden = secrets({}, None)
+    return [hidden.discreet(event) for event in events]

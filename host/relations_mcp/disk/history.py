@@ -133,6 +133,10 @@ class History:
         since parsing a year of rows would cost many times a read."""
         return map(_row, self._select("delta LIKE ?", f"%{word}%"))
 
+    def rows_removing(self) -> Iterator[Row]:
+        """Newest first: those that took an item out of a list."""
+        yield from map(_row, self._select("instr(delta, ?)", '"removed": [['))
+
     def timeline(self, most: int, before: int, target: str | None = None) -> list[tuple[int, int]]:
         """The time and number of the last changes before that one, or of a person's, newest first.
         No delta is read."""

@@ -9,7 +9,6 @@ from ..errors import RefusalError, RelationsError
 from ..memory.limits import MAX_CALL, check_text
 from ..memory.matching import match, nearest
 from ..memory.text import item_key, listing
-from ..memory.until import fact_key
 from ..recall.hints import on_unknown_id
 from .history import secrets
 from .remains import tell_where_text_remains
@@ -92,7 +91,7 @@ def _not_found(
 ) -> RefusalError:
     if workspace.source != "Claude":  # the owner sees private items only by asking for them
         hidden = secrets(workspace.store, workspace.history)
-        held = [text for text in held if fact_key(text) not in hidden]
+        held = [text for text in held if not hidden.hides(person, text)]
     near = nearest(missed, held)
     hints = [f"Nearest: {listing(near, 9)}."] if near else []
     if not near and person not in workspace.store:

@@ -8,7 +8,7 @@ from ..memory.delta import Event
 from ..memory.entry import PRIVATE, now
 from ..memory.version import Entries
 from ..recall.hints import on_unknown_id
-from ..recall.privacy import discreet, secrets_in, without_private
+from ..recall.privacy import Secrets, without_private
 from ..recall.recency import on_future
 from ..recall.search import closest_events, matching_event
 
@@ -44,9 +44,10 @@ def history(
     return Changes([], closest_events(list(_events(workspace, scope)), query)[:limit])
 
 
-def secrets(store: Entries, past: History | None) -> set[str]:
-    """What `discreet` must keep out of this character's history."""
-    return secrets_in(store, past.rows_mentioning(PRIVATE) if past else ())
+def secrets(store: Entries, past: History | None) -> Secrets:
+    if not past:
+        return Secrets(store, (), ())
+    return Secrets(store, past.rows_mentioning(PRIVATE), past.rows_removing())
 
 
 def _on_target(workspace: Workspace, target: str) -> list[str]:
@@ -66,5 +67,4 @@ def _events(workspace: Workspace, scope: Scope) -> Iterator[Event]:
     )
     if scope.private:
         return events
-    hidden = secrets(workspace.store, workspace.history)
-    return (discreet(event, hidden) for event in events)
+    return map(secrets(workspace.store, workspace.history).discreet, events)

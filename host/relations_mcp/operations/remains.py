@@ -16,7 +16,7 @@ def tell_where_text_remains(workspace: Workspace, items: list[str]) -> None:
     places = _places_in(workspace.store, texts)
     if places:
         workspace.remark(f"The same text still stands in {_listed(places)}.")
-    if in_history := _pasts_with(workspace, texts):
+    if in_history := pasts_with(workspace, texts):
         workspace.remark(
             f"The same text still stands in the history of {listing(in_history)}. A search of "
             "history finds the earlier texts that hold it."
@@ -41,7 +41,7 @@ def _places_in(store: Entries, texts: list[str]) -> dict[str, list[str]]:
     return places
 
 
-def _pasts_with(workspace: Workspace, texts: list[str]) -> list[str]:
+def pasts_with(workspace: Workspace, texts: list[str]) -> list[str]:
     """The targets that once had it in a text that they have since dropped."""
     wanted = list(map(search_key, texts))
     targets: dict[str, None] = {}

@@ -11,23 +11,26 @@ from ..board.policy import BoardPolicy
 from ..disk.remembered import last_state
 from ..disk.workspace import Workspace
 from ..errors import RefusalError
-from ..memory.entry import without_stamp
+from ..memory.entry import entry_of, without_stamp
 from ..memory.version import Entries
+from ..operations.forget import checked_items, forget_items
+from ..operations.remains import pasts_with
 from ..operations.undo import undo
 from ..operations.update import update
+from ..recall.privacy import without_private
 from ..relations import Relations
 from ..session import Outcome, T
 from ..setup.places import Places
 from ..setup.served import with_claudes_owner
 from . import intents
 from .address import Address, NotFoundError
+from .erasing import digest_of, fact_at, person_of, reached_by
+from .facts import text_of
 from .forms import Form, Receipt
-from .intents import stale
-from .language import NAMES, language
+from .household import household_ids, names_of
 from .looking import Scope
-from .people import Person
+from .staleness import check_moves_no_plan, check_undo_drops_nothing_newer, stale
 from .stories import change_address
-from .views.fact import erasable
 
 
 class Changes:
@@ -36,7 +39,12 @@ class Changes:
         self._made_here: set[Address] = set()
 
     def make(self, form: Form) -> Receipt:
-        special = {"introduce": self._introduce, "undo": self._undo, "erase": self._erase}
+        special = {
+            "introduce": self._introduce,
+            "undo": self._undo,
+            "hide": self._hide,
+            "erase": self._erase,
+        }
         try:
             return special.get(form.action, self._update)(form)
         except NotFoundError:
@@ -45,7 +53,7 @@ class Changes:
     def _update(self, form: Form) -> Receipt:
         def act(workspace: Workspace) -> str:
             intended = intents.intended(form, workspace, self._scope.shows_private)
-            intents.check_moves_no_plan(intended, workspace)
+            check_moves_no_plan(intended, workspace)
             return update(workspace, intended, None).target
 
         return self._commit(form, act)
@@ -53,9 +61,11 @@ class Changes:
     def _introduce(self, form: Form) -> Receipt:
         """The name under which the page shows someone means that person, not a new one."""
         name = form.name.strip()
+        owners_name = self._relations(form.character).owner.name
         with self._scope.look() as home:
-            known = (p.targets.get(form.character) for p in home.people if name in _names_of(p))
-            target = next(filter(None, known), name)
+            known = (p.targets.get(form.character) for p in home.people if name in names_of(p))
+            household = household_ids(home, form.character, owners_name)
+            target = next(filter(None, known), household.get(name, name))
         return self._update(replace(form, on=Address("person", form.character, target)))
 
     def _undo(self, form: Form) -> Receipt:
@@ -69,20 +79,40 @@ class Changes:
         def act(workspace: Workspace) -> str:
             if _address_of(workspace, on.change) != on:
                 raise stale()
+            check_undo_drops_nothing_newer(workspace, on.change)
             _, events = undo(workspace, on.change)
             targets = (event["target_id"] for event in events)
             return next((target for target in targets if target in workspace.store), "")
 
         return replace(self._commit(form, act), undo=None)
 
+    def _hide(self, form: Form) -> Receipt:
+        with self._scope.look() as home:
+            fact = fact_at(home, form.on)
+        receipt = self._update(form)
+        with replace(self._scope, shows_private=False).look() as home:
+            also_held = [stance.address for stance in home.stances_holding(fact.text)]
+        return replace(receipt, also_held=also_held)
+
     def _erase(self, form: Form) -> Receipt:
         with self._scope.look() as home:
-            fact = erasable(home, form.on)
-            person = home.memory(fact.character).past.person(fact.target, form.on.change)
-        outcome = self._relations(fact.character).forget(person, items=[fact.value])
+            fact = fact_at(home, form.on)
+            person = person_of(home, fact, form.on.change)
+
+        def act(workspace: Workspace) -> list[str]:
+            store = workspace.store
+            shown = store if self._scope.shows_private else without_private(store)
+            entry = entry_of(shown, workspace.resolve(person)) or {}
+            if digest_of(reached_by(fact, person, entry)) != form.on.reach:
+                raise stale()
+            forget_items(workspace, person, checked_items([text_of(fact.value)]))
+            return pasts_with(workspace, [fact.text])
+
+        outcome = self._relations(fact.character).act(act)
         with self._scope.look() as home:
             also_held = [stance.address for stance in home.stances_holding(fact.text)]
             is_known = home.person(fact.character, person).targets
+        also_held += [Address("history", fact.character, target) for target in outcome.value]
         then = Address("person", fact.character, person) if is_known else Address("history")
         return replace(_receipt(form, then, outcome), also_held=also_held)
 
@@ -112,13 +142,6 @@ class Changes:
             settings = replace(settings, port=state.last_port or None)
         settings = with_claudes_owner(settings, Places(self._scope.environ))
         return Relations(settings, "page", BoardPolicy())
-
-
-def _names_of(person: Person) -> list[str]:
-    """As the page shows them, in either language."""
-    if person.name:
-        return [person.name]
-    return [language(code).translations.gettext("Owner") for code in NAMES]
 
 
 def _address_of(workspace: Workspace, change: int) -> Address | None:

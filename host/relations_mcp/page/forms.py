@@ -63,7 +63,7 @@ class Receipt:
     undo: Address | None = None
     board_trouble: str = ""
     notices: Sequence[str] = ()
-    also_held: Sequence[Address] = ()  # where the words that were erased still stand
+    also_held: Sequence[Address] = ()  # where the words that were erased or hidden still stand
 
 
 def _subject(on: Address) -> tuple[object, ...]:

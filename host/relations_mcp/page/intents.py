@@ -1,23 +1,18 @@
 """The update that each form stands for, worked out against the store as it is under the lock."""
 
 from collections.abc import Callable
-from datetime import date
 from typing import Any
 
 from ..disk.workspace import Workspace
 from ..errors import RefusalError
-from ..memory.entry import FACT_LISTS, PRIVATE, Entry, entry_of, now, texts_in
+from ..memory.entry import FACT_LISTS, PRIVATE, Entry, entry_of, texts_in
 from ..memory.text import item_key
-from ..memory.until import fact_in, fact_key
 from ..memory.update import Update
 from .facts import TEXTS, Fact, dropped_by_merge, facts_in, key_of
 from .forms import Form
+from .staleness import stale
 
 Arguments = dict[str, Any]  # of an `Update`
-
-
-def stale() -> RefusalError:
-    return RefusalError("stale", "That has changed since the page was shown.")
 
 
 def intended(form: Form, workspace: Workspace, shows_private: bool) -> Update:
@@ -38,23 +33,12 @@ def intended(form: Form, workspace: Workspace, shows_private: bool) -> Update:
     return Update(target, **actions[form.action](form, fact, entry))
 
 
-def check_moves_no_plan(update: Update, workspace: Workspace) -> None:
-    """A plan takes the place of one with the same words, which Claude may have written since."""
-    entry = entry_of(workspace.store, workspace.resolve(update.target_id)) or {}
-    today = date.fromtimestamp(now())
-    held = [item for name in FACT_LISTS for item in texts_in(entry, name)]
-    for item in update.facts:
-        day = update.last_day or fact_in(item).until
-        for other in held:
-            until = fact_in(other).until
-            is_moved = day and until and until != day and until >= today
-            if is_moved and other not in update.remove and fact_key(other) == fact_key(item):
-                raise RefusalError("other-until", "That plan is held with another last day.")
-
-
 def _addition(form: Form) -> Arguments:
-    field = form.field if form.field in FACT_LISTS else "important"
-    return {field: [_typed(form)], "until": form.until}
+    return {_chosen_list(form): [_typed(form)], "until": form.until}
+
+
+def _chosen_list(form: Form) -> str:
+    return form.field if form.field in FACT_LISTS else "important"
 
 
 def _merge(form: Form, workspace: Workspace) -> Update:
@@ -92,6 +76,11 @@ def _unpin(form: Form, fact: Fact, entry: Entry) -> Arguments:
     return unpinning | ({"important": [fact.value]} if is_only_a_pin else {})
 
 
+def _remove(form: Form, fact: Fact, entry: Entry) -> Arguments:
+    """A pin goes together with the item that it repeats."""
+    return {"remove": [fact.value]} if _is_pinned(fact, entry) else _removal(fact)
+
+
 def _typed(form: Form) -> str:
     if not item_key(form.text):
         raise RefusalError("blank", "The text is blank.")
@@ -117,8 +106,8 @@ _ON_ITEMS: dict[str, _Action] = {
     "pin": _pin,
     "unpin": _unpin,
     "hide": lambda form, fact, entry: {PRIVATE: [fact.value]},
-    "disclose": lambda form, fact, entry: _removal(fact) | {"important": [fact.value]},
-    "remove": lambda form, fact, entry: _removal(fact),
+    "disclose": lambda form, fact, entry: _removal(fact) | {_chosen_list(form): [fact.value]},
+    "remove": _remove,
 }
 _ON_TEXTS: dict[str, _Action] = {
     "correct": lambda form, fact, entry: {fact.field: _typed(form)},

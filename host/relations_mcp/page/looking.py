@@ -85,6 +85,7 @@ class Scope:
             past=Past(character.id, seen.history, seen.store, shows_private=self.shows_private),
             board=_standing(seen),
             broken_file=str(broken_file) if is_broken else None,
+            is_last_good=is_broken and seen.history is not None,
             is_busy=seen.is_busy,
             command=settings.command,
         )

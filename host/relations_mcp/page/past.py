@@ -8,9 +8,11 @@ from itertools import groupby
 from ..disk.history import ALL, History
 from ..disk.trouble import DISK_ERRORS
 from ..memory.change import Row
+from ..memory.rewording import earlier_wordings
+from ..memory.until import fact_key
 from ..memory.version import Entries
 from ..operations.history import secrets
-from ..recall.privacy import discreet
+from ..recall.privacy import Secrets
 from .address import NotFoundError
 from .facts import closeness_in
 from .pictures import Reading
@@ -62,6 +64,15 @@ class Past:
             return target
         return self._history.lineage().person(target, change)
 
+    def earlier_wordings(self, target: str, item: str) -> list[str]:
+        wordings = []
+        with suppress(*DISK_ERRORS):
+            if self._history:
+                ids = self._history.lineage().ids_of(target)
+                rows = (row for row in self._history.rows_removing() if row.target in ids)
+                wordings = earlier_wordings([fact_key(item)], rows)
+        return [text for text in wordings if not self._is_withheld(target, text)]
+
     def closeness(self, target: str, before: int = ALL) -> list[Reading]:
         """The oldest first. Where a merge brought it along, it goes on under the earlier id."""
         readings: list[Reading] = []
@@ -81,13 +92,16 @@ class Past:
         return [next(same) for _, same in groupby(readings, lambda reading: reading[1])]
 
     @cached_property
-    def _secrets(self) -> set[str]:
+    def _secrets(self) -> Secrets:
         return secrets(self._store, self._history)
+
+    def _is_withheld(self, target: str, item: str) -> bool:
+        return not self._shows_private and self._secrets.hides(target, item)
 
     def _story(self, newest_first: Iterable[Row]) -> Story:
         rows = list(newest_first)[::-1]
         events = [event for row in rows for event in row.events()]
         if not self._shows_private:
-            events = [discreet(event, self._secrets) for event in events]
+            events = [self._secrets.discreet(event) for event in events]
         head = rows[0]
         return Story(self._character, head.change, head.at, head.source, bool(head.undoes), events)

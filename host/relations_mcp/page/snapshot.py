@@ -39,6 +39,7 @@ class Memory:
     withheld: Mapping[str, int]  # how many private items each target has that are not here
     board: Standing | None
     broken_file: str | None
+    is_last_good: bool  # the store is the ledger's, since the file can't be read
     is_busy: bool  # its ledger is, so there are no dates and no history
     command: Callable[[str], str]  # a line for the shell, with this character's name in it
 
@@ -111,8 +112,13 @@ class Home:
 
     def person(self, character: str, target: str) -> Person:
         """History may name someone who is no longer known."""
-        known_as = self._today(character, target)
+        known_as = self.id_today(character, target)
         return self._people_by_entry.get((character, known_as)) or Person(target)
+
+    def id_today(self, character: str, target: str) -> str:
+        """An id that has been merged away leads to its person."""
+        memory = self.memory(character)
+        return next(iter(meanings(memory.store, target, memory.owner.id)), target)
 
     def memory(self, character: str) -> Memory:
         if character not in self.memories:
@@ -120,7 +126,7 @@ class Home:
         return self.memories[character]
 
     def stance(self, character: str, target: str) -> Stance:
-        stance = self.memory(character).stances.get(self._today(character, target))
+        stance = self.memory(character).stances.get(self.id_today(character, target))
         if not stance:
             raise NotFoundError
         return stance
@@ -153,11 +159,6 @@ class Home:
     @cached_property
     def _people_by_entry(self) -> dict[tuple[str, str], Person]:
         return people_in(self.memories.values())
-
-    def _today(self, character: str, target: str) -> str:
-        """An id that has been merged away leads to its person."""
-        memory = self.memory(character)
-        return next(iter(meanings(memory.store, target, memory.owner.id)), target)
 
     def _standing(self, person: Person) -> tuple[bool, bool, float]:
         closeness = max(stance.closeness or 0 for stance in self.stances_on(person))

@@ -1,12 +1,13 @@
 """Keeps what was told in confidence from those whom it is not for."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from ..memory.change import Row
 from ..memory.delta import EVENT_VALUES, Event
 from ..memory.entry import PRIVATE, STAMP, Entry, as_list, entry_of, texts_in, without_stamp
+from ..memory.rewording import earlier_wordings
 from ..memory.text import id_key
 from ..memory.until import fact_key
 from ..memory.version import Entries
@@ -55,41 +56,56 @@ def public_stamp(newest_first: Iterable[Row]) -> object:
     return stamp
 
 
-def secrets_in(store: Entries, rows: Iterable[Row]) -> set[str]:
-    """The keys of the facts that are private, and of those that were and are now in no list.
-    Rows that don't mention a private list may be left out."""
-    past = [
-        item
-        for row in rows
-        for event in row.events()
-        if is_private(event.get("field", ""))
-        for key in EVENT_VALUES
-        for item in as_list(event.get(key))
-    ]
-    present = _keys(item for target in store for item in _private_items(store, target))
-    former = _keys(past) - present
-    return present | (former - _public_keys(store) if former else set())
+class Secrets:
+    """What a character's history must not show to whoever has not asked for private items."""
 
+    def __init__(self, store: Entries, rows: Iterable[Row], corrections: Iterable[Row]) -> None:
+        """`rows` need be only those that mention a private list, and `corrections` those that took
+        an item out of a list, newest first."""
+        past = [
+            item
+            for row in rows
+            for event in row.events()
+            if is_private(event.get("field", ""))
+            for key in EVENT_VALUES
+            for item in as_list(event.get(key))
+        ]
+        present = _keys(item for target in store for item in _private_items(store, target))
+        former = _keys(past) - present
+        self._keys = present | _in_no_public_list(former, store)
+        if self._keys:
+            earlier = _keys(earlier_wordings(self._keys, corrections))
+            self._keys |= _in_no_public_list(earlier, store)
+        self._store = store
+        self._public_keys: dict[str, set[str]] = {}
 
-def discreet(event: Event, secrets: Collection[str]) -> Event:
-    """Without private items, or the secrets from when they were public. `private_items` counts
-    what was taken out."""
-    is_all_private = is_private(event.get("field", ""))
-    if not is_all_private and not secrets:
-        return event
+    def hides(self, target: str, item: Any) -> bool:
+        """One person's secret may be what everyone knows of another."""
+        if not self._keys or not isinstance(item, str) or fact_key(item) not in self._keys:
+            return False
+        if target not in self._public_keys:
+            self._public_keys[target] = _public_keys(self._store, target)
+        return fact_key(item) not in self._public_keys[target]
 
-    def is_public(item: Any) -> bool:
-        return not is_all_private and not (isinstance(item, str) and fact_key(item) in secrets)
+    def discreet(self, event: Event) -> Event:
+        """Without private items, or the secrets from when they were public. `private_items` counts
+        what was taken out."""
+        is_all_private = is_private(event.get("field", ""))
+        if not is_all_private and not self._keys:
+            return event
 
-    shown = dict(event)
-    withheld = 0
-    for key in event.keys() & EVENT_VALUES:
-        items = as_list(event[key])
-        public = list(filter(is_public, items))
-        if len(public) < len(items):
-            withheld += len(items) - len(public)
-            shown[key] = public if isinstance(event[key], list) else None
-    return shown | {"private_items": withheld} if withheld else event
+        def is_public(item: Any) -> bool:
+            return not is_all_private and not self.hides(event["target_id"], item)
+
+        shown = dict(event)
+        withheld = 0
+        for key in event.keys() & EVENT_VALUES:
+            items = as_list(event[key])
+            public = list(filter(is_public, items))
+            if len(public) < len(items):
+                withheld += len(items) - len(public)
+                shown[key] = public if isinstance(event[key], list) else None
+        return shown | {"private_items": withheld} if withheld else event
 
 
 def _public(entry: Entry) -> Entry:
@@ -101,9 +117,13 @@ def _private_items(store: Entries, target: str) -> list[Any]:
     return [item for name in filter(is_private, entry) for item in as_list(entry[name])]
 
 
-def _public_keys(store: Entries) -> set[str]:
-    entries = [_public(entry_of(store, target) or {}) for target in store]
-    return _keys(item for entry in entries for name in entry for item in texts_in(entry, name))
+def _in_no_public_list(keys: set[str], store: Entries) -> set[str]:
+    return keys.difference(*(_public_keys(store, target) for target in store)) if keys else keys
+
+
+def _public_keys(store: Entries, target: str) -> set[str]:
+    entry = _public(entry_of(store, target) or {})
+    return _keys(item for name in entry for item in texts_in(entry, name))
 
 
 def _keys(items: Iterable[Any]) -> set[str]:

@@ -72,6 +72,13 @@ def test_a_pin_is_corrected_with_its_twin_and_unpinning_loses_nothing(petit, vis
     assert owner(petit)["important"] == ["図書館で働いている", "誕生日は2月"]
 
 
+@pytest.mark.parametrize("row", [0, 1])
+def test_a_pinned_like_is_removed_whole_from_either_of_its_rows(petit, visitor, row):
+    petit.update(pinned=["コーヒー"])
+    visitor.person().follow("コーヒー", row).submit("remove")
+    assert not owner(petit).keys() & {"pinned", "likes"}
+
+
 def test_removing_touches_only_the_list_that_was_shown(petit, visitor):
     petit.update(dislikes=["コーヒー"], aliases=["コーヒー"])
     visitor.open("facts", character="petit", target="owner", field="likes").follow(
@@ -90,25 +97,6 @@ def test_someone_new_is_introduced_and_a_shown_name_is_no_one_new(petit, visitor
     visitor.open("people").submit("introduce", name=" けんた ", text="弟")
     visitor.open("people").submit("introduce", name="さくら", text="雨", field="likes")
     assert list(petit.store) == ["owner", "けんた"] and petit.likes == ["コーヒー", "雨"]
-
-
-def test_erasing_asks_first_and_leaves_no_byte(petit, mofu, visitor):
-    petit.update(important=["暗証番号は4649"])
-    mofu.update(notes="たしか暗証番号は4649だった")
-    question = visitor.fact("暗証番号").follow("Erase for good")
-    assert "can’t be undone" in question.text and "4649" in petit.copy.read_text()
-    done = question.submit("erase")
-    assert "mofu still has the same words" in done.text
-    assert not any("暗証番号".encode() in path.read_bytes() for path in petit.copy.parent.iterdir())
-
-
-def test_a_removed_fact_is_erased_from_history(petit, visitor):
-    petit.update("けん", important=["暗証番号は4649"])
-    petit.update("けん", remove=["暗証番号は4649"])
-    petit.update("健太", merge_from="けん")
-    url = next(url for url, _ in visitor.open("history").links if url.startswith("/erase"))
-    visitor.visit(url).submit("erase")
-    assert "暗証番号" not in visitor.open("history").text
 
 
 def test_two_spellings_are_merged_after_a_look_at_what_gives_way(petit, visitor):
@@ -147,6 +135,12 @@ def test_a_fact_that_has_changed_since_is_left_alone(petit, visitor, action, sin
     assert action != "correct" or "打った文" in refused.text
 
 
+def test_the_day_that_was_typed_outlasts_its_form_too(petit, visitor):
+    stale = visitor.fact("コーヒー")
+    petit.update(remove=["コーヒー"])
+    assert 'value="2091-01-01"' in stale.submit("correct", until="2091-01-01").html
+
+
 @pytest.mark.parametrize("field", ["notes", "feeling"])
 def test_a_stale_note_is_refused_and_shown_beside_what_was_typed(petit, visitor, field):
     petit.update(**{field: "古い文"})
@@ -175,6 +169,40 @@ def test_a_stale_undo_takes_back_its_own_change_and_no_later_one(petit, visitor)
     done.submit("undo")
     assert petit.likes == ["コーヒー", "雪"]
     assert "nothing left to undo" in done.submit("undo").text
+
+
+@pytest.mark.parametrize("renames", [False, True])
+def test_an_undo_drops_no_fact_that_claude_has_learned_anew(petit, visitor, renames):
+    petit.update("けん", likes=["星"])
+    done = visitor.person("けん").submit("add", text="雨", field="likes")
+    petit.update("けん", remove=["雨"])
+    if renames:
+        petit.update("健太", merge_from="けん")
+    petit.update("けん", likes=["雨"])
+    before = petit.store
+    assert "learned again since" in done.submit("undo").text and petit.store == before
+
+
+def test_nor_a_feeling_that_claude_has_come_back_to(petit, visitor):
+    petit.update(feeling="ふつう")
+    petit.update(feeling="大好き")
+    stale = visitor.open("history")
+    petit.update(feeling="けんか中")
+    petit.update(feeling="大好き")
+    assert "learned again since" in stale.submit("undo").text
+    assert owner(petit)["feeling"] == "大好き"
+
+
+def test_a_new_order_a_renaming_or_a_redo_is_no_new_writing(petit, visitor):
+    petit.update("けん", likes=["星"])
+    done = visitor.person("けん").submit("add", text="雨", field="likes")
+    petit.update("けん", likes=["雨", "星"], replace=True)
+    petit.update("けん", likes=["星", "雨"], replace=True)
+    petit.update("けん", remove=["雨"])
+    petit.relations.undo(None)
+    petit.update("健太", merge_from="けん")
+    done.submit("undo")
+    assert petit.store["健太"]["likes"] == ["星"]
 
 
 def test_an_undo_is_not_turned_on_another_change_of_the_same_number(petit, visitor, later):
@@ -227,9 +255,10 @@ def test_a_page_for_one_character_changes_no_other(petit, mofu, visitor):
     assert mofu.likes == ["雨"]
 
 
-def test_a_stale_form_does_not_move_a_plan_that_claude_has_made(petit, visitor):
+@pytest.mark.parametrize("until", ["2091-03-02", ""])
+def test_a_stale_form_gives_no_other_day_to_what_claude_has_written(petit, visitor, until):
     person, fact, people = visitor.person(), visitor.fact("図書館"), visitor.open("people")
-    petit.update(important=["歯医者"], until="2091-03-02")
+    petit.update(important=["歯医者"], until=until)
     before = petit.store
     for refused in (
         person.submit("add", text="歯医者", until="2091-01-01"),
@@ -262,3 +291,21 @@ def test_before_claudes_first_call_the_owner_is_the_one_in_its_entry(home):
     servers.write_text(json.dumps({"mcpServers": {"relations": entry}}))
     Visitor(home.env).open("people").submit("introduce", name="owner", text="雨")
     assert list(home.store) == ["sakura"]
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [("さくら", "owner"), ("オーナー", "owner"), ("ぷち", "petit"), ("mofu", "self")],
+)
+def test_nobody_who_lives_here_is_a_stranger_to_an_empty_memory(petit, mofu, name, target):
+    mofu.copy.parent.mkdir(parents=True)
+    Visitor(petit.env).open("people").submit("introduce", character="mofu", name=name, text="雨")
+    assert list(mofu.store) == [target]
+
+
+@pytest.mark.parametrize(("name", "target"), [("さくらさん", "owner"), ("ぷち", "self")])
+def test_tidy_offers_to_merge_a_name_of_the_household_into_its_bearer(petit, visitor, name, target):
+    petit.update("self", likes=["昼寝"])
+    petit.update(name, likes=["雨", "雪", "星"])
+    visitor.open("tidy").follow("Merge").submit("merge")
+    assert name not in petit.store and "雪" in petit.store[target]["likes"]

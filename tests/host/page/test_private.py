@@ -36,6 +36,37 @@ def test_with_the_flag_they_are_shown_found_and_can_be_made_known(petit):
     assert SECRET in petit.cli("page", "--out", "-", "--private").stdout
     visitor.fact(SECRET).submit("disclose")
     assert SECRET in petit.store["owner"]["important"]
+    visitor.fact("毛糸").submit("disclose", field="dislikes")
+    assert "毛糸" in petit.store["owner"]["dislikes"][0]
+
+
+def test_nor_does_history_show_how_one_read_before_it_was_corrected(petit, visitor):
+    petit.update(important=["指輪を買う"])
+    visitor.fact("指輪").submit("correct", text="銀の指輪を買う")
+    visitor.fact("指輪").submit("correct", text="金の指輪を買う")
+    visitor.fact("指輪").submit("hide")
+    assert "指輪" not in visitor.open("history").html
+    assert "指輪" not in petit.cli("history").stdout
+    assert "銀の指輪" in petit.cli("history", "--private").stdout
+
+
+def test_one_persons_secret_leaves_the_same_fact_about_another_in_history(petit, visitor):
+    petit.update("けん", likes=["いちご"])
+    petit.update(likes=["いちご"])
+    petit.update(private=["いちご"])
+    assert "いちご" in visitor.open("history", character="petit", target="けん").text
+    assert "いちご" not in visitor.open("history", character="petit", target="owner").text
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_making_one_private_says_what_it_loses_and_where_its_words_still_stand(
+    petit, mofu, private
+):
+    mofu.update(notes="コーヒーが好きらしい")
+    fact = Visitor(petit.env, private=private).fact("コーヒー")
+    assert "no longer be marked as a like" in fact.text
+    done = fact.submit("hide")
+    assert "mofu still has the same words" in done.text and "ぷち still has" not in done.text
 
 
 def test_the_links_and_forms_of_a_private_page_lead_nowhere_on_another(petit, visitor):

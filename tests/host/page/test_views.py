@@ -208,6 +208,12 @@ def test_a_broken_file_is_named_and_the_others_still_show(petit, mofu, visitor):
     assert {view.status for view in views} == {200}
 
 
+def test_what_was_last_read_from_it_is_called_that(petit, visitor):
+    petit.write(b'{"owner": ')
+    text = visitor.open().text
+    assert "the last that could be read" in text and "コーヒー" in text
+
+
 @pytest.mark.parametrize("damage", ["file", "row"])
 def test_a_damaged_ledger_costs_only_history(petit, visitor, damage):
     if damage == "file":
@@ -316,3 +322,8 @@ def test_a_name_can_be_read_in_any_colour(colour):
 def test_a_wrong_address_gets_a_page_that_says_so(visitor, url):
     response = visitor.client.get(url)
     assert response.status_code == 404 and "That isn’t here" in response.text
+
+
+@pytest.mark.parametrize("query", ["オーナー", "owner"])
+def test_the_owner_is_found_by_that_word(visitor, query):
+    assert visitor.open("search", query=query).follow("さくら").form("add")

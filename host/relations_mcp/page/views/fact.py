@@ -1,10 +1,12 @@
 """One fact with what can be done to it, and the question before it is erased."""
 
+from dataclasses import replace
 from typing import Any
 
-from ...memory.entry import texts_in
+from ...memory.entry import entry_of, texts_in
 from ..address import Address, NotFoundError
-from ..facts import TEXTS, Fact
+from ..erasing import digest_of, fact_at, person_of, reached_by
+from ..facts import TEXTS, Fact, text_of
 from ..snapshot import Home
 
 
@@ -21,18 +23,14 @@ def fact(home: Home, address: Address) -> dict[str, Any]:
 
 
 def erase(home: Home, address: Address) -> dict[str, Any]:
-    return {"fact": erasable(home, address)}
-
-
-def erasable(home: Home, address: Address) -> Fact:
-    """It may be held now, or be only in the change that the address names."""
-    if address.change:
-        story = home.memory(address.character).past.story(address.change)
-        facts = [fact for happening in story.happenings for fact in happening.went]
-    else:
-        facts = home.stance(address.character, address.target).facts
-    for fact in facts:
-        is_theirs = not address.change or fact.target == address.target
-        if is_theirs and fact.field == address.field and fact.key == address.key:
-            return fact
-    raise NotFoundError
+    fact = fact_at(home, address)
+    memory = home.memory(fact.character)
+    person = person_of(home, fact, address.change)
+    reached = reached_by(fact, person, entry_of(memory.store, person) or {})
+    earlier = memory.past.earlier_wordings(person, text_of(fact.value))
+    return {
+        "fact": fact,
+        "going_too": [each for each in reached if address.change or each != fact],
+        "earlier": [Fact.of(fact.character, person, fact.field, text) for text in earlier],
+        "subject": replace(address, reach=digest_of(reached)),
+    }

@@ -8,7 +8,9 @@ from ...memory.text import search_key
 from ...recall.search import closest, matching
 from ..address import Address
 from ..facts import Fact, facts_in
+from ..household import names_of
 from ..paging import page_at
+from ..people import Person
 from ..snapshot import Home
 
 _LONGEST_QUERY = 200
@@ -19,7 +21,7 @@ _PEOPLE = 20
 def search(home: Home, address: Address) -> dict[str, Any]:
     query = address.query.strip()[:_LONGEST_QUERY]
     key = search_key(query)
-    people = [person for person in home.people if key and key in search_key(person.name)]
+    people = [person for person in home.people if key and _is_named(person, key)]
     found = list(_matches(home, query)) if key else []
     is_only_near = bool(key) and not found and not people
     return {
@@ -29,6 +31,10 @@ def search(home: Home, address: Address) -> dict[str, Any]:
         "count": len(found),
         "page": page_at(address, _nearest(home, query) if is_only_near else found, _FACTS),
     }
+
+
+def _is_named(person: Person, key: str) -> bool:
+    return any(key in search_key(name) for name in names_of(person))
 
 
 def _matches(home: Home, query: str) -> Iterator[Fact]:

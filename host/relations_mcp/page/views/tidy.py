@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from ...memory.aliases import meanings
 from ...memory.entry import FACT_LISTS
-from ...memory.spellings import KnownTargets
+from ...memory.spellings import KnownTargets, Spellings
 from ...recall.similar import Similar
 from ...recall.terms import worded
 from ..address import Address
 from ..facts import Fact, dropped_by_merge, key_of, text_of
+from ..household import household_ids
 from ..paging import page_at
 from ..snapshot import Home, Memory, Stance
 
@@ -30,7 +32,7 @@ def tidy(home: Home, address: Address) -> dict[str, Any]:
     passed_page = page_at(address, passed, _PASSED)
     return {
         "memory": memory,
-        "spellings": _spellings(memory)[:_SPELLINGS],
+        "spellings": _spellings(memory, home)[:_SPELLINGS],
         "pairs": pairs.items,
         "passed": passed_page.items,
         "page": replace(pairs, next=pairs.next or passed_page.next),
@@ -53,7 +55,7 @@ def merge(home: Home, address: Address) -> dict[str, Any]:
     }
 
 
-def _spellings(memory: Memory) -> list[tuple[Stance, Stance]]:
+def _spellings(memory: Memory, home: Home) -> list[tuple[Stance, Stance]]:
     """In each pair the one that is less known comes first, to be merged into the other."""
     known = KnownTargets(memory.store)
     stances = memory.stances
@@ -62,7 +64,19 @@ def _spellings(memory: Memory) -> list[tuple[Stance, Stance]]:
         for other in known.spelt_like(target):
             lesser, greater = sorted((stances[target], stances[other]), key=_weight)
             pairs[frozenset((target, other))] = lesser, greater
+    for named, proper in _namesakes(memory, home):
+        pairs[frozenset((named, proper))] = stances[named], stances[proper]
     return list(pairs.values())
+
+
+def _namesakes(memory: Memory, home: Home) -> Iterator[tuple[str, str]]:
+    """A target that bears the name of one of the household, and that one's own entry."""
+    targets = Spellings(memory.store)
+    for name, its_id in household_ids(home, memory.id).items():
+        for proper in meanings(memory.store, its_id, memory.owner.id):
+            for named in (name, *targets.of(name)):
+                if named in memory.store and named not in (proper, "self"):
+                    yield named, proper
 
 
 def _weight(stance: Stance) -> tuple[bool, int]:

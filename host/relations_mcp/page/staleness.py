@@ -1,0 +1,57 @@
+"""Refuses what a page asks if it would drop something that Claude has written since."""
+
+from collections.abc import Hashable, Iterable
+from datetime import date
+from itertools import takewhile
+from typing import Any
+
+from ..disk.workspace import Workspace
+from ..errors import RefusalError
+from ..memory.change import Row
+from ..memory.delta import identity, values_in
+from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, now, texts_in
+from ..memory.until import fact_in, fact_key
+from ..memory.update import Update
+
+
+def stale() -> RefusalError:
+    return RefusalError("stale", "That has changed since the page was shown.")
+
+
+def check_moves_no_plan(update: Update, workspace: Workspace) -> None:
+    """A plan gives its day to a fact with the same words, which Claude may have written since."""
+    entry = entry_of(workspace.store, workspace.resolve(update.target_id)) or {}
+    today = date.fromtimestamp(now())
+    held = [item for name in FACT_LISTS for item in texts_in(entry, name)]
+    for item in update.facts:
+        day = update.last_day or fact_in(item).until
+        for other in held:
+            until = fact_in(other).until
+            has_passed = until and until < today
+            is_moved = day and until != day and not has_passed
+            if is_moved and other not in update.remove and fact_key(other) == fact_key(item):
+                raise RefusalError("other-until", "That is held with another last day, or none.")
+
+
+def check_undo_drops_nothing_newer(workspace: Workspace, change: int) -> None:
+    """An undo goes by values, and can't tell one that Claude has dropped and written again."""
+    lineage = workspace.history.lineage()
+    for row in list(workspace.history.rows(change=change)):
+        person = lineage.person(row.target, change)
+        held = _values((entry_of(workspace.store, person) or {}).items())
+        at_stake = _written_in(row) & held
+        later_rows = takewhile(lambda later: later.change > change, workspace.history.rows(person))
+        for later in later_rows:
+            is_own_writing = not later.undoes and not lineage.moves_in(later.change)
+            if is_own_writing and at_stake & _written_in(later):
+                raise RefusalError("written-again", "Some of that has been written again since.")
+
+
+def _written_in(row: Row) -> set[tuple[str, Hashable]]:
+    """Not the items that only changed places."""
+    return _values(values_in(row.delta, "new")) - _values(values_in(row.delta, "old"))
+
+
+def _values(fields: Iterable[tuple[str, Any]]) -> set[tuple[str, Hashable]]:
+    fields = ((name, value) for name, value in fields if name != STAMP)
+    return {(name, identity(item)) for name, value in fields for item in as_list(value)}
