@@ -18,6 +18,7 @@ Reason = Literal[
     "nothing-to-undo",
     "change-erased",
     "later-merge",
+    "parted-since",
     "stale",
     "written-again",
     "is-private",

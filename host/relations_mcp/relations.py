@@ -15,7 +15,7 @@ from .errors import RelationsError
 from .memory.aliases import resolve
 from .memory.change import Row, Source
 from .memory.delta import Event
-from .memory.entry import now
+from .memory.entry import Household, now
 from .memory.limits import check_id, check_text
 from .memory.update import Update
 from .memory.version import Entries, Version
@@ -86,10 +86,10 @@ class Relations:
         found = self._calls.look(look)
         return replace(found, notices=found.notices + found.value.notices + on_siblings)
 
-    def has_shown(self, found: Entries, reply: str) -> None:
-        """Of the character's own store. `replace` keeps another writer's items until this."""
+    def has_shown(self, found: Household, reply: str) -> None:
+        """`replace` keeps another writer's items until this."""
         if self._reader:
-            self._reader.is_shown(found, reply)
+            self._reader.is_shown(found, self.settings.character, reply)
 
     def resolve(self, target_id: str, store: Entries) -> str:
         return resolve(store, target_id, self.owner.id)

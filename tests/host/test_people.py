@@ -67,7 +67,7 @@ class People(RuleBasedStateMachine):
         self.wire = self.home.plug(Wire(SimulatedBoard(self.folder / "flash"), clock))
         self.texts = (f"<{number}>" for number in itertools.count(900_001))
         self.holders = {}  # by text: whose it is, in their entry or only in their past
-        self.shared = set()  # texts that an undo or an import has given to a second person
+        self.shared = set()  # texts that an import or an editor has given to a second person
         self.erased = set()
         self.passings = {}  # by change
         self.store = {}
@@ -188,7 +188,8 @@ class People(RuleBasedStateMachine):
         assert texts_in(self.before) - texts_in(events) <= texts_in(self.store)
         if change in self.passings:
             self.hand_back(*self.passings[change])
-        self.note_sharing(self.store)
+        for target, entry in self.store.items():
+            assert texts_in(entry) - self.shared <= self.texts_of(target)
         return True
 
     def hand_back(self, giver, taker, texts, shown):

@@ -46,6 +46,20 @@ class Person:
         targets = sorted(self._lineage.relatives(self.target))
         return [Person(self._workspace, self._lineage, target) for target in targets]
 
+    def forerunners(self) -> list[str]:
+        """Ids that went in the change that made theirs, holding some of the same, and are gone
+        still. It may have been a renaming, or someone else."""
+        history = self._workspace.history
+        sieve = Sieve(fingerprints_of(self.texts()) | fingerprints_of(self.ids))
+        births = [row.change for row in self.rows() if not row.delta["existed"]]
+        return [
+            row.target
+            for row in history.rows_of_changes(births)
+            if row.target not in self._workspace.store
+            and self._lineage.person(row.target, row.change) == row.target != self.target
+            and sieve.caught_in(values_in(row.delta, "old"))
+        ]
+
     def rows(self, under_id: str | None = None) -> Iterator[Row]:
         """Newest first, and without those of anyone else who has had one of the ids."""
         rows = self._workspace.history.rows_of_ids(

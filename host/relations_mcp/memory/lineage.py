@@ -4,6 +4,7 @@ A person is known by the id that they have today, or had last. A row of history 
 id has become that one through merges that still stand.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -44,10 +45,11 @@ class Lineage:
                 self._origins[change] = self._origins.get(move.undoes or 0, change)
                 self._follow(move)
 
-    def person(self, target: str, change: int) -> str:
-        """Whoever bore that id in that change."""
+    def person(self, target: str, change: int, before: float = math.inf) -> str:
+        """Whoever bore that id in that change, by their id of today, or before a later change."""
         while leap := next(
-            (leap for leap in self._leaps.get(target, ()) if leap.move.change >= change), None
+            (leap for leap in self._leaps.get(target, ()) if change <= leap.move.change < before),
+            None,
         ):
             target = leap.to_id
             change = leap.to_change

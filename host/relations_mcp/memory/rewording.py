@@ -10,7 +10,8 @@ from .until import fact_key
 
 
 def earlier_wordings(keys: Iterable[str], newest_first: Iterable[Row]) -> list[str]:
-    """The items that the facts with those keys replaced, one for one, and those before them."""
+    """The items that the facts with those keys replaced, and those before them. A change that
+    dropped several was a tidying, and says nothing of which became which."""
     wanted = set(keys)
     found = []
     for row in newest_first:
@@ -18,7 +19,7 @@ def earlier_wordings(keys: Iterable[str], newest_first: Iterable[Row]) -> list[s
         after = _facts(row, "new")
         went = before.keys() - after.keys()
         came = after.keys() - before.keys()
-        if len(went) == len(came) == 1 and came <= wanted and not went <= wanted:
+        if len(went) == 1 and came & wanted and not went & wanted:
             found += [before[key] for key in went]
             wanted |= went
     return found

@@ -43,7 +43,13 @@ def forget(workspace: Workspace, target_id: str) -> tuple[str, bool]:
     eraser = Eraser(workspace, person)
     workspace.host_copy.discard_stale_temp()
     if person.has_trace():
+        forerunners = person.forerunners()
         eraser.erase_person()
+        if forerunners:
+            workspace.remark(
+                f"History still holds {listing(forerunners)}, which went in the change that made "
+                f"{person.target!r}. If that was the same person, forget that id too."
+            )
         return person.target, True
     was_forgotten = workspace.ledger.stamps.has_tombstone(target)
     was_cut_short = was_forgotten and workspace.state.is_forget_unfinished
@@ -65,6 +71,10 @@ def forget_items(workspace: Workspace, target_id: str, items: list[str]) -> tupl
         raise _not_found(workspace, person.target, missed, held)
     Eraser(workspace, person).erase_items(items)
     tell_where_text_remains(workspace, sorted(found.union(items)))
+    if names := sorted(found & person.past_ids):
+        workspace.remark(
+            f"History still names {listing(names)} as an id. That goes only with the whole person."
+        )
     return person.target, True
 
 

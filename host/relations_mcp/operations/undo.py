@@ -3,16 +3,16 @@
 Everything that can refuse it comes before the one commit, so it happens whole or not at all.
 """
 
+from ..disk.person import Person
 from ..disk.workspace import Workspace
 from ..errors import RefusalError
 from ..memory.change import Row
 from ..memory.delta import Event
-from ..memory.discretion import with_secrets_kept
-from ..memory.entry import Entry, entry_of
 from ..memory.lineage import Lineage, Move
-from ..memory.reversal import handed_back, taken_back
+from ..memory.sieve import Sieve, fingerprints_of
 from ..memory.text import listing
 from ..memory.version import Entries, same
+from .reverter import Reverter
 
 
 def undo(workspace: Workspace, change: int | None) -> tuple[int, list[Event]]:
@@ -21,8 +21,10 @@ def undo(workspace: Workspace, change: int | None) -> tuple[int, list[Event]]:
     rows = _rows_of(workspace, change)
     lineage = workspace.history.lineage()
     _check_moves(workspace.store, lineage, change)
-    store, overtaken = _store_without(workspace, rows, lineage)
+    store, overtaken = Reverter(workspace, lineage).store_without(rows)
     _check_rejoined(workspace.store, store, lineage, change)
+    if not lineage.moves_in(change):
+        _check_gives_no_loan(workspace, store, lineage, change)
     current = workspace.store
     if same(store, current):
         raise RefusalError(
@@ -125,36 +127,20 @@ def _in_words(move: Move) -> str:
     return f"parted {move.mover!r} from {move.holder!r}"
 
 
-def _store_without(
-    workspace: Workspace, rows: list[Row], lineage: Lineage
-) -> tuple[Entries, list[str]]:
-    """Also returns the fields that a later change set, and that stay as they are."""
-    change = rows[0].change
-    moves = lineage.moves_in(change)
-    moved = {name for move in moves for name in (move.mover, move.holder)}
-    store = dict(workspace.store)
-    overtaken = []
-    befores = {}
-    for row in reversed(rows):
-        target = row.target if row.target in moved else lineage.person(row.target, change)
-        before, after = _around(workspace, row)
-        befores[target] = before
-        entry, kept = taken_back(entry_of(store, target), before, after, target in moved)
-        overtaken += [f"{target}.{name}" for name in kept]
-        if entry is None:
-            store.pop(target, None)
-        elif entry is not entry_of(store, target):
-            store[target] = entry
-    for move in moves:
-        if move.way == "in" and move.holder in befores:
-            store = handed_back(store, move.mover, move.holder, befores[move.holder])
-    return with_secrets_kept(workspace.store, store), overtaken
-
-
-def _around(workspace: Workspace, wanted: Row) -> tuple[Entry | None, Entry | None]:
-    after = before = entry_of(workspace.store, wanted.target)
-    for row, before in workspace.history.versions(workspace.store, wanted.target):
-        if row.change == wanted.change:
-            break
-        after = before
-    return before, after
+def _check_gives_no_loan(
+    workspace: Workspace, store: Entries, lineage: Lineage, change: int
+) -> None:
+    """While two were one, a change may have taken away what has since gone back to the other."""
+    for target, entry in store.items():
+        if entry is workspace.store.get(target):
+            continue
+        person = Person(workspace, lineage, target)
+        for relative in person.relatives():
+            loans = person.borrowed(Sieve(fingerprints_of(relative.texts())))
+            if loans.caught_in(entry.items()):
+                raise RefusalError(
+                    "parted-since",
+                    f"Change {change} was not undone: it would give {target!r} something of "
+                    f"{relative.target!r}, from the time when they were merged. Make the "
+                    "correction by an update.",
+                )

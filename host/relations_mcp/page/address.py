@@ -20,7 +20,7 @@ class Address:
     field: str = ""
     key: str = ""  # a digest of what was shown, so that no stored text is in a URL
     other: str = ""  # the target to merge into
-    reach: str = ""  # a digest of the facts that were shown to go with an erased one
+    reach: str = ""  # a digest of the facts that were shown to go with an erased or removed one
     query: str = ""
     change: int = 0
     page: int = 0  # how many pages come before it

@@ -17,7 +17,7 @@ from ..operations.forget import checked_items, forget_items
 from ..operations.remains import pasts_with
 from ..operations.undo import undo
 from ..operations.update import update
-from ..recall.privacy import without_private
+from ..recall.privacy import is_private
 from ..relations import Relations
 from ..session import Outcome, T
 from ..setup.places import Places
@@ -100,10 +100,11 @@ class Changes:
             person = person_of(home, fact, form.on.change)
 
         def act(workspace: Workspace) -> list[str]:
-            store = workspace.store
-            shown = store if self._scope.shows_private else without_private(store)
-            entry = entry_of(shown, workspace.resolve(person)) or {}
-            if digest_of(reached_by(fact, person, entry)) != form.on.reach:
+            entry = entry_of(workspace.store, workspace.resolve(person)) or {}
+            reached = reached_by(fact, person, entry)
+            if not self._scope.shows_private and any(is_private(each.field) for each in reached):
+                raise RefusalError("is-private", "That would erase something private too.")
+            if digest_of(reached) != form.on.reach:
                 raise stale()
             forget_items(workspace, person, checked_items([text_of(fact.value)]))
             return pasts_with(workspace, [fact.text])

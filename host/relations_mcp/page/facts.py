@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from ..memory.entry import FACT_LISTS, STAMP, Entry, as_list
+from ..memory.entry import FACT_LISTS, STAMP, Entry, as_list, texts_in
 from ..memory.fold import fold
 from ..memory.until import fact_in
 from .address import Address
@@ -60,6 +60,10 @@ def facts_in(character: str, target: str, entry: Entry) -> Iterator[Fact]:
             for value in as_list(values):
                 if value != "":
                     yield Fact.of(character, target, field, value)
+
+
+def lists_holding(fact: Fact, entry: Entry) -> list[str]:
+    return [name for name in FACT_LISTS if fact.value in texts_in(entry, name)]
 
 
 def dropped_by_merge(going: Entry, staying: Entry) -> Entry:

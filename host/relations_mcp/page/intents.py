@@ -5,10 +5,10 @@ from typing import Any
 
 from ..disk.workspace import Workspace
 from ..errors import RefusalError
-from ..memory.entry import FACT_LISTS, PRIVATE, Entry, entry_of, texts_in
+from ..memory.entry import FACT_LISTS, PRIVATE, Entry, entry_of
 from ..memory.text import item_key
 from ..memory.update import Update
-from .facts import TEXTS, Fact, dropped_by_merge, facts_in, key_of
+from .facts import TEXTS, Fact, dropped_by_merge, facts_in, key_of, lists_holding
 from .forms import Form
 from .staleness import stale
 
@@ -57,7 +57,7 @@ def _correct(form: Form, fact: Fact, entry: Entry) -> Arguments:
     lists = {field: [text]}
     if _is_pinned(fact, entry):
         # A pin and the item that it repeats are one fact, and are corrected together.
-        twins = [name for name in _holders(fact, entry) if name != fact.field]
+        twins = [name for name in lists_holding(fact, entry) if name != fact.field]
         lists |= {name: [text] for name in twins}
         return {"remove": [fact.value], "until": form.until, **lists}
     return {**_removal(fact), "until": form.until, **lists}
@@ -72,13 +72,17 @@ def _unpin(form: Form, fact: Fact, entry: Entry) -> Arguments:
     if not _is_pinned(fact, entry):
         raise stale()
     unpinning = {"remove": [fact.value], "remove_from": "pinned"}
-    is_only_a_pin = _holders(fact, entry) == ["pinned"]
+    is_only_a_pin = lists_holding(fact, entry) == ["pinned"]
     return unpinning | ({"important": [fact.value]} if is_only_a_pin else {})
 
 
 def _remove(form: Form, fact: Fact, entry: Entry) -> Arguments:
-    """A pin goes together with the item that it repeats."""
-    return {"remove": [fact.value]} if _is_pinned(fact, entry) else _removal(fact)
+    """A pin goes together with the item that it repeats, if the page showed them so."""
+    if not form.on.reach:
+        return _removal(fact)
+    if form.on.reach != key_of(lists_holding(fact, entry)):
+        raise stale()
+    return {"remove": [fact.value]}
 
 
 def _typed(form: Form) -> str:
@@ -91,12 +95,8 @@ def _removal(fact: Fact) -> Arguments:
     return {"remove": [fact.value], "remove_from": fact.field}
 
 
-def _holders(fact: Fact, entry: Entry) -> list[str]:
-    return [name for name in FACT_LISTS if fact.value in texts_in(entry, name)]
-
-
 def _is_pinned(fact: Fact, entry: Entry) -> bool:
-    return "pinned" in _holders(fact, entry)
+    return "pinned" in lists_holding(fact, entry)
 
 
 _Action = Callable[[Form, Fact, Entry], Arguments]

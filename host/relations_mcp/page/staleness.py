@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from datetime import date
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any
 
 from ..disk.workspace import Workspace
@@ -39,17 +39,19 @@ def check_undo_drops_nothing_newer(workspace: Workspace, change: int) -> None:
     for row in list(workspace.history.rows(change=change)):
         person = lineage.person(row.target, change)
         held = _values((entry_of(workspace.store, person) or {}).items())
-        at_stake = _written_in(row) & held
+        at_stake = _written_in([row]) & held
         later_rows = takewhile(lambda later: later.change > change, workspace.history.rows(person))
-        for later in later_rows:
-            is_own_writing = not later.undoes and not lineage.moves_in(later.change)
-            if is_own_writing and at_stake & _written_in(later):
+        new_writing = (later for later in later_rows if not later.undoes)
+        for _, together in groupby(new_writing, lambda later: later.change):
+            if at_stake & _written_in(list(together)):
                 raise RefusalError("written-again", "Some of that has been written again since.")
 
 
-def _written_in(row: Row) -> set[tuple[str, Hashable]]:
-    """Not the items that only changed places."""
-    return _values(values_in(row.delta, "new")) - _values(values_in(row.delta, "old"))
+def _written_in(rows: list[Row]) -> set[tuple[str, Hashable]]:
+    """Not what only changed places, in a list or by a merge."""
+    came = _values(field for row in rows for field in values_in(row.delta, "new"))
+    went = _values(field for row in rows for field in values_in(row.delta, "old"))
+    return came - went
 
 
 def _values(fields: Iterable[tuple[str, Any]]) -> set[tuple[str, Hashable]]:

@@ -180,14 +180,14 @@ def without_tags(text: str) -> str:
     return _TAG_OPENING.sub("＜", text)
 
 
-def is_told(item: str, brief: str) -> bool:
-    """Whether a brief shows the whole of an item."""
+def times_told(item: str, brief: str) -> int:
+    """How often a brief shows the whole of an item."""
     text = spelt(item)
     if text not in brief:
-        return False
-    openings = [*MARKS.values(), *_LABELS.values(), _CONFIDED]
+        return 0
+    openings = {*MARKS.values(), *_LABELS.values(), _CONFIDED}
     lines = f"{brief}\n"
-    return any(f"{mark}{text}{end}" in lines for mark in openings for end in ("\n", " [said "))
+    return sum(lines.count(f"{mark}{text}{end}") for mark in openings for end in ("\n", " [said "))
 
 
 def weekday(day: date) -> str:

@@ -1,9 +1,11 @@
 """Keeps what was told in confidence from those whom it is not for."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from ..memory.aliases import aliases_of
 from ..memory.change import Row
 from ..memory.delta import EVENT_VALUES, Event
 from ..memory.entry import PRIVATE, STAMP, Entry, as_list, entry_of, texts_in, without_stamp
@@ -11,6 +13,7 @@ from ..memory.rewording import earlier_wordings
 from ..memory.text import id_key
 from ..memory.until import fact_key
 from ..memory.version import Entries
+from .by_need import ByNeed
 
 # A hand may capitalise the key, and one that stands twice in a file gets a number.
 _PRIVATE_KEY = re.compile(rf"{PRIVATE}(?: \(\d+\))*")
@@ -62,30 +65,30 @@ class Secrets:
     def __init__(self, store: Entries, rows: Iterable[Row], corrections: Iterable[Row]) -> None:
         """`rows` need be only those that mention a private list, and `corrections` those that took
         an item out of a list, newest first."""
-        past = [
-            item
-            for row in rows
-            for event in row.events()
-            if is_private(event.get("field", ""))
-            for key in EVENT_VALUES
-            for item in as_list(event.get(key))
-        ]
-        present = _keys(item for target in store for item in _private_items(store, target))
-        former = _keys(past) - present
-        self._keys = present | _in_no_public_list(former, store)
-        if self._keys:
-            earlier = _keys(earlier_wordings(self._keys, corrections))
-            self._keys |= _in_no_public_list(earlier, store)
         self._store = store
-        self._public_keys: dict[str, set[str]] = {}
+        self._holders = {alias: target for target in store for alias in aliases_of(store, target)}
+        self._public_keys = ByNeed(self._public_keys_of)
+        self._keys = _keys(item for target in store for item in _private_items(store, target))
+        for event in (event for row in rows for event in row.events()):
+            if is_private(event.get("field", "")):
+                once_private = _keys(i for key in EVENT_VALUES for i in as_list(event.get(key)))
+                self._keys |= once_private - self._public_keys[event["target_id"]]
+        by_person: dict[str, list[Row]] = defaultdict(list)
+        for row in corrections if self._keys else ():
+            by_person[self._person(row.target)].append(row)
+        self._earlier_keys = {
+            person: _keys(earlier_wordings(self._keys - self._public_keys[person], its_rows))
+            for person, its_rows in by_person.items()
+        }
 
     def hides(self, target: str, item: Any) -> bool:
-        """One person's secret may be what everyone knows of another."""
-        if not self._keys or not isinstance(item, str) or fact_key(item) not in self._keys:
+        """One person's secret may be what everyone knows of another. But it is hidden wherever it
+        isn't known now, since a merge or a hand may have had it under any id."""
+        if not self._keys or not isinstance(item, str):
             return False
-        if target not in self._public_keys:
-            self._public_keys[target] = _public_keys(self._store, target)
-        return fact_key(item) not in self._public_keys[target]
+        key = fact_key(item)
+        is_secret = key in self._keys or key in self._earlier_keys.get(self._person(target), ())
+        return is_secret and key not in self._public_keys[target]
 
     def discreet(self, event: Event) -> Event:
         """Without private items, or the secrets from when they were public. `private_items` counts
@@ -107,6 +110,13 @@ class Secrets:
                 shown[key] = public if isinstance(event[key], list) else None
         return shown | {"private_items": withheld} if withheld else event
 
+    def _person(self, target: str) -> str:
+        return self._holders.get(target, target)
+
+    def _public_keys_of(self, target: str) -> set[str]:
+        entry = _public(entry_of(self._store, self._person(target)) or {})
+        return _keys(item for name in entry for item in texts_in(entry, name))
+
 
 def _public(entry: Entry) -> Entry:
     return {name: value for name, value in entry.items() if not is_private(name)}
@@ -115,15 +125,6 @@ def _public(entry: Entry) -> Entry:
 def _private_items(store: Entries, target: str) -> list[Any]:
     entry = entry_of(store, target) or {}
     return [item for name in filter(is_private, entry) for item in as_list(entry[name])]
-
-
-def _in_no_public_list(keys: set[str], store: Entries) -> set[str]:
-    return keys.difference(*(_public_keys(store, target) for target in store)) if keys else keys
-
-
-def _public_keys(store: Entries, target: str) -> set[str]:
-    entry = _public(entry_of(store, target) or {})
-    return _keys(item for name in entry for item in texts_in(entry, name))
 
 
 def _keys(items: Iterable[Any]) -> set[str]:

@@ -5,15 +5,17 @@ when the server started counts as read: a brief is made of that, and a resumed c
 read it through an earlier server.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import product
 
 from ..errors import RelationsError
 from ..formats.parse import parse
-from ..memory.entry import LISTS, entry_of, texts_in
+from ..memory.aliases import aliases_of
+from ..memory.entry import LISTS, Household, entry_of, texts_in
 from ..memory.version import Entries, Version, quote
-from .brief_lines import is_told
+from .brief_lines import times_told
 from .workings import Workings
 
 _Unread = dict[tuple[str, str], set[str]]  # by target and list
@@ -55,18 +57,25 @@ class Reader:
             if (still_held := items & _items(version.store, target, name))
         }
 
-    def is_shown(self, found: Entries, reply: str) -> None:
-        """The reply holds what was found, or as much of that as fitted."""
+    def is_shown(self, found: Household, character: str, reply: str) -> None:
+        """The reply holds what was found, or as much of that as fitted. Words that several entries
+        hold count as shown only if they stand there for each."""
+        if not any(self._unread.values()):
+            return
+        entries = [(store, target) for store in found.values() for target in store]
+        holders = Counter(item for entry in entries for item in _items(*entry, *LISTS))
         for (target, name), items in self._unread.items():
-            candidates = items & _items(found, target, name)
-            items -= {item for item in candidates if _stands_in(reply, item)}
+            candidates = items & _items(found.get(character, {}), target, name)
+            items -= {item for item in candidates if _times_in(reply, item) >= holders[item]}
 
     def _with_additions(self, earlier: Entries, later: Entries) -> _Unread:
         unread = dict(self._unread)  # a read in another thread may be going through the old one
         changed = [target for target in later if later[target] != earlier.get(target)]
         for target, name in product(changed, LISTS):
-            if added := _items(later, target, name) - _items(earlier, target, name):
-                unread[target, name] = unread.get((target, name), set()) | added
+            old_id = _earlier_id(target, earlier, later)
+            added = _items(later, target, name) - _items(earlier, old_id, name)
+            if items := unread.get((old_id, name), set()) | added:
+                unread[target, name] = items
         return unread
 
     def _earlier_store(self) -> Entries:
@@ -76,10 +85,18 @@ class Reader:
         return self._store or {}
 
 
-def _items(store: Entries, target: str, name: str) -> set[str]:
-    return set(texts_in(entry_of(store, target) or {}, name))
+def _earlier_id(target: str, earlier: Entries, later: Entries) -> str:
+    """Its own, unless it has been renamed."""
+    if target in earlier:
+        return target
+    return next((alias for alias in aliases_of(later, target) if alias in earlier), target)
 
 
-def _stands_in(reply: str, item: str) -> bool:
+def _items(store: Entries, target: str, *names: str) -> set[str]:
+    entry = entry_of(store, target) or {}
+    return {item for name in names for item in texts_in(entry, name)}
+
+
+def _times_in(reply: str, item: str) -> int:
     """In JSON, or in a brief."""
-    return quote(item)[:_TELLING_START] in reply or is_told(item, reply)
+    return reply.count(quote(item)[:_TELLING_START]) or times_told(item, reply)

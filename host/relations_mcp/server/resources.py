@@ -44,7 +44,7 @@ def read(relations: Relations, uri: str) -> list[types.TextResourceContents]:
 
 
 def _shown(relations: Relations, uri: str, found: Entries, text: str) -> types.TextResourceContents:
-    relations.has_shown(found, text)
+    relations.has_shown({relations.settings.character: found}, text)
     return _contents(uri, _JSON, text)
 
 

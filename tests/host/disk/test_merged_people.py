@@ -343,3 +343,71 @@ def test_an_id_that_was_swapped_and_swapped_back_while_they_were_merged(home, fo
     home.relations.undo(5)
     home.relations.forget(forgotten)
     assert [text for text in (SECRET, "虫") if files_holding(text, home.folder)] == [other]
+
+
+@pytest.mark.parametrize("into", ["taro", "a new id"])
+@pytest.mark.parametrize("undos", [1, 2, 3])
+def test_what_an_undo_gave_back_while_they_were_merged_leaves_with_its_person(home, into, undos):
+    home.update("hana", private=[SECRET], likes=["花"])
+    home.update("taro", likes=["虫"])
+    home.update("hana", remove=[SECRET])
+    home.update(into, merge_from="hana")
+    for change in [3, 5, 6][:undos]:
+        home.relations.undo(change)
+    home.relations.undo(4)
+    assert list(home.store) == ["taro", "hana"] and home.store["taro"]["likes"] == ["虫"]
+    assert home.store["hana"]["private"] == [SECRET] * (undos % 2)
+    home.relations.forget("hana")
+    assert files_holding(SECRET, home.folder) == []
+
+
+def test_what_an_undo_took_while_they_were_merged_is_taken_from_its_person_alone(home):
+    home.update("hana", likes=["花"], feeling="古い")
+    home.update("hana", likes=["雨"], feeling="同じ")
+    home.update("taro", likes=["雨"], feeling="同じ")
+    home.update("taro", merge_from="hana")
+    home.relations.undo(2)
+    home.relations.undo(4)
+    assert unstamped(home.store) == {
+        "taro": {"likes": ["雨"], "feeling": "同じ"},
+        "hana": {"likes": ["花"], "feeling": "古い"},
+    }
+
+
+@pytest.mark.parametrize("taking", [{"remove": [SECRET]}, {"private": [SECRET]}, {"notes": "新"}])
+def test_no_undo_gives_one_what_has_gone_back_to_the_other(home, merged, gone, taking):
+    home.update("taro", **taking)
+    home.update("taro", remove=["虫"])
+    home.relations.undo(3)
+    assert "something of 'hana'" in home.refusal("undo_relation_change", change_id=4)
+    home.relations.undo(5)
+    home.relations.forget("hana")
+    assert gone() and home.store["taro"]["likes"] == ["虫"]
+
+
+def test_a_forget_names_an_id_that_a_hand_may_have_renamed(home):
+    home.update("hana", important=[SECRET])
+    home.update("jiro", likes=["海"])
+    home.update("taro", likes=["虫"])
+    hanako = home.store["hana"] | {"likes": ["花"]}
+    home.relations.edit(home.store, {"hanako": hanako, "taro": home.store["taro"]})
+    reply = home.call("forget_relation", target_id="hanako")
+    assert "History still holds 'hana', which" in reply and "jiro" not in reply
+    home.relations.forget("hana")
+    assert files_holding(SECRET, home.folder) == []
+
+
+def test_and_one_that_a_backup_has_put_an_end_to(home, tmp_path):
+    home.update("hana", likes=["花"])
+    backup = tmp_path / "backup.json"
+    backup.write_bytes(home.copy.read_bytes())
+    home.update("hanako", merge_from="hana", important=[SECRET])
+    home.relations.import_file(backup, None, replaces=True, dry_run=False)
+    assert "History still holds 'hanako'" in home.call("forget_relation", target_id="hana")
+    home.relations.forget("hanako")
+    assert files_holding(SECRET, home.folder) == []
+
+
+def test_erasing_an_old_name_says_that_history_has_it_as_an_id(home, merged):
+    reply = home.call("forget_relation", target_id="taro", items=["hana"])
+    assert "History still names 'hana' as an id" in reply

@@ -79,6 +79,16 @@ def test_a_pinned_like_is_removed_whole_from_either_of_its_rows(petit, visitor, 
     assert not owner(petit).keys() & {"pinned", "likes"}
 
 
+def test_a_stale_removal_takes_no_pin_or_dislike_that_came_since(petit, visitor):
+    stale = visitor.fact("コーヒー")
+    petit.update(pinned=["コーヒー"])
+    stale.submit("remove")
+    stale = visitor.fact("コーヒー")
+    petit.update(dislikes=["コーヒー"])
+    assert "has changed since" in stale.submit("remove").text
+    assert owner(petit)["pinned"] == owner(petit)["dislikes"] == ["コーヒー"] and not petit.likes
+
+
 def test_removing_touches_only_the_list_that_was_shown(petit, visitor):
     petit.update(dislikes=["コーヒー"], aliases=["コーヒー"])
     visitor.open("facts", character="petit", target="owner", field="likes").follow(
@@ -171,14 +181,12 @@ def test_a_stale_undo_takes_back_its_own_change_and_no_later_one(petit, visitor)
     assert "nothing left to undo" in done.submit("undo").text
 
 
-@pytest.mark.parametrize("renames", [False, True])
-def test_an_undo_drops_no_fact_that_claude_has_learned_anew(petit, visitor, renames):
+@pytest.mark.parametrize(("target", "old_id"), [("けん", ""), ("健太", "けん")])
+def test_an_undo_drops_no_fact_that_claude_has_learned_anew(petit, visitor, target, old_id):
     petit.update("けん", likes=["星"])
     done = visitor.person("けん").submit("add", text="雨", field="likes")
     petit.update("けん", remove=["雨"])
-    if renames:
-        petit.update("健太", merge_from="けん")
-    petit.update("けん", likes=["雨"])
+    petit.update(target, merge_from=old_id, likes=["雨"])
     before = petit.store
     assert "learned again since" in done.submit("undo").text and petit.store == before
 

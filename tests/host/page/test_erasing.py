@@ -65,3 +65,11 @@ def test_with_the_board_away_it_says_that_the_board_still_has_it(petit, visitor)
     petit.env["RELATIONS_PORT"] = str(petit.folder / "no such port")
     done = visitor.fact("コーヒー").follow("Erase for good").submit("erase")
     assert "The board still has it" in done.text and petit.likes == []
+
+
+def test_a_page_that_hides_private_facts_erases_none(petit, visitor):
+    petit.update(notes="暗証番号は4649")
+    stale = visitor.fact("暗証番号").follow("Erase for good")
+    petit.update(private=["暗証番号は4649"])
+    before = petit.store
+    assert "--private" in stale.submit("erase").text and petit.store == before

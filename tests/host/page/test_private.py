@@ -42,7 +42,7 @@ def test_with_the_flag_they_are_shown_found_and_can_be_made_known(petit):
 
 def test_nor_does_history_show_how_one_read_before_it_was_corrected(petit, visitor):
     petit.update(important=["指輪を買う"])
-    visitor.fact("指輪").submit("correct", text="銀の指輪を買う")
+    petit.update(remove=["指輪を買う"], important=["銀の指輪を買う"], likes=["お茶"])
     visitor.fact("指輪").submit("correct", text="金の指輪を買う")
     visitor.fact("指輪").submit("hide")
     assert "指輪" not in visitor.open("history").html
@@ -50,11 +50,22 @@ def test_nor_does_history_show_how_one_read_before_it_was_corrected(petit, visit
     assert "銀の指輪" in petit.cli("history", "--private").stdout
 
 
-def test_one_persons_secret_leaves_the_same_fact_about_another_in_history(petit, visitor):
-    petit.update("けん", likes=["いちご"])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [{"private": ["いちご"]}],
+        [{"private": ["いちご"]}, {"remove": ["いちご"]}],
+        [{"remove": ["いちご"], "private": ["いちご大福"]}],
+    ],
+)
+def test_one_persons_secret_leaves_the_same_fact_about_another_in_history(petit, visitor, changes):
+    petit.update("けん", likes=["みかん"])
+    petit.update("けん", remove=["みかん"], likes=["いちご"])
     petit.update(likes=["いちご"])
-    petit.update(private=["いちご"])
-    assert "いちご" in visitor.open("history", character="petit", target="けん").text
+    for change in changes:
+        petit.update(**change)
+    of_ken = visitor.open("history", character="petit", target="けん").text
+    assert "いちご" in of_ken and "みかん" in of_ken
     assert "いちご" not in visitor.open("history", character="petit", target="owner").text
 
 

@@ -135,3 +135,30 @@ def test_an_item_that_a_program_on_the_board_added_is_kept(home, wire):
     wire.board.store.update("owner", likes=["news"])
     relations.update(Update("owner", likes=["tidy"], replace=True))
     assert home.likes == ["tidy", "news"]
+
+
+@pytest.mark.parametrize("brief", [False, True])
+def test_the_same_words_about_someone_else_show_nothing_of_this_one(home, brief):
+    home.update("taro", pinned=["rain"])
+
+    async def talk(claude):
+        await claude.read()
+        home.update(likes=["rain"])
+        home.update(likes=[f"{'a long later thing ' * 5}{number}" for number in range(12)])
+        assert (await claude.read(budget=1_000, brief=brief)).count("rain") == 1
+        await claude.tidy()
+
+    converse(home, talk)
+    assert "rain" in home.likes
+
+
+def test_another_writers_renaming_makes_nothing_unread_and_nothing_read(home):
+    async def talk(claude):
+        await claude.read()
+        by_server(home)
+        await claude.update(closeness=0.5)
+        home.update("sakura", merge_from="owner")
+        await claude.tidy()
+
+    converse(home, talk)
+    assert home.store["sakura"]["likes"] == ["tidy", "news"]

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from ...memory.entry import entry_of, texts_in
+from ...memory.entry import FACT_LISTS, entry_of
 from ..address import Address, NotFoundError
 from ..erasing import digest_of, fact_at, person_of, reached_by
-from ..facts import TEXTS, Fact, text_of
+from ..facts import TEXTS, Fact, key_of, lists_holding, text_of
 from ..snapshot import Home
 
 
@@ -18,8 +18,10 @@ def fact(home: Home, address: Address) -> dict[str, Any]:
         found = of_field[0]  # as it reads now
     if not found:
         raise NotFoundError
-    is_pinned = found.value in texts_in(stance.entry, "pinned")
-    return {"stance": stance, "fact": found, "is_pinned": is_pinned}
+    lists = lists_holding(found, stance.entry) if found.field in FACT_LISTS else []
+    is_pinned = "pinned" in lists
+    removed = replace(found.address, reach=key_of(lists) if is_pinned else "")
+    return {"stance": stance, "fact": found, "is_pinned": is_pinned, "removed": removed}
 
 
 def erase(home: Home, address: Address) -> dict[str, Any]:

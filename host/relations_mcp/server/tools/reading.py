@@ -66,5 +66,5 @@ def _get(
         reply = reads.brief(found, settings, relations.owner, budget, offset)
     else:
         reply = reads.read(found, settings, budget, offset)
-    relations.has_shown(found.value.stores.get(settings.character, {}), reply)
+    relations.has_shown(found.value.stores, reply)
     return reply
