@@ -13,13 +13,17 @@ from .store import MAX_ID, Store, quote
 if False:  # for type checkers
     from typing import Any
 
+_PUBLIC_LISTS = ("likes", "dislikes", "important", "pinned")
+
 
 def update(store: Store, target: str, remove: "Any", values: "Any") -> None:
     key = store.resolve(target)
     if not target.strip() or len(target) > MAX_ID:
         raise ValueError("a target has 1 to 128 characters")
     remove = quoted(remove)
-    fields = store.look(_edit_facts, key, remove, values)
+    facts = {name: quoted(values.pop(name, ())) for name in _PUBLIC_LISTS}
+    secrets = quoted(values.pop("private", ()))
+    fields = store.look(_edit_facts, key, remove, facts, secrets)
     aliases = aliases_for(store, key, values.pop("aliases", ()))
     fields[quote("aliases")] = ListEdit(remove, aliases)
     for name, value in values.items():
@@ -27,24 +31,34 @@ def update(store: Store, target: str, remove: "Any", values: "Any") -> None:
     store.apply({key: TargetEdit(0, fields)}, ANY, ANY, Reshaper)
 
 
-def _edit_facts(layout: Layout, key: bytes, remove: "Any", values: "Any") -> "Any":
-    """The edits of the lists of facts, whose items it takes out of `values`."""
-    fields = OrderedDict()
+def _edit_facts(layout: Layout, key: bytes, remove: "Any", facts: "Any", secrets: "Any") -> "Any":
+    """The edit of each list of facts.
+
+    A fact is never both private and public. A new secret leaves the other lists, and an old one
+    enters them only if this update removes it from `private`.
+    """
     private = layout.locate([key, quote("private")])
-    secrets = quoted(values.pop("private", ()))
-    disclosed = edit_list(layout, private, remove, []).remove
-    for name in ("likes", "dislikes", "important", "pinned"):
+    disclosed = []
+    for item in remove:
+        disclosed += held(layout, private, item)
+    fields = OrderedDict()
+    for name in _PUBLIC_LISTS:
         span = layout.locate([key, quote(name)])
-        for index, item in enumerate(secrets):
-            found = held(layout, span, item)
-            if found and not is_marked(item):
-                secrets[index] = found[0]  # it takes its last day along
+        secrets = [_with_its_day(layout, span, item) for item in secrets]
         add = []
-        for item in quoted(values.pop(name, ())):
+        for item in facts[name]:
             found = held(layout, private, item)
-            is_secret = item in secrets or (found and found[0] not in disclosed)
-            if not is_secret:
+            stays_private = found and found[0] not in disclosed
+            if item not in secrets and not stays_private:
                 add.append(item)
         fields[quote(name)] = edit_list(layout, span, remove + secrets, add)
     fields[quote("private")] = edit_list(layout, private, remove, secrets)
     return fields
+
+
+def _with_its_day(layout: Layout, span: range, item: bytes) -> bytes:
+    """An item that leaves the list at `span` takes its last day along, unless it has a new one."""
+    found = held(layout, span, item)
+    if found and not is_marked(item):
+        return found[0]
+    return item
