@@ -66,10 +66,8 @@ class Reverter:
         for row in rows:
             if (target := self._whose(row, merge)) in (merge.mover, merge.holder):
                 before, after = self._around(row)
-                if is_a_redo:
-                    self._go(target, after, before)
-                else:
-                    self._go(target, before, after)
+                to, start = (after, before) if is_a_redo else (before, after)
+                self._go(target, to or {}, start)  # even with nothing left, they are parted
 
     def _origin(self, undo: Row, merge: Move) -> tuple[list[Row], bool]:
         """The rows of the change before the merge that a chain of undos leads back to, if it does,

@@ -374,6 +374,14 @@ def test_what_an_undo_took_while_they_were_merged_is_taken_from_its_person_alone
     }
 
 
+def test_someone_whose_every_fact_was_undone_is_still_parted(home, merged, gone):
+    home.relations.undo(1)
+    home.relations.undo(3)
+    assert unstamped(home.store)["hana"] == {}
+    home.relations.forget("hana")
+    assert gone() and home.store["taro"]["notes"] == "元気"
+
+
 @pytest.mark.parametrize("taking", [{"remove": [SECRET]}, {"private": [SECRET]}, {"notes": "新"}])
 def test_no_undo_gives_one_what_has_gone_back_to_the_other(home, merged, gone, taking):
     home.update("taro", **taking)
