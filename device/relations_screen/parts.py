@@ -7,7 +7,6 @@ if False:  # for type checkers
     from .pages import Pages
 
 _NOTE_LINES = 4
-_MARK_WIDTH = 20
 
 
 def number(hundredths: "int | None") -> str:
@@ -59,21 +58,15 @@ def notes(page: "Pages", card: "Card", y: int) -> int:
             most = page.aside_lines
             colour = page.soft
         lines = page.lines(text, page.body, page.right - page.left - left, most)
-        below = y + page.pitch() * max(len(lines), 1)
-        if count and below > page.bottom - 2 * gap:
-            more_mark(page)
+        if count and y + page.pitch() * max(len(lines), 1) > page.bottom - 2 * gap:
+            # A short line says that a tap shows more.
+            page.lcd.fillRect((page.left + page.right) // 2 - 10, page.bottom - 3, 20, 2, page.tint)
             return count
         if left:
             icon = pin if field == "pinned" else heart
             icon(page, page.left + 2 * size, y + page.lcd.fontHeight() // 2, size)
         y = page.write(text, y, page.body, colour, most=most, left=left)
     return len(card.notes)
-
-
-def more_mark(page: "Pages") -> None:
-    """A short line at the foot, which says that a tap shows more."""
-    x = (page.left + page.right - _MARK_WIDTH) // 2
-    page.lcd.fillRect(x, page.bottom - 3, _MARK_WIDTH, 2, page.tint)
 
 
 def face(page: "Pages", x: int, y: int, radius: int, is_sad: bool = False) -> None:

@@ -122,12 +122,9 @@ class Draft:
         if was_open and not self.temp.endswith(".part"):
             remove(self.temp)
 
-    def check_open(self) -> None:
+    def write(self, data: "bytes | memoryview") -> None:
         if self.temp not in drafts:
             raise StoreError("sequence", "another write needed the flash")
-
-    def write(self, data: "bytes | memoryview") -> None:
-        self.check_open()
         if self._file.write(data) != len(data):
             raise OSError(ENOSPC, "short write")  # that is how FAT reports a full disk
         self.checksum.update(data)

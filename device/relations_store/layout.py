@@ -75,23 +75,16 @@ class Layout:
         require(self.find(b', "', start, end - 1) < 0)
         return range(start, end)
 
-    def text(self, keys: "list[bytes]") -> bytes:
-        """That value as JSON."""
-        return self._json(self.locate(keys))
-
-    def tail(self, keys: "list[bytes]", count: int) -> bytes:
-        """The same, but a longer list starts at its last `count` strings."""
+    def text(self, keys: "list[bytes]", count: int = 0) -> bytes:
+        """That value as JSON. Given a count, a list may start at the last so many strings."""
         span = self.locate(keys)
-        if self.read(span.start, 1) == LIST[:1]:
+        if count and self.read(span.start, 1) == LIST[:1]:
             at = span.stop
             while count and at >= 0:
                 at = self.rfind(INDENT[ITEM] + b'"', span.start, at)
                 count -= 1
             if at >= 0:
                 return LIST[:1] + self.read(at, span.stop - at)
-        return self._json(span)
-
-    def _json(self, span: range) -> bytes:
         return self.read(span.start, len(span)) or b"null"
 
     def next_target(self, start: int) -> int:

@@ -13,8 +13,6 @@ if False:  # for type checkers
 
     Pieces = list[bytes | range | list[bytes]]
 
-_DELETED: "Pieces" = []  # in place of a member's new value
-
 
 class Planner:
     def __init__(self, layout: Layout, is_checked: bool) -> None:
@@ -29,7 +27,7 @@ class Planner:
             start = edit.offset if self.is_checked else 0
             span = self.layout.value(range(start, root.stop), TARGET, target)
             if edit.fields is None:
-                targets.put(target, span, _DELETED)
+                targets.put(target, span, [])  # deletes it
             else:
                 targets.put(target, span, self.entry(span, edit.fields))
         return targets.pieces()
@@ -39,7 +37,7 @@ class Planner:
         for field, edit in fields.items():
             span = self.layout.value(within, FIELD, field)
             if edit is None:
-                entry.put(field, span, _DELETED)
+                entry.put(field, span, [])
             elif isinstance(edit, bytes):
                 entry.put(field, span, [edit])
             elif edit.add or (edit.remove and span):  # removing alone makes no new list
@@ -52,7 +50,7 @@ class Planner:
             line = INDENT[ITEM] + item
             start = self.layout.find(line, span.start, span.stop)
             if start >= 0:
-                items.replace(start, start + len(line), _DELETED)
+                items.replaced[start] = (start + len(line), [])
         fresh = edit.add if self.is_checked else self._without_duplicates(span, edit)
         if fresh:
             items.added += [b",", fresh]
@@ -86,36 +84,29 @@ class _Container:
             require(layout.read(span.start, 1) == self.brackets[:1])
 
     def put(self, key: bytes, span: range, value: "Pieces") -> None:
-        """Give a key a new value in place of the one at `span`."""
+        """Give a key a new value in place of the one at `span`. No pieces delete the member."""
         head = INDENT[self.depth] + key + b": "
-        member: Pieces = []
         if value:
-            member.append(head)
-            member += value
+            value.insert(0, head)
         if span:
-            self.replace(span.start - len(head), span.stop, member)
-        elif member:
+            self.replaced[span.start - len(head)] = (span.stop, value)
+        elif value:
             self.added.append(b",")
-            self.added += member
-
-    def replace(self, start: int, end: int, member: "Pieces") -> None:
-        self.replaced[start] = (end, member)
+            self.added += value
 
     def pieces(self) -> "Pieces":
-        """Every member is given a comma before it. The first comma then becomes the bracket.
-
-        Deleting `a` from `[a,b,c]` and adding `d` gives `,` `b,c` `,` `d`, and then `[b,c,d]`.
-        """
+        """Every member is given a comma before it. The first comma then becomes the bracket."""
+        # Deleting `a` from `[a,b,c]` and adding `d` gives `,` `b,c` `,` `d`, and then `[b,c,d]`.
         closing = INDENT[self.depth - 1] + self.brackets[1:]
         pieces: Pieces = []
         at = self.span.start + 1  # after the bracket
         for start in sorted(self.replaced):
             if start > at:  # the members before this one stay
                 pieces += [b",", range(at, start - 1)]  # up to its comma
-            end, member = self.replaced[start]
-            if member:
+            end, value = self.replaced[start]
+            if value:
                 pieces.append(b",")
-                pieces += member
+                pieces += value
             at = end + 1  # after the comma
         end = self.span.stop - len(closing)
         if at < end:  # and so do the last ones

@@ -65,7 +65,7 @@ class Store(Files):
         keys = [self.resolve(target), quote(field)]
         if count <= 0:
             return []
-        value = json.loads(self.look(Layout.tail, keys, count))
+        value = json.loads(self.look(Layout.text, keys, count))
         if isinstance(value, list):
             return value[-count:]
         return [] if value is None else [value]

@@ -30,28 +30,25 @@ def splice(store: "Store", header: bytes, report: "Report") -> "Exchange":
     """The frames after the header build the new file from new text and stretches of the old one.
 
     What has been written is kept as a part, so that the host can go on from there in a later call.
-    A frame is `WORDS:TEXT`. This one copies 51 bytes, writes `tea`, skips 6 and copies 120:
-
-        0,51 3 6,120:tea
     """
     _, before, after, size = header.split()
     suffix = "." + hexadecimal(after) + ".part"
-    written = flash.size_of(store.path + suffix)
-    if written:
+    held = flash.size_of(store.path + suffix)  # bytes, from an earlier call
+    if held:
         yield WAIT, b""  # the part has to be read for its checksum
     store.expect(before)
     before = store.revision()  # even if any will do, all copies must come from one file
     store.discard(keep=store.path + suffix)
-    with store.begin(store.path, suffix, int(size) - written) as draft:
-        copied_to = 0
-        mark, data = yield MORE, b"%d" % written
+    with store.begin(store.path, suffix, int(size) - held) as draft:
+        at = 0
+        mark, data = yield MORE, b"%d" % held
         while mark == MORE:
+            # `0,51 3 6,120:tea` copies 51 bytes, writes `tea`, skips 6 bytes and copies 120.
             words, text = data.split(b":", 1)
-            has_a_copy = b"," in words
-            if has_a_copy:
-                yield WAIT, b""  # a copy may be long
+            if b"," in words:  # there is a copy, which may be long
+                yield WAIT, b""
             store.expect(before)
-            copied_to = _splice_frame(store, draft, copied_to, words, text)
+            at = _splice_frame(store, draft, at, words, text)
             mark, data = yield MORE, b""
         targets = [json.loads(string(word)) for word in tokens([data])]
         yield WAIT, b""
@@ -96,5 +93,5 @@ def _splice_frame(store: "Store", draft: flash.Draft, at: int, words: bytes, tex
 def _finish(store: "Store", draft: flash.Draft, before: bytes, after: bytes) -> None:
     store.forget_revision()  # a program has had time to write
     store.expect(before)
-    draft.check_open()
+    draft.write(b"")  # raises if another write has broken this one off
     store.commit(draft, after)
