@@ -24,7 +24,7 @@ class WidePages(Pages):
     large_font = "DejaVu24"
 
     def overview(self, cards: "list[Card]") -> None:
-        y = self.dotted_header(move=0)
+        y = self.header(move=0)
         for card in cards:
             if y + _ROW_HEIGHT <= self.bottom:
                 self.row(card, y)
@@ -32,7 +32,7 @@ class WidePages(Pages):
 
     def target(self, cards: "list[Card]") -> int:
         card = cards[0]
-        y = self.dotted_header(card.move)
+        y = self.header(card.move)
         y = score(self, card, self.name(card.target), y, self.large)
         if card.move:
             text = signed(card.move) + " from " + number(card.closeness - card.move)
@@ -42,7 +42,7 @@ class WidePages(Pages):
             self.panel(y + 2, self.bottom - y - 8)
         return notes(self, card, y + 6)
 
-    def dotted_header(self, move: int) -> int:
+    def header(self, move: int) -> int:
         """On a shared board it ends in a dot for each character."""
         dots = self.household[:_MAX_DOTS] if len(self.household) > 1 else []
         y = header(self, self.character, move, right=_DOT_PITCH * len(dots))
