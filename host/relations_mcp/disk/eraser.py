@@ -29,7 +29,7 @@ class Eraser:
         workspace, person = self._workspace, self._person
         workspace.host_copy.check_replaceable()  # what is erased can't be put back
         self._gone_ids = person.own_ids
-        self._plan(Sieve(fingerprints_of(person.texts()) | fingerprints_of(person.ids)))
+        self._plan(person.sieve)
         for target in person.own_ids:
             workspace.ledger.stamps.forget(target, person.stamps(target))
         for target in person.past_ids:

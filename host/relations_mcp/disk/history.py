@@ -134,7 +134,7 @@ class History:
         return map(_row, self._select("delta LIKE ?", f"%{word}%"))
 
     def rows_removing(self) -> Iterator[Row]:
-        """Newest first: those that took an item out of a list."""
+        """Newest first: those that took an item out of a list. They are sought only if read."""
         yield from map(_row, self._select("instr(delta, ?)", '"removed": [['))
 
     def timeline(self, most: int, before: int, target: str | None = None) -> list[tuple[int, int]]:

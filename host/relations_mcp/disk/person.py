@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from ..memory.aliases import aliases_of, every_id
 from ..memory.change import Row
@@ -33,6 +33,11 @@ class Person:
         of_others = every_id(without(self._workspace.store, self.target))
         return {self.target} | (self.past_ids | without_past).difference(of_others)
 
+    @cached_property
+    def sieve(self) -> Sieve:
+        """It catches every text and id of theirs."""
+        return Sieve(fingerprints_of(self.texts()) | fingerprints_of(self.ids))
+
     def has_trace(self) -> bool:
         workspace = self._workspace
         return (
@@ -49,16 +54,14 @@ class Person:
     def forerunners(self) -> list[str]:
         """Ids that went in the change that made theirs, holding some of the same, and are gone
         still. It may have been a renaming, or someone else."""
-        history = self._workspace.history
-        sieve = Sieve(fingerprints_of(self.texts()) | fingerprints_of(self.ids))
         births = [row.change for row in self.rows() if not row.delta["existed"]]
-        return [
-            row.target
-            for row in history.rows_of_changes(births)
-            if row.target not in self._workspace.store
-            and self._lineage.person(row.target, row.change) == row.target != self.target
-            and sieve.caught_in(values_in(row.delta, "old"))
-        ]
+        found = []
+        for row in self._workspace.history.rows_of_changes(births):
+            is_gone = row.target != self.target and row.target not in self._workspace.store
+            is_unmerged = self._lineage.person(row.target, row.change) == row.target
+            if is_gone and is_unmerged and self.sieve.caught_in(values_in(row.delta, "old")):
+                found.append(row.target)
+        return found
 
     def rows(self, under_id: str | None = None) -> Iterator[Row]:
         """Newest first, and without those of anyone else who has had one of the ids."""
@@ -66,6 +69,9 @@ class Person:
             self.past_ids if under_id is None else {under_id}
         )
         return (row for row in rows if self._lineage.person(row.target, row.change) == self.target)
+
+    def rows_after(self, change: int) -> Iterator[Row]:
+        return takewhile(lambda row: row.change > change, self.rows())
 
     def texts(self) -> Iterator[object]:
         """Every item and other value, present or past. Some come more than once."""

@@ -1,7 +1,9 @@
 """Works out the store that undoing a change would give. It commits nothing."""
 
-from itertools import takewhile
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from ..disk.person import Person
 from ..disk.workspace import Workspace
 from ..memory.change import Row
 from ..memory.discretion import with_secrets_kept
@@ -9,6 +11,15 @@ from ..memory.entry import Entry, entry_of
 from ..memory.lineage import Lineage, Move
 from ..memory.reversal import handed_back, taken_back
 from ..memory.version import Entries
+
+
+class _Crossing(NamedTuple):
+    """An undo, made while two were one, of a change from before their merge."""
+
+    merge: Move
+    undo: Row
+    older: list[Row]  # of the change that its chain of undos leads back to
+    is_a_redo: bool  # it put that change back
 
 
 class Reverter:
@@ -28,9 +39,10 @@ class Reverter:
 
         # An older change that was undone while two were one is done again first. Once they are
         # apart, it is undone anew, on the one whom it was about.
-        crossings = [(merge, undo) for merge in merges for undo in self._undos_across(merge)]
-        for merge, undo in crossings:
-            self._go(merge.holder, *self._around(undo))
+        crossings = [crossing for merge in merges for crossing in self._crossings(merge)]
+        for crossing in crossings:
+            before, after = self._around(crossing.undo)
+            self._change(crossing.merge.holder, start=after, end=before)
 
         overtaken = []
         befores = {}
@@ -38,58 +50,55 @@ class Reverter:
             target = row.target if row.target in moved else self._lineage.person(row.target, change)
             before, after = self._around(row)
             befores[target] = before
-            kept = self._go(target, before, after, is_a_merge=target in moved)
+            kept = self._change(target, start=after, end=before, is_a_merge=target in moved)
             overtaken += [f"{target}.{name}" for name in kept]
 
-        for merge, undo in reversed(crossings):
-            self._undo_anew(undo, merge)
+        for crossing in reversed(crossings):
+            self._undo_anew(crossing)
         store = self._store
         for merge in merges:
             if merge.holder in befores:
                 store = handed_back(store, merge.mover, merge.holder, befores[merge.holder])
         return with_secrets_kept(self._workspace.store, store), overtaken
 
-    def _undos_across(self, merge: Move) -> list[Row]:
-        """Newest first: those since the merge that undid, or redid, an earlier change to the one
-        who went."""
-        rows = self._workspace.history.rows(merge.holder)
-        later = takewhile(lambda row: row.change > merge.change, rows)
-        undos = [row for row in later if row.undoes and not self._lineage.moves_in(row.change)]
-        return [
-            undo
-            for undo in undos
-            if any(self._whose(row, merge) == merge.mover for row in self._origin(undo, merge)[0])
-        ]
+    def _crossings(self, merge: Move) -> Iterator[_Crossing]:
+        """Newest first, and only those that reached a change to the one who went."""
+        holder = Person(self._workspace, self._lineage, merge.holder)
+        for row in holder.rows_after(merge.change):
+            if row.undoes and not self._lineage.moves_in(row.change):
+                crossing = self._traced(row, merge)
+                if any(self._whose(older, merge) == merge.mover for older in crossing.older):
+                    yield crossing
 
-    def _undo_anew(self, undo: Row, merge: Move) -> None:
-        rows, is_a_redo = self._origin(undo, merge)
-        for row in rows:
-            if (target := self._whose(row, merge)) in (merge.mover, merge.holder):
-                before, after = self._around(row)
-                to, start = (after, before) if is_a_redo else (before, after)
-                self._go(target, to or {}, start)  # even with nothing left, they are parted
-
-    def _origin(self, undo: Row, merge: Move) -> tuple[list[Row], bool]:
-        """The rows of the change before the merge that a chain of undos leads back to, if it does,
-        and whether this one put that change back."""
+    def _traced(self, undo: Row, merge: Move) -> _Crossing:
+        """It has no older rows if the chain ends after the merge."""
         rows = [undo]
-        is_a_redo = True
+        steps = 0
         while rows and rows[0].change > merge.change:
             undone = rows[0].undoes
             rows = list(self._workspace.history.rows(change=undone)) if undone else []
-            is_a_redo = not is_a_redo
-        return rows, is_a_redo
+            steps += 1
+        return _Crossing(merge, undo, rows, is_a_redo=steps % 2 == 0)
+
+    def _undo_anew(self, crossing: _Crossing) -> None:
+        merge = crossing.merge
+        for row in crossing.older:
+            target = self._whose(row, merge)
+            if target in (merge.mover, merge.holder):
+                before, after = self._around(row)
+                start, end = (before, after) if crossing.is_a_redo else (after, before)
+                self._change(target, start, end or {})  # even with nothing left, they are parted
 
     def _whose(self, row: Row, merge: Move) -> str:
         return self._lineage.person(row.target, row.change, before=merge.change)
 
-    def _go(
-        self, target: str, to: Entry | None, start: Entry | None, is_a_merge: bool = False
+    def _change(
+        self, target: str, start: Entry | None, end: Entry | None, is_a_merge: bool = False
     ) -> list[str]:
         """Changes the entry as from one version to the other, the present winning. Returns the
         fields in which it has won."""
         present = entry_of(self._store, target)
-        entry, kept = taken_back(present, to, start, is_a_merge)
+        entry, kept = taken_back(present, end, start, is_a_merge)
         if entry is None:
             self._store.pop(target, None)
         elif entry is not present:

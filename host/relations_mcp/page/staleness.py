@@ -2,9 +2,10 @@
 
 from collections.abc import Hashable, Iterable
 from datetime import date
-from itertools import groupby, takewhile
+from itertools import groupby
 from typing import Any
 
+from ..disk.person import Person
 from ..disk.workspace import Workspace
 from ..errors import RefusalError
 from ..memory.change import Row
@@ -37,11 +38,9 @@ def check_undo_drops_nothing_newer(workspace: Workspace, change: int) -> None:
     """An undo goes by values, and can't tell one that Claude has dropped and written again."""
     lineage = workspace.history.lineage()
     for row in list(workspace.history.rows(change=change)):
-        person = lineage.person(row.target, change)
-        held = _values((entry_of(workspace.store, person) or {}).items())
-        at_stake = _written_in([row]) & held
-        later_rows = takewhile(lambda later: later.change > change, workspace.history.rows(person))
-        new_writing = (later for later in later_rows if not later.undoes)
+        person = Person(workspace, lineage, lineage.person(row.target, change))
+        at_stake = _written_in([row]) & _values((person.entry or {}).items())
+        new_writing = (later for later in person.rows_after(change) if not later.undoes)
         for _, together in groupby(new_writing, lambda later: later.change):
             if at_stake & _written_in(list(together)):
                 raise RefusalError("written-again", "Some of that has been written again since.")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from ..memory.aliases import aliases_of
+from ..memory.aliases import holders_by_alias
 from ..memory.change import Row
 from ..memory.delta import EVENT_VALUES, Event
 from ..memory.entry import PRIVATE, STAMP, Entry, as_list, entry_of, texts_in, without_stamp
@@ -66,20 +66,11 @@ class Secrets:
         """`rows` need be only those that mention a private list, and `corrections` those that took
         an item out of a list, newest first."""
         self._store = store
-        self._holders = {alias: target for target in store for alias in aliases_of(store, target)}
+        self._holders = holders_by_alias(store)
         self._public_keys = ByNeed(self._public_keys_of)
-        self._keys = _keys(item for target in store for item in _private_items(store, target))
-        for event in (event for row in rows for event in row.events()):
-            if is_private(event.get("field", "")):
-                once_private = _keys(i for key in EVENT_VALUES for i in as_list(event.get(key)))
-                self._keys |= once_private - self._public_keys[event["target_id"]]
-        by_person: dict[str, list[Row]] = defaultdict(list)
-        for row in corrections if self._keys else ():
-            by_person[self._person(row.target)].append(row)
-        self._earlier_keys = {
-            person: _keys(earlier_wordings(self._keys - self._public_keys[person], its_rows))
-            for person, its_rows in by_person.items()
-        }
+        present = _keys(item for target in store for item in _private_items(store, target))
+        self._keys = present | self._former_keys(rows)
+        self._earlier_keys = self._earlier_keys_by_person(corrections) if self._keys else {}
 
     def hides(self, target: str, item: Any) -> bool:
         """One person's secret may be what everyone knows of another. But it is hidden wherever it
@@ -109,6 +100,26 @@ class Secrets:
                 withheld += len(items) - len(public)
                 shown[key] = public if isinstance(event[key], list) else None
         return shown | {"private_items": withheld} if withheld else event
+
+    def _former_keys(self, rows: Iterable[Row]) -> set[str]:
+        """Of what has been private, and has not been made known since."""
+        keys: set[str] = set()
+        events = (event for row in rows for event in row.events())
+        for event in events:
+            if is_private(event.get("field", "")):
+                items = [item for key in EVENT_VALUES for item in as_list(event.get(key))]
+                keys |= _keys(items) - self._public_keys[event["target_id"]]
+        return keys
+
+    def _earlier_keys_by_person(self, corrections: Iterable[Row]) -> dict[str, set[str]]:
+        rows_by_person: dict[str, list[Row]] = defaultdict(list)
+        for row in corrections:
+            rows_by_person[self._person(row.target)].append(row)
+        keys = {}
+        for person, rows in rows_by_person.items():
+            its_secrets = self._keys - self._public_keys[person]
+            keys[person] = _keys(earlier_wordings(its_secrets, rows))
+        return keys
 
     def _person(self, target: str) -> str:
         return self._holders.get(target, target)
