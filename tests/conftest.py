@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from relations_mcp.board import link
-from relations_mcp.disk import host_copy
+from relations_mcp.storage import host_copy
 from relations_sim import SimulatedBoard
 
 pytest.register_assert_rewrite("tests.support")

@@ -20,25 +20,13 @@ LAYERS = [
     "relations_mcp.server",
     "relations_mcp.install",
     "relations_check",
-    "relations_mcp.replies",
-    "relations_mcp.relations",
-    "relations_mcp.calls",
-    "relations_mcp.session",
-    "relations_mcp.sync",
+    "relations_mcp.service",
     "relations_mcp.board",
-    "relations_mcp.operations",
-    "relations_mcp.disk",
-    "relations_mcp.housemates",
+    "relations_mcp.storage",
     "relations_mcp.settings",
-    "relations_mcp.character",
-    "relations_mcp.pairing",
-    "relations_mcp.owner",
     "relations_mcp.recall",
-    "relations_mcp.formats",
-    "relations_mcp.memory",
-    "relations_mcp.queueing",
-    "relations_mcp.errors",
-    "relations_mcp.notices",
+    "relations_mcp.intake",
+    "relations_mcp.model",
     "relations_sim",
     "relations_timing",
     "relations_screen",
@@ -46,7 +34,7 @@ LAYERS = [
 ]
 IMPURE = re.compile(
     r"(os|io|pathlib(?!\.PurePath)|shutil|tempfile|sqlite3|serial|socket|subprocess|threading|filelock|logging"
-    r"|relations_sim|functools\.(lru_)?cache)\b"
+    r"|relations_sim)\b"
 )
 POSIX_ONLY = {"fcntl", "termios", "tty", "pty", "pwd", "grp", "resource"}
 
@@ -74,32 +62,27 @@ def test_imports_point_one_way():
     assert len(edges) > 100 and [(a, b) for a, b in edges if layer(a) > layer(b)] == []
 
 
-def test_board_and_disk_know_nothing_of_each_other():
-    sides = {layer("relations_mcp.board"), layer("relations_mcp.disk")}
-    assert [(a, b) for a, b in imports() if {layer(a), layer(b)} == sides] == []
-
-
-@pytest.mark.parametrize(
-    "part", ["memory", "formats", "recall", "board.diff", "sync.reconcile", "sync.pull"]
-)
+@pytest.mark.parametrize("part", ["model", "intake", "recall", "board.diff", "board.reconcile"])
 def test_the_parts_that_decide_do_no_io_and_keep_no_cache(part):
     used = {b for a, b in imports() if f"{a}.".startswith(f"relations_mcp.{part}.")}
     assert used and [name for name in used if IMPURE.match(name)] == []
     stem = ROOT.joinpath("host", "relations_mcp", *part.split("."))
     for path in stem.glob("*.py") if stem.is_dir() else [stem.with_suffix(".py")]:
-        assert not re.search(r"\b(open|print|input|sleep)\(|\bglobal ", path.read_text("utf-8"))
+        assert not re.search(
+            r"\b(open|print|input|sleep)\(|\bglobal |@(lru_)?cache\b", path.read_text("utf-8")
+        )
 
 
 def test_only_the_driver_changes_what_is_known_of_the_board():
     transition = re.compile(r"\.(about_to_s\w+|acknowledged|found_at|pulled)\(")
     paths = (ROOT / "host").rglob("*.py")
     users = {path.name for path in paths if transition.search(path.read_text("utf-8"))}
-    assert users == {"driver.py", "board_state.py"}
+    assert users == {"sync.py", "board_state.py"}
 
 
 def test_what_windows_lacks_is_imported_only_for_a_pty_and_on_macos():
     users = {a for a, b in imports() if b.split(".")[0] in POSIX_ONLY}
-    assert users == {"relations_sim.ports", "relations_mcp.disk.files"}
+    assert users == {"relations_sim.ports", "relations_mcp.storage.files"}
 
 
 def test_the_server_loads_nothing_of_the_terminal_the_installer_or_the_page():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from relations_mcp.board.link import countdown, frame_log, payloads
 from relations_mcp.board.port import Port
-from relations_mcp.memory.limits import MAX_STORE
+from relations_mcp.model.limits import MAX_STORE
 from relations_store import framing
 from relations_store.framing import END, ERROR, MORE, WAIT
 

@@ -13,7 +13,7 @@ from relations_mcp.board.client import About, Board
 from relations_mcp.board.link import SLOW_FLASH_FACTOR, Link
 from relations_mcp.board.port import Port
 from relations_mcp.board.trouble import BoardError, RefusedError
-from relations_mcp.memory.text import clip
+from relations_mcp.model.text import clip
 
 from . import harmless, in_place, scratch
 from .probe import CheckError, Probe, SilenceError, require

@@ -8,7 +8,7 @@ from typing import Any
 
 import relations_timing as timing
 from relations_mcp.board.link import countdown
-from relations_mcp.memory.version import dump, revision_of
+from relations_mcp.model.version import dump, revision_of
 from relations_store.framing import PROTOCOL
 
 from .probe import Answer, CheckError, Probe, require

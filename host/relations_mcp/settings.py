@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from .errors import RelationsError
-from .memory.limits import check_id
-from .memory.text import clip, sendable
-from .owner import USUAL_ID, Owner
+from .model.errors import RelationsError
+from .model.limits import check_id
+from .model.owner import USUAL_ID, Owner
+from .model.text import clip, sendable
 
 MIN_READ_BUDGET = 1_000
 MAX_READ_BUDGET = 20_000

@@ -4,10 +4,10 @@ import subprocess
 import sys
 from time import perf_counter
 
-from relations_mcp.disk.ledger import Ledger
-from relations_mcp.disk.state import State
-from relations_mcp.memory.delta import deltas_between
-from relations_mcp.memory.version import Version
+from relations_mcp.model.delta import deltas_between
+from relations_mcp.model.version import Version
+from relations_mcp.storage.ledger import Ledger
+from relations_mcp.storage.state import State
 from tests.support.home import Home
 from tests.support.stores import item, sample_store
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from statistics import median
 from unittest.mock import patch
 
-from relations_mcp.disk.history import MAX_CHANGES
-from relations_mcp.disk.ledger import Ledger
-from relations_mcp.memory.delta import Delta
+from relations_mcp.model.delta import Delta
 from relations_mcp.page.address import Address
+from relations_mcp.storage.history import MAX_CHANGES
+from relations_mcp.storage.ledger import Ledger
 from tests.support.home import Home
 from tests.support.page import Visitor
 from tests.support.stores import LISTS, sample_store

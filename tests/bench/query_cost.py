@@ -11,10 +11,10 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from relations_mcp.disk.glance import glance
-from relations_mcp.disk.history import MAX_CHANGES
-from relations_mcp.disk.ledger import Ledger
-from relations_mcp.memory.delta import deltas_between
+from relations_mcp.model.delta import deltas_between
+from relations_mcp.storage.history import MAX_CHANGES
+from relations_mcp.storage.ledger import Ledger
+from relations_mcp.storage.snapshot import glance
 from tests.support.home import Home, text_of
 from tests.support.stores import LISTS, sample_store
 
@@ -66,7 +66,7 @@ def dating_everything(home):
         start = perf_counter()
         with glance(home.files) as seen:
             days = [
-                seen.dates.day(target, name, item)
+                seen.facts.of(target, name, item)
                 for target, entry in seen.store.items()
                 for name in LISTS
                 for item in entry[name]

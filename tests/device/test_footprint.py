@@ -6,7 +6,7 @@ from zlib import crc32
 import pytest
 
 from relations_mcp.board.link import Link
-from relations_mcp.memory.version import Version
+from relations_mcp.model.version import Version
 from tests.device.frames import prefix, revision, talk
 from tests.support.micropython import (
     ENVIRONMENT,

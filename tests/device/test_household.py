@@ -5,9 +5,9 @@ import json
 import pytest
 
 from relations_mcp.board.port import InProcessPort
-from relations_mcp.memory.aliases import resolve
-from relations_mcp.memory.entry import entry_of
-from relations_mcp.memory.update import Update
+from relations_mcp.model.aliases import resolve
+from relations_mcp.model.entry import entry_of
+from relations_mcp.model.update import Update
 from relations_sim import SimulatedBoard
 from relations_store import Store, characters
 from relations_store.server import Server

@@ -11,7 +11,7 @@ from relations_mcp.board.diff.patch import patch_between
 from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
 from relations_mcp.board.trouble import RefusedError
-from relations_mcp.memory.version import Version
+from relations_mcp.model.version import Version
 from relations_sim import SimulatedBoard
 from tests.device.frames import FLASH, STORE, answer_to, frame
 from tests.support.micropython import FlashBoard, blank_image

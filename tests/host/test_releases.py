@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pytest
 
 from relations_mcp.board.policy import BoardPolicy
-from relations_mcp.memory.update import Update
-from relations_mcp.relations import Relations
+from relations_mcp.model.update import Update
+from relations_mcp.service.relations import Relations
 from tests.support import released
 from tests.support.stores import sample_store
 

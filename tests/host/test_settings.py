@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from relations_mcp.errors import RelationsError
+from relations_mcp.model.errors import RelationsError
 from relations_mcp.settings import Settings, shell_line
 from tests.support.home import Home
 

@@ -3,7 +3,7 @@
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
-from relations_mcp.disk import files, host_copy, ledger
+from relations_mcp.storage import files, host_copy, ledger
 
 SAVE = ["writing the temp file", "committing the change", "renaming"]
 SEND = ["noting what is sent", "noting the acknowledgement"]

@@ -12,11 +12,11 @@ from mcp import Client, StdioServerParameters
 from relations_mcp.board.policy import BoardPolicy
 from relations_mcp.board.port import open_port
 from relations_mcp.cli.main import relations as cli
-from relations_mcp.disk.files import Files
-from relations_mcp.memory.update import Update
-from relations_mcp.relations import Relations
+from relations_mcp.model.update import Update
 from relations_mcp.server.main import build
+from relations_mcp.service.relations import Relations
 from relations_mcp.settings import Settings
+from relations_mcp.storage.files import Files
 
 from .wire import Traffic
 

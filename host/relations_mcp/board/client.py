@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import relations_timing as timing
 from relations_store.framing import PROTOCOL
 
-from ..memory.version import Version, quote, revision_of
+from ..model.version import Version, quote, revision_of
 from .link import Link, Progress
 from .trouble import BoardError, RefusedError
 

@@ -2,8 +2,8 @@
 
 import relations_timing as timing
 
-from ..memory.limits import MAX_STORE, TOO_LARGE
-from ..memory.version import revision_of
+from ..model.limits import MAX_STORE, TOO_LARGE
+from ..model.version import revision_of
 from .fetch import Fetch
 from .link import Progress
 from .trouble import BoardError, RefusedError, UnfinishedError, keeps_changing

@@ -9,7 +9,7 @@ from time import monotonic
 from relations_store import framing
 from relations_store.framing import END, ERROR, MORE, WAIT
 
-from ..memory.limits import MAX_STORE
+from ..model.limits import MAX_STORE
 from .port import Port
 from .trouble import BoardError, RefusedError, out_of_time
 

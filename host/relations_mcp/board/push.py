@@ -7,7 +7,7 @@ from functools import partial
 import relations_timing as timing
 from relations_store.framing import ROOM
 
-from ..memory.version import EMPTY, Version, same
+from ..model.version import EMPTY, Version, same
 from .diff.patch import patch_between
 from .splice import Splice
 from .trouble import RefusedError

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 import relations_timing as timing
 from relations_store.framing import END, MORE, ROOM, WINDOW, escape, fit
 
-from ..memory.version import Version, quote
+from ..model.version import Version, quote
 from .client import Board, Info
 from .diff.splice import Piece, pieces_between
 from .link import Progress

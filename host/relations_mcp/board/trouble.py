@@ -1,6 +1,6 @@
 from typing import Literal
 
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 
 Kind = Literal[
     "no-port",

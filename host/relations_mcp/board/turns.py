@@ -11,7 +11,7 @@ from time import monotonic
 
 from filelock import FileLock
 
-from ..queueing import Queue
+from ..storage.queueing import Queue
 from .allowance import Allowance
 from .port import SIM, Port
 from .trouble import BoardError

@@ -5,7 +5,7 @@ import re
 import sys
 from typing import NamedTuple
 
-from ..pairing import Pairing
+from ..model.pairing import Pairing
 from .trouble import BoardError
 
 _ESPRESSIF = "303a:"

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import relations_timing as timing
 
-from ..memory.version import Version
+from ..model.version import Version
 from .allowance import SHARE_SECONDS, Allowance
 from .client import Board, Info
 from .link import Link, Progress, countdown
+from .places import Asker, Housemate, claim_blank_board, find_place
 from .policy import BoardPolicy
 from .port import Port
 from .trouble import BoardError, flash_warning, out_of_time, stranger, stranger_error
 from .turns import turn_at
-from .whose import Asker, Housemate, claim_blank_board, find_place
 
 _SHARE_SLACK_SECONDS = 0.6  # a transfer stops a little early, to close its part
 _LONG_SECONDS = 1.0  # a command that takes its time lets others in for more than this

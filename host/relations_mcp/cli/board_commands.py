@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from ..errors import RelationsError
-from ..relations import Relations
+from ..model.errors import RelationsError
+from ..service.relations import Relations
+from ..service.status import Status
 from ..setup.findings import examine_claude
 from ..setup.places import Places
-from ..sync.status import Status
 from . import options
 from .options import household_option, json_option, shared_options
 from .status_view import status_table

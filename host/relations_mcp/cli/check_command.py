@@ -14,8 +14,8 @@ from ..board.policy import ONLY_LOOKING
 from ..board.port import open_port
 from ..board.trouble import BoardError
 from ..board.turns import turn_at
-from ..errors import RelationsError
-from ..relations import Relations
+from ..model.errors import RelationsError
+from ..service.relations import Relations
 from ..settings import Settings, characters_dir, characters_in, port_in
 from . import options
 from .options import shared_options, yes_option

@@ -11,7 +11,7 @@ import click
 
 from relations_sim.ports import running
 
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 from .page_command import serve_page, terminal_language
 from .terminal import say
 

@@ -2,11 +2,11 @@
 
 import click
 
-from ..disk.glance import glance
-from ..errors import RelationsError
-from ..memory.delta import Event
-from ..operations.history import secrets
-from ..relations import Relations
+from ..model.delta import Event
+from ..model.errors import RelationsError
+from ..service.history import secrets
+from ..service.relations import Relations
+from ..storage.snapshot import glance
 
 private_option = click.option("--private", is_flag=True, help="Also what was told in confidence.")
 

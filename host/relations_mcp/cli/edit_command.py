@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from ..disk.files import read_bounded, read_if_there
-from ..errors import RelationsError
-from ..formats.parse import parse
-from ..memory.delta import Event
-from ..memory.version import Entries
-from ..operations.edit import write_draft
+from ..intake.parse import parse
+from ..model.delta import Event
+from ..model.errors import RelationsError
+from ..model.version import Entries
 from ..recall.hints import on_unknown_id
-from ..relations import Relations
+from ..service.edit import write_draft
+from ..service.relations import Relations
+from ..storage.files import read_bounded, read_if_there
 from . import options, views
 from .discretion import private_option, without_secrets
 from .options import json_option, shared_options

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 from . import options, views
 from .discretion import private_option, without_secrets
 from .new_character import is_unknown

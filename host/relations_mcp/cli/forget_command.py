@@ -2,11 +2,11 @@
 
 import click
 
-from ..errors import RelationsError
-from ..memory.text import listing
-from ..operations.forget import checked_items
-from ..replies import changes
-from ..session import Outcome
+from ..model.errors import RelationsError
+from ..model.text import listing
+from ..service.forget import checked_items
+from ..service.replies import changes
+from ..service.session import Outcome
 from . import options
 from .options import json_option, shared_options, yes_option
 from .terminal import agrees, report_presence

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from .. import __version__
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 from .board_commands import status, sync
 from .check_command import check_board
 from .demo import demo

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import click
 
-from ..errors import RelationsError
-from ..housemates import nearest_character
-from ..memory.text import listing
+from ..model.errors import RelationsError
+from ..model.text import listing
+from ..service.housemates import nearest_character
 from ..settings import Settings, characters_in
 from .terminal import agrees, warn
 

@@ -11,14 +11,14 @@ from typing import Any, TypeVar
 import click
 
 from ..board.link import frame_log
+from ..board.places import who_is_on
 from ..board.policy import ONLY_LOOKING, BoardPolicy
 from ..board.port import SIM, SerialPort
 from ..board.trouble import BoardError
 from ..board.turns import InTurn
-from ..board.whose import who_is_on
-from ..errors import RelationsError
-from ..housemates import settings_for
-from ..relations import Relations
+from ..model.errors import RelationsError
+from ..service.housemates import settings_for
+from ..service.relations import Relations
 from ..settings import Settings, characters_in, port_in
 from ..setup.places import Places
 from ..setup.served import claude_codes_characters, with_claudes_owner

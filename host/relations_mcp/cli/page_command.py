@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..disk.files import Files
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 from ..settings import Settings, characters_in
+from ..storage.files import Files
 from . import options
 from .new_character import no_such_character
 from .options import shared_options

@@ -7,10 +7,10 @@ from textwrap import indent
 
 import click
 
-from ..character import character_in
-from ..errors import RelationsError
-from ..housemates import settings_for
+from ..model.errors import RelationsError
 from ..server.instructions import INSTRUCTIONS, brief_in
+from ..service.character import character_in
+from ..service.housemates import settings_for
 from ..settings import Settings, characters_in
 from ..setup.entry import NAME, ServerEntry, variables_of
 from ..setup.places import Places

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from ..notices import Notice
-from ..operations.read import Found
+from ..model.notices import Notice
 from ..recall.reading import as_closest, closest_read, whole_read
-from ..relations import Relations
-from ..replies import reads
-from ..session import Outcome
+from ..service.read import Found
+from ..service.relations import Relations
+from ..service.replies import reads
+from ..service.session import Outcome
 from ..settings import MAX_READ_BUDGET, MIN_READ_BUDGET
 from . import options, views
 from .discretion import private_option

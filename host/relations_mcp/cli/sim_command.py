@@ -14,7 +14,7 @@ from relations_sim.m5 import MODELS
 from relations_sim.ports import HAS_PTY, PtySimulator, TcpSimulator
 from relations_sim.screen import DEFAULT_MODEL, PictureFile, SimulatedScreen
 
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 from .terminal import say
 
 

@@ -3,7 +3,7 @@
 from rich.table import Table
 from rich.text import Text
 
-from ..sync.status import Status
+from ..service.status import Status
 from .terminal import legible
 
 

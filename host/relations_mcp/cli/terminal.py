@@ -13,9 +13,9 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from ..board import link
-from ..memory.unseen import escaped, visible
-from ..notices import Notice
-from ..session import Outcome
+from ..model.notices import Notice
+from ..model.unseen import escaped, visible
+from ..service.session import Outcome
 
 # Control characters, and those that reorder or break a line.
 _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")

@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from ..memory.limits import check_id
-from ..memory.update import Update
-from ..recall.privacy import private_counts, without_private
-from ..replies import updates
-from ..session import Outcome
+from ..model.audience import private_counts, without_private
+from ..model.limits import check_id
+from ..model.update import Update
+from ..service.replies import updates
+from ..service.session import Outcome
 from . import options, views
 from .options import json_option, shared_options
 from .terminal import draw, report_presence, say_json, warn

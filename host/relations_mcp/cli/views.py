@@ -10,10 +10,10 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ..memory.delta import Event
-from ..memory.entry import PRIVATE, STAMP, Household, as_list, entry_of
-from ..memory.text import clip, counted
-from ..memory.version import Entries
+from ..model.delta import Event
+from ..model.entry import PRIVATE, STAMP, Stores, as_list, entry_of
+from ..model.text import clip, counted
+from ..model.version import Entries
 from .terminal import legible
 
 ITEMS_IN_OVERVIEW = 5
@@ -50,7 +50,7 @@ def targets(
         yield from (head, fields, "") if fields.row_count else (head, "")
 
 
-def who_feels_what(stores: Household) -> Table:
+def who_feels_what(stores: Stores) -> Table:
     """A row for each target and a column for each character: homes have few characters."""
     table = _table("about", *stores)
     subjects = (name if t == "self" else t for name, store in stores.items() for t in store)

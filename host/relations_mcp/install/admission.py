@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..board.client import Board
+from ..board.places import characters_on, refuse_anothers
 from ..board.policy import ShowProgress
-from ..board.whose import characters_on, refuse_anothers
-from ..disk.files import Files, sync_folder
-from ..errors import RelationsError
-from ..memory.version import EMPTY, revision_of
+from ..model.errors import RelationsError
+from ..model.version import EMPTY, revision_of
 from ..settings import Settings
+from ..storage.files import Files, sync_folder
 
 # What becomes of other characters who are on the board.
 Others = Literal["leave alone", "share", "reclaim"]

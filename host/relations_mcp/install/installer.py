@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from ..board import usb
 from ..board.client import About, Board
 from ..board.link import Link
+from ..board.places import characters_on, refuse_anothers
 from ..board.policy import BoardPolicy, ShowProgress
 from ..board.trouble import BoardError
 from ..board.turns import turn_at
-from ..board.whose import characters_on, refuse_anothers
-from ..character import character_in
-from ..errors import RelationsError
-from ..notices import Command, Notice
-from ..pairing import Pairing
-from ..relations import Relations
+from ..model.errors import RelationsError
+from ..model.notices import Command, Notice
+from ..model.pairing import Pairing
+from ..service.character import character_in
+from ..service.relations import Relations
 from ..settings import Settings, characters_in, shell_line
 from .admission import Admission, Others
 from .firmware import SCREEN, STORE, Firmware, package_files, serving_lines

@@ -12,7 +12,7 @@ from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
 
 from ..board.port import close_serial, open_serial
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 
 _READ_SECONDS = 2
 _ENTER_SECONDS = 10  # a board that resets on open misses Ctrl-C, and a program may swallow it

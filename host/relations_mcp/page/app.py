@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 from . import views
 from .access import Access
 from .address import Address, NotFoundError

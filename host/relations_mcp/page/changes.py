@@ -8,20 +8,20 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ..board.policy import BoardPolicy
-from ..disk.remembered import last_state
-from ..disk.workspace import Workspace
-from ..errors import RefusalError
-from ..memory.entry import entry_of, without_stamp
-from ..memory.version import Entries
-from ..operations.forget import checked_items, forget_items
-from ..operations.remains import pasts_with
-from ..operations.undo import undo
-from ..operations.update import update
-from ..recall.privacy import is_private
-from ..relations import Relations
-from ..session import Outcome, T
+from ..model.audience import is_private
+from ..model.entry import entry_of, without_stamp
+from ..model.errors import RefusalError
+from ..model.version import Entries
+from ..service.forget import checked_items, forget_items
+from ..service.relations import Relations
+from ..service.remains import pasts_with
+from ..service.session import Outcome, T
+from ..service.undo import undo
+from ..service.update import update
+from ..service.workspace import Workspace
 from ..setup.places import Places
 from ..setup.served import with_claudes_owner
+from ..storage.remembered import last_state
 from . import intents
 from .address import Address, NotFoundError
 from .erasing import digest_of, fact_at, person_of, reached_by

@@ -12,8 +12,8 @@ from unittest.mock import patch
 
 from ..board.policy import BoardPolicy
 from ..board.port import SIM
-from ..memory.update import Update
-from ..relations import Relations
+from ..model.update import Update
+from ..service.relations import Relations
 from ..settings import Settings
 
 Diary = dict[str, Any]  # as in demo_en.toml

@@ -1,7 +1,7 @@
 """What erasing a fact will reach, as the question shows it. The answer holds for just that."""
 
-from ..memory.entry import Entry
-from ..memory.sieve import Sieve, fingerprints_of
+from ..model.entry import Entry
+from ..model.fingerprints import Sieve, fingerprints_of
 from .address import Address, NotFoundError
 from .facts import Fact, facts_in, key_of
 from .snapshot import Home

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from ..memory.entry import FACT_LISTS, STAMP, Entry, as_list, texts_in
-from ..memory.fold import fold
-from ..memory.until import fact_in
+from ..model.entry import FACT_LISTS, STAMP, Entry, as_list, texts_in
+from ..model.fold import fold
+from ..model.marks import fact_in
 from .address import Address
 
 TEXTS = ("feeling", "notes")  # the fields that a write replaces whole

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
-from ..errors import RefusalError, RelationsError
-from ..formats.parse import UnreadableError
+from ..intake.parse import UnreadableError
+from ..model.errors import RefusalError, RelationsError
 from .address import Address
 
 

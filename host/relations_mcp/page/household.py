@@ -1,6 +1,6 @@
 """The names under which the page shows the household, which may be typed in place of an id."""
 
-from ..owner import USUAL_ID
+from ..model.owner import USUAL_ID
 from .language import NAMES, language
 from .people import Person
 from .snapshot import Home

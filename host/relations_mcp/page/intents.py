@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..disk.workspace import Workspace
-from ..errors import RefusalError
-from ..memory.entry import FACT_LISTS, PRIVATE, Entry, entry_of
-from ..memory.text import item_key
-from ..memory.update import Update
+from ..model.entry import FACT_LISTS, PRIVATE, Entry, entry_of
+from ..model.errors import RefusalError
+from ..model.text import item_key
+from ..model.update import Update
+from ..service.workspace import Workspace
 from .facts import TEXTS, Fact, dropped_by_merge, facts_in, key_of, lists_holding
 from .forms import Form
 from .staleness import stale

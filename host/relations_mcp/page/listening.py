@@ -9,7 +9,7 @@ import ifaddr
 import uvicorn
 from starlette.types import ASGIApp
 
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 from .access import Access
 
 LOOPBACK = "127.0.0.1:0"  # on any free port

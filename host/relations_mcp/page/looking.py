@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
 
-from ..character import character_in
-from ..disk.files import Files
-from ..disk.glance import Glance, glance
-from ..errors import RelationsError
-from ..housemates import settings_for
-from ..memory.unseen import visible
-from ..recall.dates import Dates
-from ..recall.privacy import private_counts, without_private
+from ..model.audience import private_counts, without_private
+from ..model.errors import RelationsError
+from ..model.fact import Facts
+from ..model.unseen import visible
 from ..server.instructions import brief_in, instructions_for
+from ..service.character import character_in
+from ..service.housemates import settings_for
+from ..service.standing import Standing, standing_in
 from ..settings import Settings, characters_dir, characters_in
 from ..setup.places import Places
 from ..setup.served import served_to, with_claudes_owner
-from ..sync.standing import Standing, standing_in
+from ..storage.files import Files
+from ..storage.snapshot import Glance, glance
 from .colours import DEFAULTS
 from .past import Past
 from .snapshot import Home, Memory
@@ -52,7 +52,7 @@ class Scope:
                 if name in briefs_of:
                     briefs[name] = self._brief(settings)
             # The eldest first. A phone shows one at a time, so an empty one goes last.
-            memories.sort(key=lambda memory: (not memory.store, memory.dates.first_day))
+            memories.sort(key=lambda memory: (not memory.store, memory.facts.first_day))
             by_id = {memory.id: memory for memory in memories}
             yield Home(by_id, briefs, self.shows_private, str(characters_dir(self.environ)))
 
@@ -71,7 +71,7 @@ class Scope:
             broken_file = files.copy if seen.history else files.ledger
             is_broken = bool(seen.notices) and not seen.is_busy
         except RelationsError:
-            seen = Glance({}, Dates({}))
+            seen = Glance({}, Facts())
             broken_file = files.copy
             is_broken = True
         return Memory(
@@ -81,7 +81,7 @@ class Scope:
             owner=settings.given_owner.or_else(seen.state.owner),
             store=seen.store if self.shows_private else without_private(seen.store),
             withheld={} if self.shows_private else private_counts(seen.store),
-            dates=seen.dates,
+            facts=seen.facts,
             past=Past(character.id, seen.history, seen.store, shows_private=self.shows_private),
             board=_standing(seen),
             broken_file=str(broken_file) if is_broken else None,

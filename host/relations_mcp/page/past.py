@@ -5,14 +5,14 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
 
-from ..disk.history import ALL, History
-from ..disk.trouble import DISK_ERRORS
-from ..memory.change import Row
-from ..memory.rewording import earlier_wordings
-from ..memory.until import fact_key
-from ..memory.version import Entries
-from ..operations.history import secrets
-from ..recall.privacy import Secrets
+from ..model.audience import Secrets
+from ..model.change import Row
+from ..model.marks import fact_key
+from ..model.rewording import earlier_wordings
+from ..model.version import Entries
+from ..service.history import secrets
+from ..storage.history import ALL, History
+from ..storage.trouble import DISK_ERRORS
 from .address import NotFoundError
 from .facts import closeness_in
 from .pictures import Reading

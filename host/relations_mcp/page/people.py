@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..memory.aliases import aliases_of
+from ..model.aliases import aliases_of
 
 if TYPE_CHECKING:
     from .snapshot import Memory

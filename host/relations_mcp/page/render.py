@@ -12,8 +12,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from ..memory.text import clip, sendable
-from ..memory.unseen import pieces, visible, with_unseen_as
+from ..model.text import clip, sendable
+from ..model.unseen import pieces, visible, with_unseen_as
 from . import pictures, views
 from .address import Address
 from .colours import shades_of

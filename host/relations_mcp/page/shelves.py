@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from ..memory.entry import FACT_LISTS, PRIVATE
+from ..model.entry import FACT_LISTS, PRIVATE
 from .facts import TEXTS, Fact
 from .snapshot import Stance
 

@@ -10,14 +10,14 @@ from datetime import date, datetime
 from functools import cached_property
 from itertools import islice
 
-from ..disk.history import ALL
-from ..memory.aliases import aliases_of, meanings
-from ..memory.entry import Entry, entry_of, now
-from ..memory.text import search_key
-from ..memory.version import Entries
-from ..owner import Owner
-from ..recall.dates import Dates
-from ..sync.standing import Standing
+from ..model.aliases import aliases_of, meanings
+from ..model.entry import Entry, entry_of, now
+from ..model.fact import Facts
+from ..model.owner import Owner
+from ..model.text import search_key
+from ..model.version import Entries
+from ..service.standing import Standing
+from ..storage.history import ALL
 from .address import Address, NotFoundError
 from .facts import Fact, closeness_in, facts_in, text_of
 from .past import Change, Past
@@ -34,7 +34,7 @@ class Memory:
     colour: str
     owner: Owner
     store: Entries
-    dates: Dates
+    facts: Facts
     past: Past
     withheld: Mapping[str, int]  # how many private items each target has that are not here
     board: Standing | None
@@ -142,7 +142,9 @@ class Home:
 
     def learned_on(self, fact: Fact) -> date | None:
         """None if it is older than history."""
-        return self.memories[fact.character].dates.day(fact.target, fact.field, fact.value)
+        return (
+            self.memories[fact.character].facts.of(fact.target, fact.field, fact.value).learned_on
+        )
 
     def changes(self, most: int, before: Mapping[str, int] = {}) -> list[Change]:
         """Everyone's, the newest first. `before` names a change for some of the characters."""

@@ -5,14 +5,14 @@ from datetime import date
 from itertools import groupby
 from typing import Any
 
-from ..disk.person import Person
-from ..disk.workspace import Workspace
-from ..errors import RefusalError
-from ..memory.change import Row
-from ..memory.delta import identity, values_in
-from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, now, texts_in
-from ..memory.until import fact_in, fact_key
-from ..memory.update import Update
+from ..model.change import Row
+from ..model.delta import identity, values_in
+from ..model.entry import FACT_LISTS, STAMP, as_list, entry_of, now, texts_in
+from ..model.errors import RefusalError
+from ..model.marks import fact_in, fact_key
+from ..model.update import Update
+from ..service.person import Person
+from ..service.workspace import Workspace
 
 
 def stale() -> RefusalError:

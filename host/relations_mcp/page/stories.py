@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, Literal
 
-from ..memory.change import Source
-from ..memory.delta import Event, identity
-from ..memory.entry import FACT_LISTS, as_list
+from ..model.change import Source
+from ..model.delta import Event, identity
+from ..model.entry import FACT_LISTS, as_list
 from .address import Address
 from .facts import Fact, closeness_in
 

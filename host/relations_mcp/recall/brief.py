@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..memory.text import counted
-from ..notices import Notice
+from ..model.notices import Notice
+from ..model.text import counted
 from .brief_lines import MARKS, Line, Lines, Names, block, spelt, weekday, without_tags
 from .left_out import CHANGED, WAKING_BUDGET, advice, cut_notice, left_out
 from .memories import Holder, Memories, Value

@@ -11,13 +11,13 @@ from datetime import date, timedelta
 from json.encoder import encode_basestring as quote
 from typing import Any, NamedTuple
 
-from ..memory.aliases import meanings
-from ..memory.entry import FACT_LISTS, STAMP, as_list
-from ..memory.text import clip, sendable
-from ..memory.unseen import visible
+from ..model.aliases import meanings
+from ..model.audience import is_private
+from ..model.entry import FACT_LISTS, STAMP, as_list
+from ..model.text import clip, sendable
+from ..model.unseen import visible
 from .memories import Holder, Memories, Position, Value, as_text
 from .plans import is_near, is_over
-from .privacy import is_private
 
 # One character each, so that a brief holds no less than JSON does, dates and all.
 MARKS = {"pinned": "★", "important": "-", "likes": "♥", "dislikes": "✗"}

@@ -1,6 +1,6 @@
 """Finds, for an item that a cut read is about to show, the newer one that may outdate it."""
 
-from ..memory.entry import FACT_LISTS
+from ..model.entry import FACT_LISTS
 from .memories import Holder, Memories, Value
 from .plans import is_over
 

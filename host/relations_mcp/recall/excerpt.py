@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from ..memory.entry import Entry
-from ..memory.text import fitting
+from ..model.entry import Entry
+from ..model.text import fitting
 from .memories import as_text, compact
 from .order import HEADLINE
 

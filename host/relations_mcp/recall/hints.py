@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..memory.aliases import every_id
-from ..memory.spellings import KnownTargets
-from ..memory.text import clip, id_key, listing
-from ..memory.version import Entries
+from ..model.aliases import every_id
+from ..model.spellings import KnownTargets
+from ..model.text import clip, id_key, listing
+from ..model.version import Entries
 from .search import matching, targets_named_in
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from json.encoder import encode_basestring as quote
 from typing import Any
 
-from ..memory.entry import Household
-from ..memory.text import fitting
+from ..model.entry import Stores
+from ..model.text import fitting
 from .memories import Memories, Path, Value, as_text, compact
 from .order import HEADLINE
 from .paging import Pages
@@ -26,11 +26,11 @@ class JsonPage:
     def pages(self) -> Pages:
         return Pages(self._memories, self._budget, _size, lambda: _Cost(self))
 
-    def stores(self, values: list[Value]) -> Household:
+    def stores(self, values: list[Value]) -> Stores:
         chosen: dict[Path, dict[Any, Any]] = {}  # contents by path, then by place
         for path, place, content in values:
             chosen.setdefault(path, {})[place] = content
-        stores: Household = {}
+        stores: Stores = {}
         for holder in dict.fromkeys(path[:2] for path in chosen):
             character = holder[0]
             name = character if character == self._memories.character else self.key(character)

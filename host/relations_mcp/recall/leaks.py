@@ -1,8 +1,8 @@
 """What an update says when a secret may be read in some other place. Nothing is moved for it."""
 
-from ..memory.entry import PRIVATE, Entry, texts_in
-from ..memory.text import search_key
-from ..memory.until import unmarked
+from ..model.entry import PRIVATE, Entry, texts_in
+from ..model.marks import unmarked
+from ..model.text import search_key
 from .pointers import Listed
 
 

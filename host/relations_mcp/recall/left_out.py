@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from ..memory.entry import as_list
-from ..memory.text import clip, counted
+from ..model.entry import as_list
+from ..model.text import clip, counted
 from .memories import Holder, Memories, as_text
 from .paging import FRAME, Page, Pages
 from .plans import days_left, is_over

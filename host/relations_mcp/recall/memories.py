@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import compress
 from typing import Any
 
-from ..memory.entry import FACT_LISTS, STAMP, Entry, Household, entry_of, now
+from ..model.entry import FACT_LISTS, STAMP, Entry, Stores, entry_of, now
+from ..model.fact import Facts
 from .by_need import ByNeed
-from .dates import Dates, Times
 from .plans import days_left_by_place
 from .workings import Workings
 
@@ -29,10 +29,10 @@ class Memories:
 
     def __init__(
         self,
-        stores: Household,
+        stores: Stores,
         character: str,
         owner_id: str,
-        find_dates: Callable[[str], Dates] = lambda character: Dates({}),
+        find_facts: Callable[[str], Facts] = lambda character: Facts(),
         is_narrowed: bool = False,
         workings: Workings | None = None,
     ) -> None:
@@ -44,7 +44,7 @@ class Memories:
         self.workings = workings or Workings()
         self.time = datetime.fromtimestamp(now())
         self.today = self.time.date()
-        self.dates = ByNeed(find_dates)  # by character
+        self.facts = ByNeed(find_facts)  # by character
         self.times = ByNeed(self._times)  # by path: those of its value, or of each of its items
         self.plans = ByNeed(self._plans)  # by holder: the days that each plan has left
         self.day_bound = ByNeed(self._day_bound)  # by holder: the values that lean on their day
@@ -84,7 +84,7 @@ class Memories:
         """Its day, or `before` that on which history begins."""
         if learned_at := self.learned_at(value):
             return date.fromtimestamp(learned_at).isoformat()
-        return self.dates[value[0][0]].before
+        return self.facts[value[0][0]].before
 
     def days_left(self, value: Value) -> int | None:
         path = value[0]
@@ -104,11 +104,12 @@ class Memories:
                 values.append((path, None, content))
         return values
 
-    def _times(self, path: Path) -> list[Times]:
+    def _times(self, path: Path) -> list[tuple[int, int, int]]:
         character, target, name = path
         content = self.entry(path)[name]
         items = content if content and isinstance(content, list) else [content]
-        return self.dates[character].times(target, name, items, self.workings.hashes_of)
+        facts = [self.facts[character].of(target, name, item) for item in items]
+        return [(fact.change, fact.learned_at, fact.changed_at) for fact in facts]
 
     def _plans(self, holder: Holder) -> dict[Position, int]:
         return {

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from json.encoder import encode_basestring as quote
 
-from ..memory.text import fitting, sendable
-from ..notices import Notice, Part
+from ..model.notices import Notice, Part
+from ..model.text import fitting, sendable
 
 MOST_NOTICES = 2_000  # characters
 

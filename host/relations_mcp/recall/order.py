@@ -17,8 +17,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import Any
 
-from ..memory.aliases import meanings
-from ..memory.entry import PRIVATE, Entry
+from ..model.aliases import meanings
+from ..model.entry import PRIVATE, Entry
 from .corrections import Corrections
 from .memories import Holder, Memories, Path, Position, Value, compact
 from .plans import is_near, is_over

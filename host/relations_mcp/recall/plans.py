@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from ..memory.until import last_day
+from ..model.marks import last_day
 
 _DAYS_AHEAD = 7  # time to wish someone luck
 _DAYS_AFTER = 3  # and to ask how it went

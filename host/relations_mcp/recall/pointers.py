@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ..memory.entry import FACT_LISTS, Entry, texts_in
-from ..memory.until import fact_key
-from ..memory.update import Update
+from ..model.entry import FACT_LISTS, Entry, texts_in
+from ..model.marks import fact_key
+from ..model.update import Update
 from .similar import Similar
 from .terms import wordings_of
 from .workings import Workings

@@ -10,7 +10,7 @@ import math
 import re
 from itertools import islice, pairwise
 
-from ..memory.text import search_key
+from ..model.text import search_key
 from .scripts import ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
 MAX_TERMS = 400  # about 80 words; each term costs one pass over the texts

@@ -10,11 +10,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from itertools import product
 
-from ..errors import RelationsError
-from ..formats.parse import parse
-from ..memory.aliases import aliases_of
-from ..memory.entry import LISTS, Household, entry_of, texts_in
-from ..memory.version import Entries, Version, quote
+from ..intake.parse import parse
+from ..model.aliases import aliases_of
+from ..model.entry import LISTS, Stores, entry_of, texts_in
+from ..model.errors import RelationsError
+from ..model.version import Entries, Version, quote
 from .brief_lines import times_told
 from .workings import Workings
 
@@ -57,7 +57,7 @@ class Reader:
             if (still_held := items & _items(version.store, target, name))
         }
 
-    def is_shown(self, found: Household, character: str, reply: str) -> None:
+    def is_shown(self, found: Stores, character: str, reply: str) -> None:
         """The reply holds what was found, or as much of that as fitted. Words that several entries
         hold count as shown only if they stand there for each."""
         if not any(self._unread.values()):

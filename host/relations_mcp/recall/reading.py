@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from ..memory.entry import Household, iso
-from ..notices import Notice
+from ..model.entry import Stores, iso
+from ..model.notices import Notice
 from .json_page import JsonPage
 from .left_out import CHANGED, WAKING_BUDGET, cut_notice
 from .memories import Memories, Value, compact
@@ -14,7 +14,7 @@ _USUAL_CUT_NOTICE = 200
 _INDENT_OF_A_FIELD = 7  # with its line break; an item's is more
 
 
-def as_read(character: str, stores: Household) -> dict[str, Any]:
+def as_read(character: str, stores: Stores) -> dict[str, Any]:
     others = {name: store for name, store in stores.items() if name != character}
     return {"my_relations": stores.get(character, {}), "others_relations": others}
 

@@ -5,15 +5,15 @@ from collections.abc import Container, Iterable
 from datetime import datetime
 from itertools import islice, takewhile
 
-from ..errors import RelationsError
-from ..memory.change import Row
-from ..memory.delta import values_in
-from ..memory.entry import FACT_LISTS, STAMP, as_list, entry_of, instant, iso, texts_in
-from ..memory.text import clip, item_key, listing
-from ..memory.until import fact_key
-from ..memory.version import Entries
-from ..notices import Notice
-from .dates import Dates
+from ..model.change import Row
+from ..model.delta import values_in
+from ..model.entry import FACT_LISTS, STAMP, as_list, entry_of, instant, iso, texts_in
+from ..model.errors import RelationsError
+from ..model.fact import Facts
+from ..model.marks import fact_key
+from ..model.notices import Notice
+from ..model.text import clip, item_key, listing
+from ..model.version import Entries
 from .order import HEADLINE
 
 _AGE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])(?:ec|econd|in|inute|our|ay|eek)?s?(?: ago)?")
@@ -42,17 +42,22 @@ def on_future(since: float | None, now: float) -> list[Notice]:
     return [Notice(f"since lies in the future, so nothing is that new. It is now {iso(now)}.")]
 
 
-def news_in(store: Entries, dates: Dates, since: float) -> Entries:
+def news_in(store: Entries, facts: Facts, since: float) -> Entries:
     """The values that were learned since then, or given a new last day."""
     news: Entries = {}
     for target in store:
         for name, value in (entry_of(store, target) or {}).items():
             if isinstance(value, list):
-                if items := dates.changed_since(target, name, value, since):
+                if items := [item for item in value if _is_new(facts, target, name, item, since)]:
                     news.setdefault(target, {})[name] = items
-            elif name != STAMP and dates.changed_since(target, name, [value], since):
+            elif name != STAMP and _is_new(facts, target, name, value, since):
                 news.setdefault(target, {})[name] = value
     return news
+
+
+def _is_new(facts: Facts, target: str, field: str, value: object, since: float) -> bool:
+    changed_at = facts.of(target, field, value).changed_at
+    return bool(changed_at) and changed_at >= since
 
 
 def on_removed(

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from ..memory.aliases import aliases_of
-from ..memory.delta import EVENT_VALUES, Event
-from ..memory.entry import STAMP, Household, entry_of
-from ..memory.text import search_key
-from ..memory.version import Entries
+from ..model.aliases import aliases_of
+from ..model.delta import EVENT_VALUES, Event
+from ..model.entry import STAMP, Stores, entry_of
+from ..model.text import search_key
+from ..model.version import Entries
 from .ranking import mentions, occurs, scores, share_little, words_of
 
 T = TypeVar("T")
@@ -59,7 +59,7 @@ def matching(store: Entries, query: str) -> Entries:
     return found
 
 
-def closest(stores: Household, query: str) -> list[Item]:
+def closest(stores: Stores, query: str) -> list[Item]:
     """Best first. Among equals, the first store's come first, and then the newer."""
     question = words_of(query)
     labels = {
@@ -122,7 +122,7 @@ def _likeness_of_neighbours(own_scores: list[float]) -> float:
     return max(0.0, min(likeness, _MOST_FROM_NEIGHBOURS))
 
 
-def _items_by_field(stores: Household) -> Iterator[list[Item]]:
+def _items_by_field(stores: Stores) -> Iterator[list[Item]]:
     for character, store in stores.items():
         for target in store:
             for name, value in (entry_of(store, target) or {}).items():

@@ -10,8 +10,8 @@ from itertools import chain
 from operator import add
 from typing import NamedTuple
 
-from ..memory.text import item_key, search_key
-from ..memory.until import unmarked
+from ..model.marks import unmarked
+from ..model.text import item_key, search_key
 from . import wording
 from .by_need import ByNeed
 from .scripts import IDEOGRAPHS, ONE_UNSPACED, WORD, WORD_BY_ITSELF

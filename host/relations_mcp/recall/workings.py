@@ -6,7 +6,6 @@ Nothing here changes a reply, so it can be thrown away at any moment.
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
-from .dates import hashes_of
 from .day_words import leaning
 from .similar import Similar
 from .terms import worded
@@ -20,7 +19,6 @@ class Workings:
     def __init__(self) -> None:
         self.worded = _ForEachText(worded)
         self.leaning = _ForEachText(leaning)
-        self.hashes_of = _ForEachText(hashes_of)
         self._compared: dict[Hashable, tuple[list[str], Similar]] = {}
 
     def similar(self, entry: Hashable, items: list[str]) -> Similar:

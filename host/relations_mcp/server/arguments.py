@@ -7,9 +7,9 @@ from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import RelationsError
-from ..memory.limits import MAX_CALL, check_text
-from ..memory.text import clip
+from ..model.errors import RelationsError
+from ..model.limits import MAX_CALL, check_text
+from ..model.text import clip
 
 # What clients add to a call for their own use: n8n the first four, then Gemini CLI and Cline.
 _CLIENT_KEYS = (

@@ -1,8 +1,8 @@
 """What a character is told of its memory before any call."""
 
-from ..errors import RelationsError
-from ..memory.text import clip, sendable
-from ..replies.waking import waking_brief
+from ..model.errors import RelationsError
+from ..model.text import clip, sendable
+from ..service.replies.waking import waking_brief
 from ..settings import Settings
 
 _WHAT = "Your lasting memory of what you know and feel about yourself, your owner and others.\n"

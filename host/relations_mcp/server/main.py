@@ -21,13 +21,13 @@ from mcp.server.stdio import stdio_server
 from .. import __version__
 from ..board.link import frame_log
 from ..board.policy import BoardPolicy
-from ..disk.remembered import owner_of
-from ..errors import RelationsError
-from ..memory.text import clip, sendable
-from ..owner import USUAL_ID, Owner
+from ..model.errors import RelationsError
+from ..model.owner import USUAL_ID, Owner
+from ..model.text import clip, sendable
 from ..recall.reader import Reader
-from ..relations import Relations
+from ..service.relations import Relations
 from ..settings import Settings
+from ..storage.remembered import owner_of
 from . import resources
 from .arguments import converted, schema_of
 from .instructions import INSTRUCTIONS, instructions_for

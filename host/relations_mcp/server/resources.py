@@ -4,10 +4,10 @@ from urllib.parse import unquote
 
 from mcp import types
 
-from ..errors import RelationsError
-from ..memory.version import Entries, dump
+from ..model.errors import RelationsError
+from ..model.version import Entries, dump
 from ..recall.notices import joined
-from ..relations import Relations
+from ..service.relations import Relations
 
 _JSON = "application/json"
 _STORE = "relations://store"

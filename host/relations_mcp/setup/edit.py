@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from itertools import count
 from pathlib import Path
 
-from ..disk.files import Files, rename
-from ..errors import RelationsError
+from ..model.errors import RelationsError
+from ..storage.files import Files, rename
 
 
 class LeftAloneError(RelationsError):

@@ -4,15 +4,15 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..disk.files import Files
-from ..disk.remembered import last_state
-from ..errors import RelationsError
-from ..formats.parse import UnreadableError, parse
-from ..memory.aliases import meanings
-from ..memory.version import Entries
-from ..owner import USUAL_ID
+from ..intake.parse import UnreadableError, parse
+from ..model.aliases import meanings
+from ..model.errors import RelationsError
+from ..model.owner import USUAL_ID
+from ..model.version import Entries
+from ..service.status import Problem
 from ..settings import Settings
-from ..sync.status import Problem
+from ..storage.files import Files
+from ..storage.remembered import last_state
 from . import permissions
 from .edit import LeftAloneError
 from .entry import command_of, is_the_original, variables_of

@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ..owner import USUAL_ID
+from ..model.owner import USUAL_ID
 from ..server.tools import tools_for
 from .edit import Edit, Record
 from .entry import NAME

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 from ..settings import characters_dir, characters_in, data_dir
 
 SERVERS_FILE = "autonomous-mcp.json"

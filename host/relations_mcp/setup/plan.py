@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import RelationsError
+from ..model.errors import RelationsError
 from ..settings import Settings, characters_in, shell_line
 from . import permissions
 from .edit import Edit, LeftAloneError, record_path

@@ -3,11 +3,11 @@ tell a shell either of them, and only the entries can."""
 
 from dataclasses import replace
 
-from ..disk.remembered import last_state
-from ..errors import RelationsError
-from ..housemates import everyone
-from ..owner import USUAL_ID, Owner
+from ..model.errors import RelationsError
+from ..model.owner import USUAL_ID, Owner
+from ..service.housemates import everyone
 from ..settings import Settings
+from ..storage.remembered import last_state
 from .entry import variables_of
 from .json_file import JsonFile
 from .places import Places

@@ -9,8 +9,8 @@ import anyio
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from ..errors import RelationsError
-from ..memory.text import clip
+from ..model.errors import RelationsError
+from ..model.text import clip
 from .entry import ServerEntry, command_of, expanded, variables_of
 
 _SECONDS = 30

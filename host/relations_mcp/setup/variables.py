@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from ..disk.remembered import last_state
-from ..errors import RelationsError
-from ..owner import USUAL_ID, Owner
+from ..model.errors import RelationsError
+from ..model.owner import USUAL_ID, Owner
 from ..settings import Settings
+from ..storage.remembered import last_state
 from .entry import expanded, locating
 from .places import Places
 

@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 from relations_mcp.board import turns
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
-from relations_mcp.pairing import Pairing
+from relations_mcp.model.pairing import Pairing
 from relations_store import Store, characters
 from tests.support.format_1 import format_1
 from tests.support.home import SCRIPTS, Home, text_of, unstamped

@@ -4,8 +4,8 @@ import os
 import pytest
 import serial
 
-from relations_mcp.disk.remembered import last_state
-from relations_mcp.sync.standing import standing_in
+from relations_mcp.service.standing import standing_in
+from relations_mcp.storage.remembered import last_state
 from relations_store import commands
 
 

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
+from relations_mcp.board import sync as driver
 from relations_mcp.board.policy import ONLY_LOOKING
-from relations_mcp.sync import driver
 from relations_sim import SimulatedBoard
 from relations_sim.ports import running
 from relations_store import commands

@@ -10,11 +10,11 @@ from contextlib import contextmanager
 import pytest
 from filelock import FileLock
 
-from relations_mcp import queueing
 from relations_mcp.board import turns
 from relations_mcp.board.allowance import SHARE_SECONDS
-from relations_mcp.disk.remembered import last_state
-from relations_mcp.queueing import Queue
+from relations_mcp.storage import queueing
+from relations_mcp.storage.queueing import Queue
+from relations_mcp.storage.remembered import last_state
 from tests.support.home import Home
 from tests.support.stores import item, sample_store
 

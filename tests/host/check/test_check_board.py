@@ -12,9 +12,9 @@ from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
 from relations_mcp.board.trouble import BoardError
 from relations_mcp.cli.check_command import check_board
-from relations_mcp.errors import RelationsError
-from relations_mcp.memory.version import Version
-from relations_mcp.pairing import Pairing
+from relations_mcp.model.errors import RelationsError
+from relations_mcp.model.pairing import Pairing
+from relations_mcp.model.version import Version
 from relations_sim import SimulatedBoard
 from relations_store import characters
 from tests.support.check import MEMORY, files_of, household, verdicts

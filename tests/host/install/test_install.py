@@ -9,7 +9,7 @@ import serial
 
 from relations_mcp.install import firmware, repl
 from relations_mcp.install.firmware import STORE, our_main, serving_lines
-from relations_mcp.pairing import Pairing
+from relations_mcp.model.pairing import Pairing
 from relations_store import framing
 from tests.support.home import Home, text_of
 from tests.support.micropython import ROOT

@@ -249,7 +249,7 @@ def test_an_error_is_beside_its_form_in_japanese_with_what_was_typed(petit, type
 
 
 def test_any_other_error_has_a_japanese_sentence_around_it(petit, monkeypatch):
-    monkeypatch.setattr("relations_mcp.disk.files.LOCK_SECONDS", 0)
+    monkeypatch.setattr("relations_mcp.storage.files.LOCK_SECONDS", 0)
     view = Visitor(petit.env, lang="ja").person()
     with petit.files.locked():
         refused = view.submit("add", text="雨")

@@ -6,7 +6,7 @@ import pytest
 from babel.messages.extract import extract
 from babel.messages.pofile import read_po
 
-from relations_mcp.errors import Reason
+from relations_mcp.model.errors import Reason
 from relations_mcp.page.language import preferred
 from tests.support.page import Visitor
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from relations_mcp.errors import RelationsError
+from relations_mcp.model.errors import RelationsError
 from relations_mcp.setup.trial import instructions_of
 
 

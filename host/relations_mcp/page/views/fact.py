@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ...memory.entry import FACT_LISTS, entry_of
+from ...model.entry import FACT_LISTS, entry_of
 from ..address import Address, NotFoundError
 from ..erasing import digest_of, fact_at, person_of, reached_by
 from ..facts import TEXTS, Fact, key_of, lists_holding, text_of

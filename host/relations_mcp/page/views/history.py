@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Any
 
-from ...disk.history import ALL
+from ...storage.history import ALL
 from ..address import Address
 from ..paging import Page
 from ..snapshot import Home

@@ -5,9 +5,9 @@ from datetime import date
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ...memory.entry import FACT_LISTS, as_list, texts_in
+from ...model.entry import FACT_LISTS, as_list, texts_in
 from ...recall.plans import days_left, is_near
-from ...sync.standing import Standing
+from ...service.standing import Standing
 from ..address import Address
 from ..facts import Fact, facts_in
 from ..pictures import SEATS

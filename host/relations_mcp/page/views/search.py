@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...memory.entry import entry_of
-from ...memory.text import search_key
+from ...model.entry import entry_of
+from ...model.text import search_key
 from ...recall.search import closest, matching
 from ..address import Address
 from ..facts import Fact, facts_in

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ...memory.aliases import meanings
-from ...memory.entry import FACT_LISTS
-from ...memory.spellings import KnownTargets, Spellings
+from ...model.aliases import meanings
+from ...model.entry import FACT_LISTS
+from ...model.spellings import KnownTargets, Spellings
 from ...recall.similar import Similar
 from ...recall.terms import worded
 from ..address import Address
@@ -102,8 +102,8 @@ def _oldest_first(stance: Stance, home: Home) -> list[Fact]:
         for fact in stance.facts
         if fact.field in FACT_LISTS and fact.is_editable and not fact.has_passed(home.today)
     ]
-    dates = stance.memory.dates
-    return sorted(facts, key=lambda fact: dates.trace(fact.target, fact.field, fact.value).change)
+    held = stance.memory.facts
+    return sorted(facts, key=lambda fact: held.of(fact.target, fact.field, fact.value).change)
 
 
 def _is_its_pin(one: Fact, other: Fact) -> bool:

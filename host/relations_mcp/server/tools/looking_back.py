@@ -1,7 +1,7 @@
 """The tools for history, undo and forget."""
 
-from ...relations import Relations
-from ...replies import changes
+from ...service.relations import Relations
+from ...service.replies import changes
 from ..arguments import COUNT, ITEMS, TEXT, Argument
 from .tool import SINCE, Tool, target_argument
 

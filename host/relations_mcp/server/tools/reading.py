@@ -1,8 +1,8 @@
 """The tool that reads."""
 
-from ...errors import RelationsError
-from ...relations import Relations
-from ...replies import reads
+from ...model.errors import RelationsError
+from ...service.relations import Relations
+from ...service.replies import reads
 from ...settings import MAX_READ_BUDGET, MIN_READ_BUDGET
 from ..arguments import COUNT, FLAG, TEXT, Argument
 from .tool import SINCE, Tool

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ...memory.update import Update
-from ...relations import Relations
-from ...replies import updates
+from ...model.update import Update
+from ...service.relations import Relations
+from ...service.replies import updates
 from ..arguments import DATE, FLAG, ITEMS, NUMBER, TEXT, Argument
 from .tool import Tool, target_argument
 

@@ -1,0 +1,116 @@
+"""Whose board it is: which of its stores is a character's, and whether a call may use it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from ..model.text import listing
+from ..model.version import BLANK
+from .client import Board, Info
+from .link import Link
+from .port import Port
+from .trouble import BoardError
+
+_ASK_SECONDS = 1.5  # enough to recognise either REPL
+
+
+class Asker(Protocol):
+    @property
+    def character(self) -> str: ...
+
+    def answers_to(self, name: str) -> bool: ...
+
+
+class Housemate(NamedTuple):
+    character: str
+    was_first: bool  # whose store a program on the board gets if it names none
+
+
+@dataclass(frozen=True)
+class Place:
+    """The character's store if the board has one, and else the board's first."""
+
+    store: Board
+    info: Info
+    asker: Asker
+
+    def require_ours(self, may_claim: bool) -> None:
+        """Returns only if the store is the character's, or nobody's and ours to claim."""
+        name = self.info.character
+        port = self.store.name
+        if name and not self.asker.answers_to(name):
+            names = self.store.characters() or [name]
+            raise _belongs_to_others(names, self.asker.character, port)
+        if not name and not may_claim:
+            cure = "`relations sync` claims it."
+            raise BoardError("unclaimed", f"The board on {port} has no character yet. {cure}")
+
+
+def find_place(first: Board, asker: Asker, may_restart: bool) -> Place:
+    """With `may_restart`, a board that is at a REPL is restarted, and asked again."""
+    try:
+        info = first.info()
+    except BoardError as error:
+        if not error.is_at_repl or not may_restart:
+            raise
+        first.link.restart_from_repl()
+        info = first.info()
+    if info.character != asker.character:
+        further = first.for_character(asker.character)
+        its_info = further.info_if_known()
+        if its_info and its_info.character == asker.character:
+            return Place(further, its_info, asker)
+    return Place(first, info, asker)
+
+
+def claim_blank_board(
+    board: Board, info: Info, claimant: Housemate, housemates: list[Housemate]
+) -> None:
+    """Give each of a household its place back. Only a board that is nobody's is ever joined so.
+
+    The first store is claimed last: after an interruption, whoever lacks a place starts again.
+    """
+    present = board.characters() if housemates else None
+    if present is None:
+        board.claim(claimant.character)
+        return
+    household = [claimant, *(mate for mate in housemates if mate.character not in present)]
+    if info.revision in BLANK:  # or else the claimant is about to take that file in
+        household.sort(key=lambda mate: not mate.was_first)
+    first, *further = household
+    for mate in further:
+        board.for_character(mate.character).claim(mate.character)
+    board.claim(first.character)
+
+
+def who_is_on(port: Port, may_restart: bool) -> list[str]:
+    """For a command that has no character's name to go by. A silent board costs it little."""
+    try:
+        return characters_on(Board(Link(port, _ASK_SECONDS)))
+    except BoardError as error:
+        if not error.is_at_repl or not may_restart:
+            raise
+    link = Link(port)
+    link.restart_from_repl()
+    return characters_on(Board(link))
+
+
+def characters_on(board: Board) -> list[str]:
+    """The first one first. A board that can't list them holds one at most."""
+    first = board.info().character  # this also refuses another protocol
+    return board.characters() or ([first] if first else [])
+
+
+def refuse_anothers(characters: list[str], asker: Asker, port: str) -> None:
+    """Returns only if the asker is among a board's characters, or it has none."""
+    if characters and not any(map(asker.answers_to, characters)):
+        raise _belongs_to_others(characters, asker.character, port)
+
+
+def _belongs_to_others(names: list[str], character: str, port: str) -> BoardError:
+    return BoardError(
+        "other-character",
+        f"The board on {port} belongs to {listing(names)}, not to {character!r}, so it was left "
+        "alone. To use a memory that is on it, set CHARACTER_ID or --character to that name. To "
+        f"add {character!r}, run `relations install --share`. To empty the board and take it "
+        "over, run `relations install --reclaim`.",
+    )

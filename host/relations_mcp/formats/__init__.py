@@ -1,1 +1,0 @@
-"""Reading our files and other people's. Nothing here does I/O."""

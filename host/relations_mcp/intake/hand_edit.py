@@ -1,0 +1,169 @@
+"""Works out what an outside edit of the host copy meant, given that its buffer may be stale.
+
+The only trace of which version an editor read is each entry's `updated_at`. It never repeats, so
+it names one of the entry's versions, and history says which change made that version. Order comes
+from those changes' numbers; the clock is asked only about what happened before history began.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+
+from ..model.aliases import new_clashes
+from ..model.change import Row
+from ..model.delta import identity, revert
+from ..model.entry import STAMP, Entry, entry_of, instant
+from ..model.text import listing
+from ..model.version import Entries, same
+from .merge import drops_most
+from .outside import Advice, Ancestry, Intake, left_out, take_in
+
+
+@dataclass(frozen=True)
+class Past:
+    # Each change to a target, newest first, with the entry as it was before.
+    versions: Callable[[str], Iterator[tuple[Row, Entry | None]]]
+    was_stamped: Callable[[str, float], bool]  # whether the target ever had that `updated_at` here
+    change_that_gave: Callable[[str, object], int]  # the target that `updated_at`, or 0
+    is_trimmed: bool  # its oldest changes are gone
+    last_change: int
+    last_change_in_copy: int  # later ones never reached the copy, and so no editor
+
+
+def take_in_saved(
+    name: str, ours: Entries, edited: Entries, past: Past, forgotten: Collection[str]
+) -> Intake:
+    """For a copy that some editor saved."""
+    ancestry = _ancestry(ours, edited, past)
+    intake = _take_in(name, ours, edited, ancestry, forgotten)
+    # What a hand has typed stays as typed. Only a clash that this merge would make is ours.
+    typed = new_clashes(ours, intake.theirs)
+    made = {a: targets for a, targets in new_clashes(ours, intake.store).items() if a not in typed}
+    intake = intake.without_aliases(name, ours, made)
+    kept = {target: intake.store[target] for target in intake.store.keys() - set(ancestry.spared)}
+    if not ancestry.refused and kept != intake.theirs:
+        text = (
+            f"{name} was saved from an older version; later changes were kept. To roll them back,"
+        )
+        intake = intake.saying(Advice(f"{text} run", aside=("unapplied", intake.theirs)))
+    return replace(intake, stamps=())  # the file stays as it was typed
+
+
+def take_in_given_out(
+    ours: Entries, given_out: Entries, edited: Entries, forgotten: Collection[str]
+) -> Intake:
+    """For an edit of a version that we know exactly."""
+    missing = [target for target in given_out if target not in edited and target in ours]
+    drops = {target for target in missing if same(ours[target], given_out[target])}
+    spared = [target for target in missing if target not in drops]
+    ancestors = {target: entry_of(given_out, target) for target in given_out}
+    intake = _take_in("The edit", ours, edited, Ancestry(ancestors, drops, spared), forgotten)
+    if given_out.keys() != ours.keys():  # a part of the store says nothing of the whole's order
+        intake = replace(intake, store={t: intake.store[t] for t in _order(ours, intake.store)})
+    if lost := [f"{target}.{name}" for target, entry in intake.lost.items() for name in entry]:
+        text = f"Changed meanwhile, and kept: {listing(lost)}. What you typed is in the history."
+        intake = intake.saying(Advice(text))
+    return intake
+
+
+def _take_in(
+    name: str, ours: Entries, edited: Entries, ancestry: Ancestry, forgotten: Collection[str]
+) -> Intake:
+    intake = take_in(name, ours, edited, ancestry, forgotten)
+    intake = replace(intake, store={t: intake.store[t] for t in _order(edited, intake.store)})
+    if ancestry.spared:
+        text = (
+            f"{name} lacks {listing([*ancestry.spared])}, which was kept: its last change is "
+            "newer than all else in that file, so the editor may never have seen that. To "
+            "delete a target, use `relations edit`, or erase it with forget_relation or "
+            "`relations forget`."
+        )
+        intake = intake.saying(Advice(text))
+    return intake.saying(*left_out(name, forgotten))
+
+
+def _order(model: Entries, store: Entries) -> list[str]:
+    return [target for target in {**model, **store} if target in store]
+
+
+def _ancestry(ours: Entries, edited: Entries, past: Past) -> Ancestry:
+    entries = {target: entry_of(edited, target) or {} for target in edited}
+    ancestors = {t: _ancestor(t, entry_of(ours, t), entry, past) for t, entry in entries.items()}
+    missing = [target for target in ours if target not in edited]
+    if not missing:
+        return Ancestry(ancestors)
+    seen = max((past.change_that_gave(t, e.get(STAMP)) for t, e in entries.items()), default=0)
+    newest = max(map(_time, entries.values()), default=-math.inf)
+    drops, spared, unseen = [], [], []
+    for target in missing:
+        creation, latest = _changes_of(target, past)
+        predates_history = not latest and not past.is_trimmed
+        if creation > past.last_change_in_copy:
+            unseen.append(target)
+        elif seen >= max(latest, 1) or (
+            predates_history and _time(entry_of(ours, target)) <= newest
+        ):
+            drops.append(target)
+        else:
+            spared.append(target)
+    if drops_most(drops + spared, of=ours.keys() - set(unseen)):
+        return Ancestry(ancestors, refused=drops + spared)
+    return Ancestry(ancestors, drops, spared)
+
+
+def _time(entry: Entry | None) -> float:
+    return instant(entry) or -math.inf
+
+
+def _changes_of(target: str, past: Past) -> tuple[int, int]:
+    """The change that created the target, and the last one that an editor has to have seen before
+    it may delete it. Either is 0 if history doesn't reach it."""
+    latest = 0
+    for row, before in past.versions(target):
+        if not latest and (before is None or row.source != "hand edit"):
+            latest = row.change
+        if before is None:
+            return row.change, latest
+    return 0, latest
+
+
+def _ancestor(target: str, entry: Entry | None, edited: Entry, past: Past) -> Entry | None:
+    """The version that the editor started from. `entry` walks back from the current one."""
+    stamp = edited.get(STAMP)
+    in_copy = entry
+
+    def matches(version: Entry | None) -> bool:
+        return version is not None and version.get(STAMP) == stamp
+
+    if past.last_change_in_copy == past.last_change and matches(entry):
+        return entry  # the usual case, which needs no history
+    for row, before in past.versions(target):
+        if row.change > past.last_change_in_copy:
+            in_copy = before
+        elif matches(entry):
+            return entry
+        elif "saved" in row.delta and matches(saved := revert(entry, row.delta["saved"])):
+            return saved  # an editor that saved before, and has not reloaded
+        elif in_copy is None and entry is None and row.source == "hand edit":
+            return None  # cut out by hand, and now pasted back
+        entry = before
+    if matches(entry):
+        return entry
+    if stamp is None or in_copy is None:
+        return None  # typed anew, so it adds and removes nothing
+    if _time(edited) > _time(in_copy) and not past.was_stamped(target, _time(edited)):
+        return in_copy  # the editor moved the stamp itself, as the original server does
+    return _shared(edited, entry or {})  # a buffer older than the history
+
+
+def _shared(edited: Entry, oldest: Entry) -> Entry:
+    """What a buffer has in common with the oldest known version. With that as its ancestor, it
+    removes nothing, wins no conflict, and brings back nothing that history saw go."""
+    shared = {STAMP: edited[STAMP]}
+    for name, value in edited.items():
+        if isinstance(value, list) and isinstance(oldest.get(name), list):
+            held = set(map(identity, oldest[name]))
+            shared[name] = [item for item in value if identity(item) in held]
+        elif name in oldest and same(value, oldest[name]):
+            shared[name] = value
+    return shared

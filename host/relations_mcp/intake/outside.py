@@ -1,0 +1,121 @@
+"""The one way in for a version from outside: a hand edit, a pull or an import.
+
+Each of them works out an `Ancestry`, which says what its author had seen. The merge and its
+result are the same for all; only what needs saying differs.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from ..model.aliases import aliases_of, holders_by_alias
+from ..model.entry import Entry, as_list, entry_of, without_stamp
+from ..model.text import listing
+from ..model.version import Entries, same
+from .merge import merge, merge_entry
+
+
+@dataclass(frozen=True)
+class Ancestry:
+    ancestors: Mapping[str, Entry | None] = field(default_factory=dict)
+    # The targets that the version lacks, unless its author can't have seen them:
+    drops: Collection[str] = ()  # deleted on purpose
+    spared: Collection[str] = ()  # perhaps never seen
+    refused: Collection[str] = ()  # too many to be meant
+    is_later: bool = False  # than the host's version, where no stamp says so
+
+
+class Advice(NamedTuple):
+    """A notice to be. If it has a command or a version to set aside, its text leads up to that."""
+
+    text: str
+    command: tuple[str, ...] = ()
+    aside: tuple[Literal["unapplied", "before"], Entries] | None = None  # for `import --replace`
+
+
+@dataclass(frozen=True)
+class Intake:
+    store: Entries
+    theirs: Entries = field(default_factory=dict)  # the outside version, less what is forgotten
+    lost: Mapping[str, Entry] = field(default_factory=dict)
+    stamps: Collection[str] = ()  # the targets whose `updated_at` has to move
+    advice: tuple[Advice, ...] = ()
+
+    def saying(self, *advice: Advice) -> "Intake":
+        return replace(self, advice=(*self.advice, *advice))
+
+    def rehomed(self, homes: Mapping[str, str], strays_win: bool) -> "Intake":
+        """With each stray entry joined to that of the target whom its id means."""
+        store, lost, stamps = dict(self.store), dict(self.lost), dict.fromkeys(self.stamps)
+        for stray, target in homes.items():
+            news = without_stamp(entry_of(store, stray))
+            entry = entry_of(store, target) or {}
+            joined, conflicts = merge_entry(entry, news, {}, strays_win)
+            losers = dict(lost.pop(stray, {}))
+            if not strays_win:
+                losers |= {name: news[name] for name in conflicts}
+            if losers:
+                lost[target] = lost.get(target, {}) | losers
+            store.pop(stray, None)
+            stamps.pop(stray, None)
+            if not same(joined, entry):
+                store[target] = joined
+                stamps[target] = None
+        return replace(self, store=store, lost=lost, stamps=stamps)
+
+    def without_aliases(
+        self, name: str, ours: Entries, clashes: Mapping[str, list[str]]
+    ) -> "Intake":
+        """For a version that can't be refused. Whoever had such an id here keeps it."""
+        store, lost, advice = dict(self.store), dict(self.lost), []
+        for alias, targets in clashes.items():
+            had_it = [t for t in targets if t == alias or alias in aliases_of(ours, t)]
+            keepers = had_it or targets[:1]
+            newcomers = [target for target in targets if target not in keepers]
+            for target in newcomers:
+                entry = entry_of(store, target) or {}
+                left = [other for other in as_list(entry["aliases"]) if other != alias]
+                store[target] = entry | {"aliases": left}
+                lost[target] = lost.get(target, {}) | {"aliases": entry["aliases"]}
+                text = f"{name} gave {target!r} the alias {alias!r}, which means someone else."
+                advice.append(Advice(f"{text} That alias was left out."))
+        return replace(self, store=store, lost=lost).saying(*advice)
+
+
+def take_in(
+    name: str, ours: Entries, offered: Entries, ancestry: Ancestry, forgotten: Collection[str]
+) -> Intake:
+    theirs = {target: entry for target, entry in offered.items() if target not in forgotten}
+    merged = merge(ours, theirs, ancestry.ancestors, set(ancestry.drops))
+    changed = [t for t, entry in merged.store.items() if t not in ours or not same(ours[t], entry)]
+    intake = Intake(merged.store, theirs, merged.lost, changed)
+    intake = intake.rehomed(_homes_by_alias(ours, intake), ancestry.is_later)
+    if ancestry.refused:
+        text = (
+            f"{name} was missing most of its targets ({listing([*ancestry.refused])}). They were "
+            "kept. If that was meant, run"
+        )
+        return intake.saying(Advice(text, aside=("unapplied", theirs)))
+    return intake
+
+
+def _homes_by_alias(ours: Entries, intake: Intake) -> dict[str, str]:
+    """For entries that the author knew under an id of their own, which is an alias by now."""
+    unknown_to_author = holders_by_alias(ours).keys() - holders_by_alias(intake.theirs).keys()
+    holders = holders_by_alias(intake.store)
+    homes = {}
+    for target in [*intake.stamps, *intake.lost]:
+        if target in unknown_to_author and target in holders and target not in ours:
+            homes[target] = holders[target]
+    return homes
+
+
+def take_in_import(ours: Entries, offered: Entries, forgotten: Collection[str]) -> Intake:
+    """It has no ancestor, so it removes nothing. A new target keeps its own date."""
+    intake = take_in("The file", ours, offered, Ancestry(), forgotten)
+    intake = replace(intake, stamps=[target for target in intake.stamps if target in ours])
+    return intake.saying(*left_out("The file", forgotten))
+
+
+def left_out(name: str, forgotten: Collection[str]) -> list[Advice]:
+    return [Advice(f"{name} held a forgotten entry, which was left out.")] if forgotten else []

@@ -1,1 +1,0 @@
-"""What a store holds and how it changes. Nothing here does I/O, or keeps a cache."""

@@ -1,0 +1,151 @@
+"""How a front's calls get their sessions, and what they answer where there is no memory yet."""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import cached_property
+
+from ..board.allowance import Allowance
+from ..board.client import Board
+from ..board.link import Link
+from ..board.places import find_place
+from ..board.policy import AcceptsStranger, BoardPolicy
+from ..board.port import SIM, Port
+from ..board.sync import Driver
+from ..board.trouble import BoardError
+from ..board.turns import InTurn
+from ..model.change import Row, Source
+from ..model.errors import RelationsError
+from ..model.fact import Facts
+from ..model.notices import Notice
+from ..model.owner import Owner
+from ..model.version import EMPTY, Version
+from ..recall.reader import Reader
+from ..settings import Settings
+from ..storage.files import Files
+from ..storage.host_copy import parse_unledgered
+from ..storage.remembered import owner_of
+from ..storage.strays import likely_stores
+from ..storage.trouble import DiskError
+from . import session
+from .moved import tell_of_move
+from .session import Outcome, T
+from .workspace import Workspace
+
+
+class Calls:
+    def __init__(
+        self,
+        settings: Settings,
+        source: Source,
+        policy: BoardPolicy,
+        connect: Callable[[str], Port],
+        reader: Reader | None,
+    ) -> None:
+        self._settings = settings
+        self.files = Files(settings.copy_path)
+        self._source = source
+        self._policy = policy
+        self._connect = connect
+        self._reader = reader
+
+    @cached_property
+    def owner(self) -> Owner:
+        """As the settings say, or else the memory. Each call brings it up to date."""
+        return owner_of(self._settings)
+
+    def run(self, act: Callable[[Workspace], T], allowance: Allowance | None = None) -> Outcome[T]:
+        def act_and_look_around(workspace: Workspace) -> T:
+            self.owner = workspace.owner
+            workspace.notices += likely_stores(self._settings, workspace.store)
+            if not self._reader:
+                return act(workspace)
+            self._reader.finds(workspace.current)
+            value = act(workspace)
+            self._reader.leaves(workspace.current)
+            return value
+
+        return self._session(act_and_look_around, self._policy, allowance)
+
+    def run_or(self, act: Callable[[Workspace], T], if_new: T) -> Outcome[T]:
+        """`if_new` is the answer where there is nothing to work on."""
+        allowance = self._allowance(self._policy)
+        if nothing := self.nothing_yet(allowance):
+            return nothing.with_value(if_new)
+        return self.run(act, allowance)
+
+    def run_unhurried(
+        self, act: Callable[[Workspace], T], accepts_stranger: AcceptsStranger | None = None
+    ) -> Outcome[T]:
+        """Takes as long as the transfer needs."""
+        return self._session(act, self._policy.unhurried(accepts_stranger))
+
+    def run_without_board(self, act: Callable[[Workspace], T]) -> Outcome[T]:
+        return self._session(act, None)
+
+    def look(self, look: Callable[[Version, Facts, Iterable[Row]], T]) -> Outcome[T]:
+        """`look` also gets history, newest first. A disk that takes no writes can still be read,
+        though without that and its dates."""
+
+        def read(workspace: Workspace) -> T:
+            tell_of_move(workspace, is_a_read=True)
+            return look(workspace.current, workspace.facts(), workspace.history.rows())
+
+        allowance = self._allowance(self._policy)
+        if nothing := self.nothing_yet(allowance):
+            return nothing.with_value(look(EMPTY, Facts(), []))
+        try:
+            return self.run(read, allowance)
+        except DiskError as error:
+            try:
+                data = self.files.read_copy()
+            except OSError:
+                raise error from None
+            version = parse_unledgered(self.files, data).version
+            return Outcome(look(version, Facts(), []), [Notice(str(error))])
+
+    def refuse_if_new(self, refusal: RelationsError) -> None:
+        if nothing := self.nothing_yet():
+            raise refusal.with_notices(nothing.notices)
+
+    def nothing_yet(self, allowance: Allowance | None = None) -> Outcome[None] | None:
+        """None if there is a memory, or a board that may hold one. A mistyped name must not
+        create a folder, nor must another character's board."""
+        try:
+            if self.files.copy.exists() or self.files.ledger.exists():
+                return None
+        except OSError:
+            return None  # the session will say what is wrong with the folder
+        port = self._settings.port
+        notices = likely_stores(self._settings, {})
+        if not port:
+            return Outcome(None, notices)
+        if port == SIM and not self._policy.may_claim and not self.files.sim_flash.exists():
+            return Outcome(None, notices)
+        if self._source == "Claude" or port == SIM:
+            return None
+        if trouble := self._trouble_at(port, allowance):
+            return Outcome(None, [*notices, Notice(str(trouble), kind="board")], port, trouble)
+        return None
+
+    def _trouble_at(self, port: str, allowance: Allowance | None) -> BoardError | None:
+        policy = self._policy
+        try:
+            with closing(InTurn(port, self._connect, allowance)) as opened:
+                place = find_place(Board(Link(opened)), self._settings, policy.may_restart)
+                place.require_ours(policy.may_claim)
+        except BoardError as error:
+            return error
+        return None
+
+    def _allowance(self, policy: BoardPolicy | None) -> Allowance:
+        return Allowance(policy.seconds if policy else 0, self.files.queue.length)
+
+    def _session(
+        self,
+        act: Callable[[Workspace], T],
+        policy: BoardPolicy | None,
+        allowance: Allowance | None = None,
+    ) -> Outcome[T]:
+        workspace = Workspace(self._settings, self.files, self._source)
+        driver = Driver(workspace, self._connect, policy, allowance or self._allowance(policy))
+        return session.run(workspace, driver, act)

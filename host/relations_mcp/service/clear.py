@@ -1,0 +1,18 @@
+from ..model.audience import without_private
+from ..model.entry import STAMP, entry_of
+from ..recall.hints import on_unknown_id
+from .workspace import Workspace
+
+
+def clear(workspace: Workspace, target_id: str, field: str) -> tuple[str, bool]:
+    """The target, and whether it had the field."""
+    store = workspace.store
+    target = workspace.resolve(target_id)
+    if target not in store:
+        workspace.remark(*on_unknown_id(target, without_private(store)))
+    entry = dict(entry_of(store, target) or {})
+    if field == STAMP or field not in entry:
+        return target, False
+    del entry[field]
+    workspace.commit({**store, target: entry}, stamps=[target])
+    return target, True

@@ -1,0 +1,183 @@
+"""One character's relations: the object behind the tools and the CLI. Each method is one session
+around one of operations/."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..board.policy import AcceptsStranger, BoardPolicy
+from ..board.port import Port, open_port
+from ..board.turns import InTurn
+from ..model.aliases import resolve
+from ..model.change import Row, Source
+from ..model.delta import Event
+from ..model.entry import Stores, now
+from ..model.errors import RelationsError
+from ..model.fact import Facts
+from ..model.limits import check_id, check_text
+from ..model.notices import Notice
+from ..model.owner import Owner
+from ..model.pairing import Pairing
+from ..model.update import Update
+from ..model.version import Entries, Version
+from ..recall.reader import Reader
+from ..recall.recency import moment
+from ..settings import Settings
+from ..storage.files import Files
+from . import importing
+from .calls import Calls
+from .clear import clear
+from .edit import edit
+from .forget import checked_items, forget, forget_items
+from .history import Changes, Scope, history
+from .moved import tell_of_move
+from .read import Found, Search, find
+from .session import Outcome, T
+from .siblings import siblings
+from .status import Status, examine
+from .undo import undo
+from .update import Updated, update
+from .workspace import Workspace
+
+
+class Relations:
+    def __init__(
+        self,
+        settings: Settings,
+        source: Source,
+        policy: BoardPolicy,
+        connect: Callable[[str, Path], Port] = open_port,
+        reader: Reader | None = None,
+    ) -> None:
+        """A front that lasts for many calls gives the same `reader` for each."""
+        self.settings = settings
+        self._reader = reader
+        self._open_port = lambda name: connect(name, self.files.sim_flash)
+        self._calls = Calls(settings, source, policy, self._open_port, reader)
+        self.files: Files = self._calls.files
+
+    @property
+    def owner(self) -> Owner:
+        """As the settings say, or else the memory. Each call brings it up to date."""
+        return self._calls.owner
+
+    def read(self) -> Outcome[Version]:
+        return self._calls.look(lambda version, facts, history: version)
+
+    def find(
+        self,
+        target_id: str = "",
+        about_me: bool = False,
+        query: str = "",
+        since: str = "",
+        private: bool = True,
+    ) -> Outcome[Found]:
+        """By character: its own store, then the others' host copies, narrowed as asked."""
+        search = Search(target_id, about_me, query, moment(since, now()), private)
+        me = self.settings.character
+        on_siblings: list[Notice] = []
+        others = siblings(self.settings, on_siblings)
+        workings = self._reader.workings if self._reader else None
+
+        def look(own: Version, facts: Facts, history: Iterable[Row]) -> Found:
+            stores = {me: own.store} | others
+            return find(search, stores, facts, self.settings, self.owner.id, workings, history)
+
+        found = self._calls.look(look)
+        return replace(found, notices=found.notices + found.value.notices + on_siblings)
+
+    def has_shown(self, found: Stores, reply: str) -> None:
+        """`replace` keeps another writer's items until this."""
+        if self._reader:
+            self._reader.is_shown(found, self.settings.character, reply)
+
+    def resolve(self, target_id: str, store: Entries) -> str:
+        return resolve(store, target_id, self.owner.id)
+
+    def update(self, given: Update) -> Outcome[Updated]:
+        if given.merge_from.strip():
+            self._calls.refuse_if_new(RelationsError("There is no target to merge from."))
+        elif given.remove and self._calls.nothing_yet():
+            given.apply({}, [])  # its refusal must not leave a mistyped character's folder behind
+        return self._calls.run(lambda workspace: update(workspace, given, self._reader))
+
+    def act(self, operation: Callable[[Workspace], T]) -> Outcome[T]:
+        """For a front that must compare and change under one hold of the lock."""
+        return self._calls.run(operation)
+
+    def edit(self, given_out: Entries, edited: Entries) -> Outcome[list[Event]]:
+        return self._calls.run(lambda workspace: edit(workspace, given_out, edited))
+
+    def clear(self, target_id: str, field: str) -> Outcome[tuple[str, bool]]:
+        check_id(target_id, "target_id")
+        check_text(field, "field")
+        return self._calls.run_or(lambda w: clear(w, target_id, field), if_new=(target_id, False))
+
+    def forget(
+        self, target_id: str, items: Sequence[str] | None = None
+    ) -> Outcome[tuple[str, bool]]:
+        """Only those items, if any are given, and else the whole person."""
+        check_text(target_id, "target_id")
+        if items is None:
+            return self._calls.run_or(lambda w: forget(w, target_id), if_new=(target_id, False))
+        wanted = checked_items(items)
+        self._calls.refuse_if_new(RelationsError("Nothing was erased: nothing is remembered yet."))
+        return self._calls.run(lambda workspace: forget_items(workspace, target_id, wanted))
+
+    def history(
+        self,
+        target_id: str | None,
+        field: str | None,
+        limit: int | None,
+        *,
+        query: str = "",
+        since: str = "",
+        offset: int = 0,
+        private: bool = True,
+    ) -> Outcome[Changes]:
+        check_text(target_id or "", "target_id")
+        scope = Scope(target_id, field, moment(since, now()), private)
+        return self._calls.run_or(
+            lambda w: history(w, scope, query, offset, limit), if_new=Changes([])
+        )
+
+    def undo(self, change_id: int | None) -> Outcome[tuple[int, list[Event]]]:
+        self._calls.refuse_if_new(RelationsError("There is no change to undo."))
+        return self._calls.run(lambda workspace: undo(workspace, change_id))
+
+    def import_file(
+        self, path: Path, encoding: str | None, *, replaces: bool, dry_run: bool
+    ) -> Outcome[list[Event]]:
+        """Returns what changed, or would."""
+        offer = importing.read(path, encoding, replaces)
+        if dry_run:
+            return Outcome(*importing.dry_run(self.settings, offer, replaces))
+        notices = offer.notices + importing.make_way(self.files, path, replaces)
+        outcome = self._calls.run_unhurried(lambda w: importing.apply(w, offer.store, replaces))
+        return replace(outcome, notices=notices + outcome.notices)
+
+    def sync(self, accepts_stranger: AcceptsStranger | None = None) -> Outcome[None]:
+        """Takes as long as the transfer needs, and checks the whole ledger."""
+
+        def check(workspace: Workspace) -> None:
+            workspace.ledger.verify()
+            tell_of_move(workspace, is_a_read=False)
+
+        return self._calls.nothing_yet() or self._calls.run_unhurried(check, accepts_stranger)
+
+    def pair(self, pairing: Pairing | None) -> Outcome[None]:
+        return self._calls.run_without_board(
+            lambda w: w.save_state(pairing=pairing, last_port="", silent_port="", mismatches=0)
+        )
+
+    def pairing(self) -> Outcome[Pairing | None]:
+        if not self.files.ledger.exists():
+            return Outcome(None, [])
+        return self._calls.run_without_board(lambda workspace: workspace.state.pairing)
+
+    def status(self) -> Status:
+        return examine(self.settings, self._open_port)
+
+    def connect(self, port: str) -> Port:
+        """It waits for our other processes, and they wait until it is closed."""
+        return InTurn(port, self._open_port)

@@ -1,0 +1,13 @@
+"""What all replies share."""
+
+from typing import Any
+
+from ...recall.notices import joined
+from ..session import Outcome
+
+READ_LIMIT = 20_000
+UPDATE_LIMIT = 4_000
+
+
+def with_notices(text: str, outcome: Outcome[Any]) -> str:
+    return f"{text}\n{joined(outcome.notices)}" if outcome.notices else text

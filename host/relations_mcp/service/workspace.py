@@ -1,0 +1,274 @@
+"""One character's memory as an operation sees it: the current store, its history, and `commit`.
+
+Every new version of the store is committed here, whoever made it. Changes to `state` wait for the
+next save, and land in the ledger together with it.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from filelock import BaseFileLock
+
+from ..intake.outside import Advice, Intake
+from ..intake.parse import Parsed, UnreadableError, parse
+from ..model import aliases
+from ..model.change import Source
+from ..model.delta import Delta, deltas_between
+from ..model.discretion import with_secrets_kept
+from ..model.entry import Entry, now
+from ..model.errors import RelationsError
+from ..model.fact import Facts
+from ..model.limits import check_id
+from ..model.notices import Command, Notice
+from ..model.owner import USUAL_ID, Owner
+from ..model.version import Entries, Version
+from ..settings import Settings
+from ..storage.aside import Aside
+from ..storage.files import Files
+from ..storage.history import History
+from ..storage.host_copy import HostCopy, parse_unledgered
+from ..storage.ledger import Ledger
+from ..storage.sifting import intake_of_edit, sift
+from ..storage.state import State
+
+
+class Workspace:
+    # These hold while it is open:
+    current: Version
+    state: State
+    ledger: Ledger
+    host_copy: HostCopy
+    last_change_before_call: int
+
+    def __init__(self, settings: Settings, files: Files, source: Source) -> None:
+        self.settings = settings
+        self.source = source
+        self.files = files
+        self.aside = Aside(self.files)
+        self.notices: list[Notice] = []
+        self.has_saved_a_change = False
+
+    @contextmanager
+    def opened(self, lock: BaseFileLock) -> Iterator[None]:
+        """With any outside edit of the host copy taken in."""
+        self._lock = lock
+        self._open_ledger()
+        try:
+            self._take_in_edits()
+            self.ledger.learned.catch_up(self.ledger.state)
+            yield
+        finally:
+            self.ledger.close()
+
+    @contextmanager
+    def letting_others_in(self) -> Iterator[None]:
+        """For a long wait. Afterwards `current` and `state` may have moved on."""
+        self.save_state()
+        self.ledger.close()
+        self._lock.release()
+        try:
+            yield
+        finally:
+            self._lock.acquire()
+            self._open_ledger()
+            self._take_in_edits()
+
+    @property
+    def store(self) -> Entries:
+        return self.current.store
+
+    def facts(self) -> Facts:
+        return self.ledger.learned.facts(self.store, self.ledger.state)
+
+    @property
+    def history(self) -> History:
+        return self.ledger.history
+
+    @property
+    def owner(self) -> Owner:
+        """A shell or a new computer seldom has OWNER_ID, and must not make a second owner."""
+        return self.settings.given_owner.or_else(self.state.owner)
+
+    @property
+    def owner_id(self) -> str:
+        return self.owner.id
+
+    @property
+    def knows_owner(self) -> bool:
+        """If not, the board may know, and is not to be told otherwise."""
+        return bool(self.settings.given_owner.id) or self.state.owner_id != USUAL_ID
+
+    def adopt_owner(self, owner_id: str | None) -> None:
+        """Take the board's word, if it has one that can be an id."""
+        with suppress(RelationsError):
+            check_id(owner_id or "", "The board's owner")
+            self.note(owner_id=owner_id)
+
+    def resolve(self, target_id: str) -> str:
+        return aliases.resolve(self.store, target_id, self.owner_id)
+
+    @property
+    def reclaimed_dir(self) -> Path:
+        """Where this character's file went, if its board was ever taken from it."""
+        return self.settings.reclaimed_dir(self.settings.character)
+
+    def commit(
+        self,
+        store: Entries,
+        *,
+        stamps: Iterable[str] = (),
+        lost: Mapping[str, Entry] = {},
+        merged: Mapping[str, str] = {},
+        undoes: int | None = None,
+    ) -> int:
+        """Make `store` current as one change of ours, and return its number. `stamps` get a new
+        `updated_at`. `lost` and `merged` are for history: see `deltas_between`."""
+        aliases.check_ids(self.store, store, self.owner_id)
+        store = self.ledger.stamps.move(with_secrets_kept(self.store, store), stamps)
+        deltas = deltas_between(self.store, store, lost, merged=merged)
+        change = self._record(deltas, self.source, undoes)
+        self._save_or_take_in_edits(store)
+        self.has_saved_a_change = True
+        return change
+
+    def commit_pull(self, intake: Intake) -> None:
+        """Make what the board held current. It can't be refused, so it comes without a clash."""
+        if not self.store and not self.state.last_change:
+            self.note(has_moved_by_board=bool(intake.theirs))
+            self._save_or_take_in_edits(intake.theirs)  # a new host takes the memory as it is
+            return
+        self.advise(intake.advice)
+        store = self.ledger.stamps.move(with_secrets_kept(self.store, intake.store), intake.stamps)
+        self._record(deltas_between(self.store, store, intake.lost), "board")
+        self._save_or_take_in_edits(store)
+
+    def commit_erasure(self, left: Entries, stamps: Iterable[str]) -> None:
+        """For the eraser. History learns of the new stamps, and nothing of what has gone."""
+        store = self.ledger.stamps.move(left, stamps)
+        self._record(deltas_between(left, store, {}), self.source)
+        self.note(last_change_before_forget=self.state.last_change, is_forget_unfinished=True)
+        self._save_or_take_in_edits(store)
+        self.has_saved_a_change = True
+
+    def wipe_leftovers(self) -> None:
+        """Erased text stays in the ledger's free pages, and perhaps in a temp file, until this."""
+        self.host_copy.discard_stale_temp()
+        self.save_state()
+        self.ledger.vacuum()
+        self.save_state(is_forget_unfinished=False)
+
+    def note(self, **fields: Any) -> None:
+        """Change those fields of `state`."""
+        self.state = replace(self.state, **fields)
+
+    def save_state(self, **fields: Any) -> None:
+        self.note(**fields)
+        self.ledger.commit(self.state)
+
+    def remark(self, *texts: str) -> None:
+        self.notices += map(Notice, texts)
+
+    def advise(self, advice: Iterable[Advice]) -> None:
+        for text, words, aside in advice:
+            if aside:
+                kind, store = aside
+                path = self.aside.keep(kind, Version.of(store).data)
+                words = ("import", "--replace", str(path))
+            if words:
+                self.notices.append(Notice(f"{text} ", Command(self.settings.command(*words)), "."))
+            else:
+                self.remark(text)
+
+    def keep_original(self, name: Path | str, parsed: Parsed, data: bytes) -> None:
+        """Keep bytes that say more than their store does."""
+        if parsed.repair:
+            path = self.aside.keep("original", data)
+            text = f"{name} had {parsed.repair}. It is kept as it was at "
+            self.notices.append(Notice(text, path, "."))
+
+    def _open_ledger(self) -> None:
+        if not self.files.ledger.exists():
+            parse_unledgered(self.files, self.files.read_copy())  # a refusal leaves no new files
+        self.ledger = Ledger(self.files)
+        self.host_copy = HostCopy(self.files, self.ledger, self.remark)
+        self.state = self.ledger.state
+        self.last_change_before_call = self.state.last_change
+        self._remember_owner()
+
+    def _remember_owner(self) -> None:
+        """Claude's settings have the last word. A shell's only fill what is missing."""
+        owner, remembered = self.owner, self.state.owner
+        if self.source != "Claude" and remembered.id != USUAL_ID:
+            owner = remembered.or_else(owner)
+        if owner.id != remembered.id:
+            self.note(former_owner_id=remembered.id)
+        self.note(owner_id=owner.id, owner_name=owner.name)
+
+    def _record(
+        self,
+        deltas: Mapping[str, Delta],
+        source: Source,
+        undoes: int | None = None,
+        at: int | None = None,
+    ) -> int:
+        change = self.state.last_change + 1
+        if deltas:
+            self.history.record(change, deltas, source, undoes, at)
+            self.note(last_change=change)
+        return change
+
+    def _save(self, store: Entries) -> bool:
+        """False if an editor saved in the middle of it."""
+        try:
+            return self.host_copy.save(Version.of(store), self.state)
+        finally:
+            self.ledger.roll_back()  # of a refused save, nothing may reach a later commit
+            self.state = self.ledger.state
+            self.current = self.ledger.current
+
+    def _save_or_take_in_edits(self, store: Entries) -> None:
+        if not self._save(store):
+            self._take_in_edits()
+
+    def _take_in_edits(self) -> None:
+        self.current = self.ledger.current
+        while self.host_copy.is_edited() and not self._take_in_copy():
+            pass
+
+    def _take_in_copy(self) -> bool:
+        """False if the copy changed again meanwhile."""
+        path, data = self.files.copy, self.host_copy.data
+        if not self.state.current:
+            parsed = parse_unledgered(self.files, data)
+            self.keep_original(path, parsed, data or b"")
+            return self._save(parsed.version.store)
+        try:
+            parsed = parse(data or b"")
+        except UnreadableError as error:
+            return self._rebuild_copy(error)
+        edited = sift(self.ledger, parsed.version.store)
+        if not edited.had_erased_text:
+            self.keep_original(path, parsed, data or b"")
+        intake = intake_of_edit(self.ledger, str(path), edited, self.host_copy.last_change)
+        self.advise(intake.advice)
+        store = with_secrets_kept(self.store, intake.store)
+        deltas = deltas_between(self.store, store, intake.lost, intake.theirs)
+        # Days may pass before a call, and a typed "tomorrow" leans on the day of its saving.
+        saved_at = self.history.time_of_edit(now() - self.files.age_of_copy())
+        self._record(deltas, "hand edit", at=saved_at)
+        return self._save(store)
+
+    def _rebuild_copy(self, error: UnreadableError) -> bool:
+        path, data = self.files.copy, self.host_copy.data
+        if not self.host_copy.stays_as_read():
+            return False
+        if data is None:
+            self.remark(f"{path} was missing and was rebuilt from the ledger.")
+        else:
+            kept = self.aside.keep_file("unreadable", path, data)
+            text = f"{path} could not be read ({error}), is set aside at "
+            self.notices.append(Notice(text, kept, ", and was rebuilt from the ledger."))
+        return self._save(self.store)

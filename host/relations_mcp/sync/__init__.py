@@ -1,1 +1,0 @@
-"""Keeping the board and the host in step."""
