@@ -36,10 +36,13 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 @pytest.fixture(autouse=True)
 def no_real_settings(monkeypatch):
-    """A developer's own character and board stay out of the tests."""
+    """A developer's own character, board and language stay out of the tests."""
     for name in list(os.environ):
         if name.startswith(("CHARACTER", "PETIT_", "RELATIONS_", "OWNER_", "PROJECT_DIR")):
             monkeypatch.delenv(name)
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setattr("serial.tools.list_ports.comports", list)
 
 

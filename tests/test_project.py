@@ -24,6 +24,7 @@ LAYERS = [
     "relations_mcp.board",
     "relations_mcp.storage",
     "relations_mcp.settings",
+    "relations_mcp.language",
     "relations_mcp.recall",
     "relations_mcp.intake",
     "relations_mcp.model",
@@ -86,7 +87,14 @@ def test_what_windows_lacks_is_imported_only_for_a_pty_and_on_macos():
 
 
 def test_the_server_loads_nothing_of_the_terminal_the_installer_or_the_page():
-    unwanted = {"rich", "mpremote", "relations_mcp.page", "jinja2", "babel"}
+    unwanted = {
+        "rich",
+        "mpremote",
+        "relations_mcp.page",
+        "relations_mcp.language",
+        "jinja2",
+        "babel",
+    }
     code = f"import sys, relations_mcp.server.main; print(*{unwanted} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
 

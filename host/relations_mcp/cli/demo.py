@@ -11,8 +11,9 @@ import click
 
 from relations_sim.ports import running
 
+from ..language import terminal_language
 from ..model.errors import RelationsError
-from .page_command import serve_page, terminal_language
+from .page_command import serve_page
 from .terminal import say
 
 _CALLS: list[tuple[str, dict[str, Any]]] = [

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..language import language, terminal_language
 from ..model.errors import RelationsError
 from ..settings import Settings, characters_in
 from ..storage.files import Files
@@ -76,7 +77,6 @@ def _named_character() -> str | None:
 
 def _write(scope: "Scope", lang: str, out: str) -> None:
     from ..page.export import exported
-    from ..page.language import language
 
     household = scope.household()
     if _is_a_memory(Path(out).resolve(), household.values()):
@@ -92,9 +92,3 @@ def _write(scope: "Scope", lang: str, out: str) -> None:
 def _is_a_memory(path: Path, shown: Iterable[Settings]) -> bool:
     copies = (copy for each in shown for copy in (each.copy_path, *each.sibling_copies().values()))
     return any(path in (files.copy, files.ledger) for files in map(Files, copies))
-
-
-def terminal_language() -> str:
-    from babel import default_locale
-
-    return "ja" if (default_locale("LC_MESSAGES") or "").startswith("ja") else "en"

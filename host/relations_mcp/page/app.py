@@ -11,13 +11,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from ..language import NAMES, Language, language, preferred
 from ..model.errors import RelationsError
 from . import views
 from .access import Access
 from .address import Address, NotFoundError
 from .changes import Changes
 from .forms import Failure, Form, Receipt
-from .language import NAMES, Language, language, preferred
 from .looking import Scope
 from .render import Renderer
 from .snapshot import Home

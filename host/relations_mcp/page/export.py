@@ -2,8 +2,8 @@
 
 from collections import deque
 
+from ..language import Language
 from .address import Address
-from .language import Language
 from .render import Renderer
 from .snapshot import Home
 

@@ -1,7 +1,7 @@
 """The names under which the page shows the household, which may be typed in place of an id."""
 
+from ..language import NAMES, language
 from ..model.owner import USUAL_ID
-from .language import NAMES, language
 from .people import Person
 from .snapshot import Home
 

@@ -12,6 +12,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from ..language import NAMES, Language, language
 from ..model.text import clip, sendable
 from ..model.unseen import pieces, visible, with_unseen_as
 from . import pictures, views
@@ -19,7 +20,6 @@ from .address import Address
 from .colours import shades_of
 from .facts import LISTED_LENGTH
 from .forms import Failure
-from .language import NAMES, Language, language
 from .snapshot import Home
 
 Links = Callable[[Address], str | None]  # None for a view that can't be reached from here

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from relations_mcp.page.language import language
+from relations_mcp.language import language
 from tests.support.page import chromium, served
 
 SECRET = "暗証番号は4649"

@@ -1,16 +1,16 @@
-"""The page's two languages. English is in the source, and Japanese in ja.po."""
+"""The two languages of the page and the terminal. English is in the source, and Japanese in ja.po.
+
+Babel is imported where it is used: a command that speaks English doesn't wait for it.
+"""
 
 import gettext
 import io
+import os
 import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache, lru_cache
 from importlib.resources import files
-
-from babel import dates
-from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
 
 NAMES = {"ja": "日本語", "en": "English"}
 
@@ -41,13 +41,18 @@ class Language:
 
 @lru_cache(maxsize=1024)  # thousands of facts share a few hundred days
 def _formatted(skeleton: str, day: date, code: str) -> str:
-    return dates.format_skeleton(skeleton, day, locale=code)
+    from babel.dates import format_skeleton
+
+    return format_skeleton(skeleton, day, locale=code)
 
 
 @cache
 def language(code: str) -> Language:
     if code == "en":
         return Language(code, gettext.NullTranslations())
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import read_po
+
     compiled = io.BytesIO()  # here and not in a build, so that a checkout works as it is
     with files(__package__).joinpath(f"{code}.po").open("rb") as source:
         write_mo(compiled, read_po(source))
@@ -60,3 +65,15 @@ def preferred(accept_language: str) -> str:
     ranks = [(code.lower(), float(q or 1)) for code, q in _ACCEPTED.findall(accept_language)]
     wanted = [rank for rank in ranks if rank[1] > 0]
     return max(wanted, key=lambda rank: rank[1])[0] if wanted else "en"
+
+
+def terminal_language() -> str:
+    """By the variables that gettext reads, in its order."""
+    names = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+    locale = next(filter(None, map(os.environ.get, names)), "")
+    return "ja" if locale.startswith("ja") else "en"
+
+
+def _(message: str, /, **parts: object) -> str:
+    """In the terminal's language, with each `%(name)s` filled in. Write `%%` for a percent sign."""
+    return language(terminal_language()).translations.gettext(message) % parts
