@@ -41,7 +41,7 @@ def test_the_commands_that_end(house, simulator, monkeypatch):
 
 @pytest.mark.parametrize("line", SERVING)
 def test_the_commands_that_serve(house, line):
-    words = line.replace("0.0.0.0:8765", "127.0.0.1:0").split()  # a test opens no network
+    words = [*line.split(), "--listen", "127.0.0.1:0"]  # a test opens no network and no fixed port
     env = house.shell.process_env | {"BROWSER": "true"}
     with subprocess.Popen([SCRIPTS / "relations", *words], env=env, stdout=subprocess.PIPE) as run:
         try:

@@ -11,13 +11,13 @@ import pytest
 from playwright.sync_api import sync_playwright
 from starlette.testclient import TestClient
 
-from relations_mcp.page.access import Access
+from relations_mcp.page.access import Access, RunToken
 from relations_mcp.page.app import application
 from relations_mcp.page.looking import Scope
 
 from .home import SCRIPTS
 
-ORIGIN = "http://127.0.0.1:8765"
+ORIGIN = "http://127.0.0.1:8741"
 _ICONS = re.compile(r"(?s)<symbol .*?</symbol>|<svg[^>]*><use [^>]*></svg>")  # most of the tags
 _OFFLINE = [
     "--disable-background-networking",
@@ -31,7 +31,7 @@ class Visitor:
     """Signed in to the app itself, in this process."""
 
     def __init__(self, environ, *, private=False, character=None, lang="en"):
-        self.access = Access("127.0.0.1", 8765)
+        self.access = Access("127.0.0.1", 8741, RunToken())
         self.app = application(Scope(environ, character, private), self.access)
         self.client = TestClient(self.app, ORIGIN, headers={"Accept-Language": lang})
         self.client.get(self.access.link, follow_redirects=False)

@@ -42,12 +42,13 @@ def demo(page: bool, lang: str | None, listen: str | None) -> None:
 
 
 def _show_page(lang: str | None, listen: str | None) -> None:
+    from ..page.access import RunToken
     from ..page.demo_home import make_demo_home
     from ..page.looking import Scope
 
     with tempfile.TemporaryDirectory() as name:
         environ = make_demo_home(Path(name), lang or terminal_language())
-        serve_page(Scope(environ), lang, listen, opens_browser=sys.stdout.isatty())
+        serve_page(Scope(environ), RunToken(), lang, listen, opens_browser=sys.stdout.isatty())
 
 
 def _show_calls() -> None:

@@ -14,7 +14,7 @@ from starlette.routing import Route
 from ..language import NAMES, Language, language, preferred
 from ..model.errors import RelationsError
 from . import views
-from .access import Access
+from .access import COOKIE_SECONDS, Access
 from .address import Address, NotFoundError
 from .changes import Changes
 from .forms import Failure, Form, Receipt
@@ -23,7 +23,6 @@ from .render import Renderer
 from .snapshot import Home
 
 _LANGUAGE_COOKIE = "relations_language"
-_YEAR = 365 * 24 * 3600
 _RECEIPTS_KEPT = 50
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -54,13 +53,16 @@ class _Site:
     ) -> Response:
         if refusal := self._access.refusal(request):
             renderer = self._renderer(request, Home())
-            response = _html(renderer, renderer.document("locked", refusal=refusal), 403)
+            html = renderer.document("locked", refusal=refusal, access=self._access)
+            response = _html(renderer, html, 403)
         elif self._access.is_signing_in(request):
-            response = self._access.sign_in()
+            response = RedirectResponse("/", 303)  # which takes the token out of the address bar
             if self._lang:  # it outranks the switch of an earlier day
                 response.delete_cookie(_LANGUAGE_COOKIE)
         else:
             response = await call_next(request)
+        if not refusal:
+            self._access.give_cookie(request, response)
         response.headers.update(_HEADERS)
         return response
 
@@ -109,7 +111,7 @@ class _Site:
         )
         response = _html(renderer, html, status)
         if (chosen := request.query_params.get("lang")) in NAMES:
-            response.set_cookie(_LANGUAGE_COOKIE, chosen, _YEAR, httponly=True)
+            response.set_cookie(_LANGUAGE_COOKIE, chosen, COOKIE_SECONDS, httponly=True)
         return response
 
     def _renderer(self, request: Request, home: Home) -> Renderer:

@@ -1,5 +1,6 @@
 """The page as one file: the home, and every view that a link leads to from there."""
 
+import re
 from collections import deque
 
 from ..language import Language
@@ -8,6 +9,7 @@ from .render import Renderer
 from .snapshot import Home
 
 _HISTORY_PAGES = 10
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def exported(home: Home, language: Language) -> str:
@@ -29,7 +31,8 @@ def exported(home: Home, language: Language) -> str:
     while waiting:
         address = waiting.popleft()
         sections.append((address, anchors[address], renderer.view(address)))
-    return renderer.document("exported", sections=sections)
+    html = renderer.document("exported", sections=sections)
+    return _CONTROLS.sub(lambda found: f"&#{ord(found[0])};", html)  # a terminal may be given it
 
 
 def _is_exported(address: Address) -> bool:

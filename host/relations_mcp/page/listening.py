@@ -1,5 +1,6 @@
 """The socket that the page listens on, and the address at which a browser finds it."""
 
+import errno
 import socket
 from contextlib import suppress
 from ipaddress import ip_address
@@ -10,27 +11,32 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from ..model.errors import RelationsError
-from .access import Access
+from .access import Access, Token
 
-LOOPBACK = "127.0.0.1:0"  # on any free port
+USUAL_PORT = 8741  # the Petit's dashboard has 8765
+_ANY_PORT = 0
 
 
-def listen(where: str) -> tuple[socket.socket, Access]:
-    host, port = _host_and_port(where)
+def listen(where: str | None, token: Token) -> tuple[socket.socket, Access]:
+    """Only a link that lasts needs a port that does. Any other leaves that port free."""
+    usual = "127.0.0.1", USUAL_PORT if token.cookie_seconds else _ANY_PORT
+    host, port = usual if where is None else _host_and_port(where)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise RelationsError(
+                f"Port {port} is taken. If the page is running already, use that one. Otherwise "
+                f"give another port, such as --listen 127.0.0.1:{USUAL_PORT + 1}."
+            ) from error
         raise RelationsError(
-            f"Can't listen on {where}: {error}. Give an address of this computer and a free port."
+            f"Can't listen on {host}:{port}: {error}. Give an address of this computer."
         ) from error
-    return listener, access_at(host, *listener.getsockname()[:2])
-
-
-def access_at(host: str, bound_to: str, port: int) -> Access:
+    bound_to, port = listener.getsockname()[:2]
     address = ip_address(bound_to)
     reached_at = _address_at_home() if address.is_unspecified else host
-    return Access(reached_at, port, is_open_to_network=not address.is_loopback)
+    return listener, Access(reached_at, port, token, is_open_to_network=not address.is_loopback)
 
 
 def serve(app: ASGIApp, listener: socket.socket) -> None:
@@ -47,7 +53,7 @@ def _host_and_port(where: str) -> tuple[str, int]:
         parts = urlsplit(f"//{where}")
         if parts.hostname and parts.port is not None and parts.netloc == where:
             return parts.hostname, parts.port
-    raise RelationsError(f"--listen takes HOST:PORT, such as 0.0.0.0:8765, not {where!r}.")
+    raise RelationsError(f"--listen takes HOST:PORT, such as 0.0.0.0:{USUAL_PORT}, not {where!r}.")
 
 
 def _address_at_home() -> str:

@@ -60,7 +60,7 @@ def test_the_main_jobs(petit, mofu, tab, lang, width):
     def check_done(sentence):
         expect(page.get_by_role("status")).to_contain_text(_(sentence))
 
-    with served("page", env=petit.process_env) as link:
+    with served("page", "--listen", "127.0.0.1:0", env=petit.process_env) as link:
         page = tab(link, width, locale=lang, java_script_enabled=False)
         check_fits(page)
         go_by(page.locator(".orbit a", has_text="さくら").locator(".letter"))

@@ -55,6 +55,20 @@ def test_a_mistyped_character_and_a_memory_as_the_file_are_refused(petit, mofu):
     assert petit.likes == ["コーヒー"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no modes")
+def test_a_file_with_secrets_is_for_the_owner_alone(petit, tmp_path):
+    (tmp_path / "old.html").touch(0o644)
+    for path in (tmp_path / "old.html", tmp_path / "new.html"):
+        petit.cli("page", "--private", "--out", path)
+        assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_terminal_is_given_no_escape(petit):
+    petit.update("猫\x1b[2J", likes=["\x1b]0;題\x07\x9b\r雨"])
+    html = petit.cli("page", "--out", "-").stdout_bytes.decode()
+    assert "&#27;]0;題" in html and not set(html) & set("\x1b\x07\x9b\r")
+
+
 def dashboard(petit, tmp_path, command=(str(SCRIPTS / "relations"),)):
     """A FastAPI app that loads the extension, with the context that the dashboard gives one."""
 
@@ -98,6 +112,7 @@ def test_the_extension_shows_each_user_only_their_characters(petit, mofu, tmp_pa
         assert get("child", character=character).status_code == 404
     own = get("child").text
     assert "好きなもの" in own and "コーヒー" in own and "もふだけ" not in own
+    assert 'href="/"' in own and 'href="?lang=ja"' not in own
     chooser = get("parent").text
     assert "ぷち" in chooser and "character=mofu" in chooser
     assert "もふだけの記憶" in get("parent", character="mofu").text
