@@ -8,7 +8,7 @@ import click
 
 from ..model.errors import RelationsError
 from ..model.text import listing
-from ..service.housemates import nearest_character
+from ..service.household import nearest_character
 from ..settings import Settings, characters_in
 from .terminal import agrees, warn
 

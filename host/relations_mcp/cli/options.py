@@ -17,7 +17,7 @@ from ..board.port import SIM, SerialPort
 from ..board.trouble import BoardError
 from ..board.turns import InTurn
 from ..model.errors import RelationsError
-from ..service.housemates import settings_for
+from ..service.household import settings_for
 from ..service.relations import Relations
 from ..settings import Settings, characters_in, port_in
 from ..setup.places import Places

@@ -9,8 +9,7 @@ import click
 
 from ..model.errors import RelationsError
 from ..server.instructions import INSTRUCTIONS, brief_in
-from ..service.character import character_in
-from ..service.housemates import settings_for
+from ..service.household import character_in, settings_for
 from ..settings import Settings, characters_in
 from ..setup.entry import NAME, ServerEntry, variables_of
 from ..setup.places import Places

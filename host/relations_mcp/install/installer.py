@@ -15,7 +15,7 @@ from ..board.turns import turn_at
 from ..model.errors import RelationsError
 from ..model.notices import Command, Notice
 from ..model.pairing import Pairing
-from ..service.character import character_in
+from ..service.household import character_in
 from ..service.relations import Relations
 from ..settings import Settings, characters_in, shell_line
 from .admission import Admission, Others

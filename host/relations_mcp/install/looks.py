@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from ..model.household import Character
 from ..model.owner import Owner
-from ..service.character import Character
 
 _LONGEST_NAME = 40
 _LEAST_LUMINANCE = 0.25  # a contrast of 4.5 to the screen's dark panels

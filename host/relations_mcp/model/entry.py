@@ -10,7 +10,8 @@ Entry = dict[str, Any]
 Stores = dict[str, Entries]  # by character
 
 PRIVATE = "private"  # the list that no other character reads
-PUBLIC_LISTS = ("likes", "dislikes", "important", "pinned")
+PROFILE = "profile"
+PUBLIC_LISTS = ("likes", "dislikes", "important", "pinned", PROFILE)
 FACT_LISTS = (*PUBLIC_LISTS, PRIVATE)
 LISTS = (*FACT_LISTS, "aliases")
 STAMP = "updated_at"

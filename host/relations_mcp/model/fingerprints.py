@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from .entry import STAMP, Entry, entry_of
-from .marks import fact_key
+from .marks import fingerprint_key
 from .version import Entries, dump
 
 NOTHING: Any = object()  # what is left of a value that was caught whole
@@ -22,7 +22,7 @@ class Fingerprint(NamedTuple):
 def fingerprint(value: Any) -> Fingerprint | None:
     """The same for all spellings that `remove` takes for one. A blank or a closeness has none."""
     if isinstance(value, str):
-        key = fact_key(value)
+        key = fingerprint_key(value)
     elif not value or (isinstance(value, int | float) and 0 <= value <= 1):
         key = ""
     else:

@@ -11,7 +11,7 @@ from typing import Any
 from .entry import PRIVATE, PUBLIC_LISTS, Entry, as_list, texts_in
 from .errors import RefusalError
 from .limits import check_text
-from .marks import fact_in, fact_key, marked
+from .marks import fact_key, marks_of, with_until
 from .matching import match, nearest
 from .text import counted, listing
 
@@ -50,9 +50,9 @@ class Lists:
                 items.append(self._as_new(name, item))
             elif name != "aliases":
                 held = items[places[key]]
-                if day := self._until or fact_in(item).until:
+                if day := self._until or marks_of(item).until:
                     items[places[key]] = self._moved_to(day, held)
-                elif fact_in(held).until:
+                elif marks_of(held).until:
                     dated.append(held)
         if dated:
             self._remarks.append(
@@ -137,7 +137,7 @@ class Lists:
 
     def _moved_to(self, day: date, held: str) -> str:
         self.has_marked = True
-        return held if fact_in(held).until == day else _marked(held, day)
+        return held if marks_of(held).until == day else _marked(held, day)
 
 
 def _key(name: str, item: str) -> str:
@@ -149,12 +149,12 @@ def _places(name: str, items: Sequence[Any]) -> dict[str, int]:
 
 
 def _with_day_of(held: str, item: str) -> str:
-    day = fact_in(held).until
-    return _marked(item, day) if day and not fact_in(item).until else item
+    day = marks_of(held).until
+    return _marked(item, day) if day and not marks_of(item).until else item
 
 
 def _marked(item: str, day: date) -> str:
-    item = marked(item, day)
+    item = with_until(item, day)
     check_text(item, "an item with its until mark")
     return item
 

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from .entry import PUBLIC_LISTS, Entry, as_list, texts_in
-from .marks import fact_key, last_day, marked
+from .marks import fact_key, last_day, with_until
 
 
 def with_pins_in_step(before: Entry, after: Entry) -> Entry:
@@ -33,4 +33,4 @@ def _days_of(items: list[str], among: set[str]) -> dict[str, date]:
 
 def _on_its_day(item: Any, days: dict[str, date]) -> Any:
     day = days.get(fact_key(item)) if isinstance(item, str) else None
-    return marked(item, day) if day and day != last_day(item) else item
+    return with_until(item, day) if day and day != last_day(item) else item

@@ -34,6 +34,7 @@ class Update:
     merge_from: str = ""
     private: Sequence[str] = ()
     until: str = ""
+    profile: Sequence[str] = ()
     remove_from: str = ""  # the one list that `remove` may touch, if not all of them
 
     def __post_init__(self) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..model.entry import FACT_LISTS, STAMP, Entry, as_list, texts_in
 from ..model.fold import fold
-from ..model.marks import fact_in
+from ..model.marks import last_day, with_until
 from .address import Address
 
 TEXTS = ("feeling", "notes")  # the fields that a write replaces whole
@@ -28,7 +28,9 @@ class Fact:
     @classmethod
     def of(cls, character: str, target: str, field: str, value: Any) -> "Fact":
         if field in FACT_LISTS and isinstance(value, str):
-            return cls(character, target, field, value, *fact_in(value))
+            until = last_day(value)
+            text = with_until(value, None) if until else value
+            return cls(character, target, field, value, text, until)
         return cls(character, target, field, value, text_of(value), None)
 
     @property

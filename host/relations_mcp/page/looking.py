@@ -11,8 +11,7 @@ from ..model.errors import RelationsError
 from ..model.fact import Facts
 from ..model.unseen import visible
 from ..server.instructions import brief_in, instructions_for
-from ..service.character import character_in
-from ..service.housemates import settings_for
+from ..service.household import character_in, settings_for
 from ..service.standing import Standing, standing_in
 from ..settings import Settings, characters_dir, characters_in
 from ..setup.places import Places

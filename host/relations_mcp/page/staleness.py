@@ -9,7 +9,7 @@ from ..model.change import Row
 from ..model.delta import identity, values_in
 from ..model.entry import FACT_LISTS, STAMP, as_list, entry_of, now, texts_in
 from ..model.errors import RefusalError
-from ..model.marks import fact_in, fact_key
+from ..model.marks import fact_key, marks_of
 from ..model.update import Update
 from ..service.person import Person
 from ..service.workspace import Workspace
@@ -25,9 +25,9 @@ def check_moves_no_plan(update: Update, workspace: Workspace) -> None:
     today = date.fromtimestamp(now())
     held = [item for name in FACT_LISTS for item in texts_in(entry, name)]
     for item in update.facts:
-        day = update.last_day or fact_in(item).until
+        day = update.last_day or marks_of(item).until
         for other in held:
-            until = fact_in(other).until
+            until = marks_of(other).until
             has_passed = until and until < today
             is_moved = day and until != day and not has_passed
             if is_moved and other not in update.remove and fact_key(other) == fact_key(item):

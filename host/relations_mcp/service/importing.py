@@ -2,6 +2,7 @@
 
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from ..storage.ledger import Ledger
 from ..storage.sifting import Sifted, sift
 from ..storage.state import State
 from ..storage.trouble import DISK_ERRORS, DiskError, cure_for
-from .household_names import HouseholdNames
+from .household import household_of
 from .workspace import Workspace
 
 
@@ -133,8 +134,9 @@ def _intake(
         intake = take_in_import(before, sifted.store, sifted.forgotten)
         intake = intake.saying(*sifted.advice("The file"))
     check_ids(before, intake.store, owner.id)
-    names = HouseholdNames(settings, owner, before)
-    intake = intake.saying(*advice_on(before, intake.store, names.of))
+    household = household_of(settings, owner, {settings.character: before})
+    whose_name = partial(household.nearly_named, settings.character)
+    intake = intake.saying(*advice_on(before, intake.store, whose_name))
     return replace(intake, store=Version.of(with_secrets_kept(before, intake.store)).store)
 
 

@@ -18,7 +18,7 @@ from ..recall.recency import feelings_since, news_in, on_future, on_removed
 from ..recall.search import Item, closest, matching
 from ..recall.workings import Workings
 from ..settings import Settings
-from .household_names import HouseholdNames
+from .household import household_of
 from .siblings import sibling_facts
 
 
@@ -107,7 +107,8 @@ def _on_target(search: Search, own: Entries, settings: Settings, owner_id: str) 
     if not search.target_id or search.about_me or meanings(own, search.target_id, owner_id):
         return []
     owner = Owner(owner_id, settings.given_owner.name)
-    namesake = HouseholdNames(settings, owner, own).of(search.target_id)
+    me = settings.character
+    namesake = household_of(settings, owner, {me: own}).nearly_named(me, search.target_id)
     if namesake and namesake.target != "self" and namesake.target in own:
         return [Notice(f"That is {namesake.whose} name. You hold them as {namesake.target!r}.")]
     return [Notice(hint) for hint in on_unknown_id(search.target_id, own)]

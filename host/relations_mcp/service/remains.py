@@ -3,7 +3,7 @@
 from ..model.delta import values_in
 from ..model.entry import STAMP, entry_of
 from ..model.fingerprints import items_and_values
-from ..model.marks import fact_in
+from ..model.marks import marks_of
 from ..model.text import listing, search_key
 from ..model.version import Entries, dump, quote
 from .siblings import siblings
@@ -12,7 +12,7 @@ from .workspace import Workspace
 
 def tell_where_text_remains(workspace: Workspace, items: list[str]) -> None:
     """It may be a part of a longer text, which no guess of ours cuts into."""
-    texts = [fact_in(item).text.strip() for item in items]
+    texts = [marks_of(item).words.strip() for item in items]
     places = _places_in(workspace.store, texts)
     if places:
         workspace.remark(f"The same text still stands in {_listed(places)}.")

@@ -14,7 +14,7 @@ from ..model.entry import (
     now,
     without,
 )
-from ..model.marks import fact_in
+from ..model.marks import marks_of
 from ..model.spellings import KnownTargets
 from ..model.text import listing
 from ..model.unseen import on_unseen
@@ -26,7 +26,7 @@ from ..recall.leaks import on_alike_secrets, on_secrets_in_texts
 from ..recall.pointers import Listed, new_items, pointers, retold_items
 from ..recall.reader import Reader
 from ..recall.workings import Workings
-from .household_names import HouseholdNames
+from .household import household_of
 from .merge import Merge, merge
 from .workspace import Workspace
 
@@ -101,7 +101,9 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
 
 def _on_new_id(workspace: Workspace, target: str, store: Entries) -> list[str]:
     """`store` holds the others: after a renaming, the old id is not among them."""
-    namesake = HouseholdNames(workspace.settings, workspace.owner, workspace.store).of(target)
+    me = workspace.settings.character
+    household = household_of(workspace.settings, workspace.owner, {me: workspace.store})
+    namesake = household.nearly_named(me, target)
     renamed = workspace.store.keys() - store.keys()
     if namesake and namesake.target not in renamed:
         how = _how_to_merge(workspace, target, namesake.target)
@@ -140,7 +142,7 @@ def _on_days(given: Update, told: list[str], before: Entry) -> list[str]:
     if given.last_day:
         has_passed = given.last_day < today
         return [f"{its_date} So until {given.last_day} has passed already."] if has_passed else []
-    undated = [item for item in told if not fact_in(item).until]
+    undated = [item for item in told if not marks_of(item).until]
     texts = [*undated, given.feeling or "", given.notes or ""]
     leaning = list(filter(leans_on_its_day, filter(None, texts)))
     if not leaning:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..model.errors import RelationsError
 from ..model.owner import USUAL_ID, Owner
-from ..service.housemates import everyone
+from ..service.household import everyone
 from ..settings import Settings
 from ..storage.remembered import last_state
 from .entry import variables_of

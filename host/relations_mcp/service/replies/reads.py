@@ -5,7 +5,7 @@ from ...recall.brief import Brief
 from ...recall.brief_lines import Names
 from ...recall.reading import closest_reply, read_reply
 from ...settings import Settings, characters_in
-from ..character import character_in
+from ..household import character_in
 from ..read import Found
 from ..session import Outcome
 
