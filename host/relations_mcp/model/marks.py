@@ -207,9 +207,9 @@ def last_day(item: Any) -> date | None:
 def fact_key(item: str) -> str:
     """Equal for two items that are the same fact, for however long each says that it holds."""
     marked = marks_of(item)
-    return item_key(
-        str(Marked(marked.words, marked.on, marked.every)) if marked.has_marks else item
-    )
+    if marked.has_marks:
+        item = str(Marked(marked.words, marked.on, marked.every))
+    return item_key(item)
 
 
 def fingerprint_key(item: str) -> str:

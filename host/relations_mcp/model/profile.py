@@ -142,9 +142,7 @@ def last_day_before(new: Marked, begins: date, old: Marked) -> date:
     """The `until` of a value whose place is taken by one that begins on that day."""
     first = min(new.start or begins, begins)
     last = max(first, date.min + _A_DAY) - _A_DAY
-    if new.until:
-        last = min(last, new.until)
-    return min(max(last, old.start or last), old.until or date.max)
+    return min(last, new.until or last, old.until or last)
 
 
 def _value(fact: Fact) -> Value:

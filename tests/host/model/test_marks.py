@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -69,9 +69,7 @@ def test_an_impossible_date_is_plain_text_and_is_refused_when_checked(mark):
     ],
 )
 def test_a_day_is_near_from_a_week_before_to_three_days_after(item, first_near, last_near):
-    days = map(
-        date.fromordinal, range(day("2027-01-01").toordinal(), day("2028-01-01").toordinal())
-    )
+    days = [day("2027-01-01") + timedelta(number) for number in range(365)]
     near = [str(today) for today in days if marks_of(item).occasion(today).is_near(today)]
     assert (near[0], near[-1]) == (first_near, last_near)
 
