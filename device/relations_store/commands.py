@@ -28,9 +28,7 @@ def run(store: Store, mark: bytes, data: bytes, report: "Report") -> "Exchange":
     if data.startswith(b"for "):
         _, key, data = data.split(b" ", 2)
         store = store.sibling(transfers.hexadecimal(key))
-    if mark == MORE and data.startswith(b"load "):
-        yield from transfers.load(store, data, report)
-    elif mark == MORE and data.startswith(b"splice "):
+    if mark == MORE and data.startswith(b"splice "):
         yield from transfers.splice(store, data, report)
     else:  # any other request is collected first
         parts = [data]

@@ -40,8 +40,6 @@ class Files:
         flash.recover(self.path, b"\n}")
         flash.recover(self.stem + "id", b"\n")
         flash.recover(self.stem + "owner", b"\n")
-        if self.path + ".new" not in flash.drafts:  # no load is under way
-            flash.remove(self.path + ".new")
 
     def identity(self) -> "list[bytes]":
         """The board's id and character: `-` and nothing until it is claimed."""
@@ -127,21 +125,20 @@ class Files:
             raise StoreError("mismatch", "the result is not the promised revision")
         # An unfinished splice may hold text that the host is now forgetting. But a program's
         # update leaves it alone, so that the host can go on with it.
-        if after != ANY or draft.temp.endswith(".new"):
+        if after != ANY:
             self.discard(keep=draft.temp)
         draft.commit()
         revisions[self.key] = (self._stamp(), revision)
 
     def discard(self, keep: str = "") -> None:
-        """Delete what unfinished loads and splices have written to this store."""
+        """Delete what unfinished splices have written to this store."""
         self._discard(self.path, keep)
 
     def _discard(self, stem: str, keep: str) -> None:
         for name in os.listdir(self.folder):
             path = self.folder.rstrip("/") + "/" + name
-            if path.startswith(stem) and path != keep:
-                if name.endswith(".part") or name.endswith(".json.new"):
-                    flash.remove(path)
+            if path.startswith(stem) and path.endswith(".part") and path != keep:
+                flash.remove(path)
 
     def _stamp(self) -> object:
         """Changes when the file does. None if there is no file."""

@@ -92,7 +92,6 @@ class Draft:
     """A temp file that replaces the file at `path` on `commit`. Its suffix tells what it is for:
 
     .tmp   a write that is done in one go
-    .new   a load, which takes many frames
     .part  a splice. It outlasts its `with` block, and the next draft of its name goes on from it.
     """
 
@@ -135,7 +134,7 @@ class Draft:
 
     def commit(self) -> None:
         self._file.close()
-        # Only now does a load or a splice get the name that `recover` trusts.
+        # Only now does a splice get the name that `recover` trusts.
         temp = self.path + ".tmp"
         if self.temp != temp:
             _rename(self.temp, temp)

@@ -1,4 +1,4 @@
-"""The commands that write a new file over many frames. Each goes to flash as it arrives."""
+"""`splice` writes a new file over many frames. Each goes to flash as it arrives."""
 
 import json
 
@@ -10,20 +10,6 @@ from .patch import string, tokens
 if False:  # for type checkers
     from .commands import Exchange, Report
     from .store import Store
-
-
-def load(store: "Store", header: bytes, report: "Report") -> "Exchange":
-    """The frames after the header are the new file."""
-    _, before, after, size = header.split()
-    store.expect(before)
-    with store.begin(store.path, ".new", int(size)) as draft:
-        mark = MORE
-        while mark == MORE:
-            mark, data = yield MORE, b""
-            draft.write(data)
-        yield WAIT, b""
-        _finish(store, draft, before, after)
-    report(store, [])
 
 
 def splice(store: "Store", header: bytes, report: "Report") -> "Exchange":

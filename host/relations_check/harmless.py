@@ -1,4 +1,4 @@
-"""Checks that would leave a store as it is even if the board took what it should refuse.
+"""Checks of frames, of reading and of malformed requests. None of them changes the store.
 
 A check's docstring is its line in the report.
 """
@@ -14,9 +14,7 @@ from .probe import CheckError, require
 from .subject import (
     ABSENT,
     WRONG,
-    SkipError,
     Subject,
-    offered,
     refused,
     revision,
     succeeded,
@@ -40,7 +38,7 @@ def about(store: Subject) -> None:
 
 def read_parts(store: Subject) -> None:
     """read of a target and of a field"""
-    entries = entries_of(store)
+    entries = json.loads(store.data)
     refused(store.ask(b"read " + ABSENT), "missing", "an unknown target")
     for target in list(entries)[-2:]:
         entry = entries[target]
@@ -78,11 +76,9 @@ def malformed_requests(store: Subject) -> None:
 
 
 def refused_headers(store: Subject) -> None:
-    """errors: stale and full, at the header of a load"""
+    """errors: stale and full, at the header of a splice"""
     for code, before, size in (("stale", WRONG, 2), ("full", store.now, 2**30 - 1)):
-        store.probe.begin()
-        header = store.prefix + b"load %s %s %d" % (before, store.now, size)
-        store.refuses(store.probe.send(MORE, header), code, "the header")
+        store.refuses(store.begin_splice(before, store.now, size), code, "the header")
 
 
 def sequence(store: Subject) -> None:
@@ -169,7 +165,6 @@ def typed_requests(store: Subject) -> None:
 def sums(store: Subject) -> None:
     """sums"""
     size = len(store.data)
-    offered(store.ask(b"sums %s 0 0 1" % store.now))
     for start, step in ((size // 3, size // 4 + 1), (0, size // 26 + 1)):
         part = store.data[start:]
         with store.timed(f"sums, {len(part):,} bytes", scanned=len(part)):
@@ -178,13 +173,11 @@ def sums(store: Subject) -> None:
         require(succeeded(answer, "`sums`") == wanted, "the sums are wrong")
         require(answer.waited, "no `*` came before the answer")
     refused(store.ask(b"sums %s 0 1 1" % WRONG), "stale", "a wrong revision")
-    if size >= 27:
-        refused(store.ask(b"sums %s 0 27 1" % store.now), "limit", "a request for 27 sums")
+    refused(store.ask(b"sums %s 0 27 1" % store.now), "limit", "a request for 27 sums")
 
 
 def slices(store: Subject) -> None:
     """slice"""
-    offered(store.ask(b"slice %s 0 0" % store.now))
     for start, size in ((0, 1), (7, 900), (max(0, len(store.data) - 5), 99)):
         found = store.reply(b"slice %s %d %d" % (store.now, start, size))
         require(found == store.data[start : start + size], "the bytes are wrong")
@@ -203,22 +196,11 @@ def characters(store: Subject) -> None:
 
 
 def listed(store: Subject) -> list[bytes]:
-    reply = succeeded(offered(store.probe.ask(b"characters")), "`characters`")
+    reply = succeeded(store.probe.ask(b"characters"), "`characters`")
     try:
         return [json.loads(line).encode() for line in reply.splitlines()]
     except (ValueError, AttributeError):
         raise CheckError("the reply to `characters` is malformed") from None
-
-
-def entries_of(store: Subject) -> dict[str, dict[str, object]]:
-    """The entries that a patch can edit."""
-    try:
-        entries = json.loads(store.data)
-        if isinstance(entries, dict) and text_of(entries) == store.data:
-            return {target: entry for target, entry in entries.items() if isinstance(entry, dict)}
-    except (ValueError, RecursionError):
-        pass
-    raise SkipError("the board holds no store in the host's layout")
 
 
 CHECKS = (

@@ -120,12 +120,10 @@ class Probe:
             frame_log.debug("%s", line.decode(errors="replace"))
             yield line
 
-    def ask(self, message: bytes, header: bytes = b"") -> Answer:
+    def ask(self, message: bytes) -> Answer:
         """A whole request, and its whole reply or its error."""
         self.begin()
         parts = list(payloads(message))
-        if header:
-            parts.insert(0, header)
         for part in parts[:-1]:
             answer = self.send(MORE, part)
             if answer.code:

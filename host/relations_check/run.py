@@ -1,4 +1,4 @@
-"""Runs the checks that suit a board, and writes the report."""
+"""Runs the checks, and writes the report."""
 
 import platform
 from collections.abc import Callable
@@ -15,17 +15,11 @@ from relations_mcp.board.port import Port
 from relations_mcp.board.trouble import BoardError, RefusedError
 from relations_mcp.model.text import clip
 
-from . import harmless, in_place, scratch
+from . import harmless, scratch
 from .probe import CheckError, Probe, SilenceError, require
-from .subject import AbsentError, Info, SkipError, StopError, Subject, Timing, offered, revision
+from .subject import Info, SkipError, StopError, Subject, Timing, revision
 
-Verdict = Literal["ok", "FAILED", "absent", "skipped"]
-
-_WEAKER = (
-    "There was no scratch store, so nothing was sent that would change the board's own. That shows "
-    "that edits are taken and refused, but not that each gives the right bytes. claim, patches "
-    "without revisions, `layout` and the escapes that the store doesn't use were not tried."
-)
+Verdict = Literal["ok", "FAILED", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +39,6 @@ class Report:
     timings: dict[str, Timing] = field(default_factory=dict)
     about: About | None = None
     resends: int = 0
-    is_in_place: bool = False
 
     @property
     def failures(self) -> list[Finding]:
@@ -63,12 +56,15 @@ class Report:
         ]
         for row in self.timings.values():
             lines.append(f"{row.what:24}{row.measured_seconds:9.3f} s{row.modelled_seconds:9.3f} s")
-        if self.is_in_place:
-            lines += ["", _WEAKER]
         verdicts = [finding.verdict for finding in self.findings]
         counts = (f"{verdicts.count(v)} {v.lower()}" for v in dict.fromkeys(verdicts))
-        outcome = "breaks" if self.failures else "keeps"
-        return [*lines, "", f"The board {outcome} the protocol: {', '.join(counts)}."]
+        if self.failures:
+            outcome = "The board breaks the protocol"
+        elif "skipped" in verdicts:
+            outcome = "Not everything could be checked"
+        else:
+            outcome = "The board keeps the protocol"
+        return [*lines, "", f"{outcome}: {', '.join(counts)}."]
 
 
 def check_board(port: Port, tell: Callable[[Finding], object] = lambda finding: None) -> Report:
@@ -96,11 +92,8 @@ class _Run:
         if self._judge("every store answers info", self._note_memories) != "ok":
             return
         store = Subject(self.probe, scratch.PREFIX)
-        verdict = self._judge("for: a scratch store", partial(scratch.set_up, store))
-        if verdict == "ok":
+        if self._judge("for: a scratch store", partial(scratch.set_up, store)) == "ok":
             self._in_scratch(store)
-        elif verdict != "FAILED":
-            self._in_place(Subject(self.probe))
         self._judge("every memory is as it was", self._compare_memories)
 
     def _in_scratch(self, store: Subject) -> None:
@@ -116,28 +109,10 @@ class _Run:
             with suppress(CheckError, SkipError, BoardError):
                 scratch.delete(store)
 
-    def _in_place(self, store: Subject) -> None:
-        def read() -> None:
-            store.data = store.reply(b"read")
-            store.is_unchanged("its revision or size is not that of the bytes read")
-
-        def look_for(command: str) -> None:
-            offered(self.probe.ask(b"", command.encode() + b" "))
-            raise SkipError("it takes a scratch store")
-
-        self.report.is_in_place = True
-        self.report.timings = store.timings
-        if self._judge("the store can be read", read) == "ok":
-            for check in (*harmless.CHECKS, *in_place.CHECKS):
-                self._judge(str(check.__doc__), partial(check, store))
-            for command in ("splice", "owner", "discard"):
-                self._judge(command, partial(look_for, command))
-
     def _note_memories(self) -> None:
-        stores = [Subject(self.probe)]
-        with suppress(AbsentError):
-            keys = map(revision, harmless.listed(stores[0]))
-            stores += [Subject(self.probe, b"for %s " % key) for key in keys]
+        first = Subject(self.probe)
+        keys = map(revision, harmless.listed(first))
+        stores = [first, *(Subject(self.probe, b"for %s " % key) for key in keys)]
         self._memories = [(store, store.info()) for store in stores]
         largest = max(info.size for _, info in self._memories)
         self.probe.patience += SLOW_FLASH_FACTOR * timing.rewrite_seconds(largest)
@@ -152,8 +127,6 @@ class _Run:
         must_stop = False
         try:
             check()
-        except AbsentError:
-            finding = Finding(name, "absent")
         except SkipError as skip:
             finding = Finding(name, "skipped", str(skip))
         except CheckError as fault:

@@ -1,7 +1,9 @@
-"""Checks that write freely, in a further store that belongs to no character."""
+"""Checks of writing, and the scratch store that all checks work on. It belongs to no character.
+
+A check's docstring is its line in the report.
+"""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from relations_store.framing import END, MORE
@@ -10,11 +12,8 @@ from .harmless import listed
 from .probe import Answer, require
 from .subject import (
     WRONG,
-    AbsentError,
     StopError,
     Subject,
-    offered,
-    refused,
     revision,
     succeeded,
     text_of,
@@ -50,7 +49,7 @@ _EDITS: dict[str, tuple[str, dict[str, Any]]] = {
 
 def reset(store: Subject) -> None:
     if store.info().revision != revision(SAMPLE):
-        succeeded(store.load(b"-", b"-", SAMPLE), "the load of a sample")
+        succeeded(store.fill(b"-", SAMPLE), "the splice of a sample")
     store.data = SAMPLE
 
 
@@ -61,7 +60,6 @@ def delete(store: Subject) -> None:
 
 def set_up(store: Subject) -> None:
     """Writes nothing unchecked until it is sure that `for` doesn't lead to the first store."""
-    offered(store.ask(b"info"))
     first = Subject(store.probe)
     found = store.info()
     is_used = found.size > 0 or found.board_id != b"-"
@@ -69,13 +67,13 @@ def set_up(store: Subject) -> None:
         raise StopError("`for` leads to the first character's store")
     if is_used:
         delete(store)  # left by a check that was killed
-    answer = store.load(revision(b""), revision(SAMPLE), SAMPLE)
-    succeeded(answer, "a load")
+    answer = store.fill(revision(b""), SAMPLE)
+    succeeded(answer, "a splice")
     if first.info().revision == revision(SAMPLE):
-        first.load(revision(SAMPLE), revision(b""), b"")  # it was blank, or BEFORE would not hold
+        first.fill(revision(SAMPLE), b"")  # it was blank, or BEFORE would not hold
         raise StopError("`for` leads to the first character's store")
     store.data = SAMPLE
-    require(answer.waited, "no `*` came before the answer to a load")
+    require(answer.waited, "no `*` came before the answer to a splice")
 
 
 def _edit(name: str) -> Callable[[Subject], None]:
@@ -118,40 +116,22 @@ def refused_patches(store: Subject) -> None:
     edits = b'at "a" add "closeness" "x"'
     store.refuses(store.patch(store.now, WRONG, edits), "layout", "adding to a number")
     foreign = b'{"a": {}}'
-    store.wrote(store.load(store.now, b"-", foreign), foreign, "a load")
+    store.wrote(store.fill(store.now, foreign), foreign, "a splice")
     store.refuses(store.patch(store.now, WRONG, b'drop "a"'), "layout", "a file of one line")
 
 
-def loads(store: Subject) -> None:
-    """load: any bytes, and mismatch"""
-    store.refuses(store.load(store.now, WRONG, b"{}"), "mismatch", "a wrong AFTER")
+def any_bytes(store: Subject) -> None:
+    """splice: a whole file, of any bytes"""
     for data in (bytes(range(256)) + b"\xed\xa0\x80\n      \r\n", SAMPLE * 4):
-        with store.timed(f"load, {len(data):,} bytes", len(data), scanned=len(store.data)):
-            answer = store.load(store.now, revision(data), data)
-        store.wrote(answer, data, "the load")
-        require(store.reply(b"read") == data, "`read` gave other bytes than were loaded")
-
-
-def abandoned_loads(store: Subject) -> None:
-    """load: one that is abandoned changes nothing"""
-    store.probe.begin()
-    store.probe.send(MORE, store.prefix + b"load - - 2")
-    store.probe.send(MORE, b"{}")
-    store.is_unchanged("it changed the store")
-
-
-def _splice_header(store: Subject, before: bytes, after: bytes) -> Answer:
-    store.probe.begin()
-    header = b"splice %s %s %d" % (before, revision(after), len(after))
-    answer = store.probe.send(MORE, store.prefix + header)
-    if (answer.mark, answer.data) == (MORE, b""):
-        raise AbsentError
-    return answer
+        with store.timed(f"fill, {len(data):,} bytes", len(data), scanned=len(store.data)):
+            answer = store.fill(store.now, data)
+        store.wrote(answer, data, "the splice")
+        require(store.reply(b"read") == data, "`read` gave other bytes than were sent")
 
 
 def _splice(store: Subject, after: bytes) -> int:
     """Sends the header, and returns how much the board holds."""
-    answer = _splice_header(store, store.now, after)
+    answer = store.begin_splice(store.now, revision(after), len(after))
     require(succeeded(answer, "the header").isdigit(), "the answer to the header is no number")
     return int(answer.data)
 
@@ -172,7 +152,6 @@ def _end(store: Subject) -> Answer:
 def splices(store: Subject) -> None:
     """splice: text and copies"""
     after = b"ab" + SAMPLE[900:1000] + b"c" + SAMPLE[5:700] + b"d:e" + SAMPLE[700:] + b"f,"
-    refused(_splice_header(store, WRONG, after), "stale", "a wrong BEFORE")
     with store.timed(f"splice, {len(after):,} bytes", len(after), scanned=len(SAMPLE)):
         require(_splice(store, after) == 0, "it claims to hold a part that it was never sent")
         _add(store, b"2 900,100 1 -995,695:abcd:e", b"0,%d:" % (len(SAMPLE) - 700), b":f,")
@@ -204,9 +183,8 @@ def refused_splices(store: Subject) -> None:
 def deleted_parts(store: Subject) -> None:
     """discard, and the writes that delete a part"""
     deleters: dict[str, Callable[[], object]] = {
-        "`discard`": lambda: succeeded(offered(store.ask(b"discard")), "`discard`"),
+        "`discard`": lambda: succeeded(store.ask(b"discard"), "`discard`"),
         "a patch": lambda: store.patch(store.now, store.now),
-        "a load": lambda: store.load(store.now, store.now, SAMPLE),
         "another splice": lambda: _splice(store, b"[]"),
     }
     for what, deleter in deleters.items():
@@ -219,7 +197,7 @@ def deleted_parts(store: Subject) -> None:
 def owners(store: Subject) -> None:
     """owner"""
     for name in (b'"a"', b'"a"', b'"b"'):
-        answer = offered(store.ask(b"owner " + name))
+        answer = store.ask(b"owner " + name)
         require(not succeeded(answer, "`owner`"), "the reply is not empty")
     require(answer.waited, "no `*` came before the write")
     store.is_unchanged("it changed the store")
@@ -227,7 +205,6 @@ def owners(store: Subject) -> None:
 
 def whose(store: Subject) -> None:
     """whose"""
-    offered(store.ask(b"whose"))
     name = text_of('試験 "x"')
     succeeded(store.ask(b"owner " + name), "`owner`")
     require(store.reply(b"whose") == name, "the reply is not the id that `owner` stored")
@@ -243,10 +220,9 @@ def claims(store: Subject) -> None:
         require(found.character == name.encode(), "`info` gives another character")
         ids.append(found.board_id)
     require(b"-" not in ids and ids[0] != ids[1], "a claim gave no new id")
-    with suppress(AbsentError):
-        require(name.encode() not in listed(store), "a name is listed under a key that isn't its")
-    store.wrote(store.load(store.now, b"-", b"{}"), b"{}", "a load")
-    require(store.info().board_id == ids[1], "a load changed the id")
+    require(name.encode() not in listed(store), "a name is listed under a key that isn't its")
+    store.wrote(store.fill(store.now, b"{}"), b"{}", "a splice")
+    require(store.info().board_id == ids[1], "a splice changed the id")
     store.wrote(store.patch(b"-", b"-", b'at "a"'), text_of({"a": {}}), "a patch")
     counted = ids[1][:6] + b"%02x" % ((int(ids[1][6:], 16) + 1) % 256)
     require(store.info().board_id == counted, "the id did not count up for a file begun anew")
@@ -264,8 +240,7 @@ CHECKS = (
     offsets,
     unchecked_patches,
     refused_patches,
-    loads,
-    abandoned_loads,
+    any_bytes,
     splices,
     resumed_splices,
     refused_splices,

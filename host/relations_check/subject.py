@@ -8,23 +8,21 @@ from typing import Any
 
 import relations_timing as timing
 from relations_mcp.board.link import countdown
+from relations_mcp.board.trouble import UPGRADE
 from relations_mcp.model.version import dump, revision_of
-from relations_store.framing import PROTOCOL
+from relations_store.framing import END, MORE, PROTOCOL
 
 from .probe import Answer, CheckError, Probe, require
 
 WRONG = b"0123456789abcdef"  # a revision that no file has
 ABSENT = b'"check-board: no such name"'
 
+_TEXT_SIZE = 70  # fits a frame even if every byte is escaped
 _INFO = re.compile(rb"%d (-|[0-9a-f]{8}) ([0-9a-f]{16}) (\d{1,9}) (\d{1,15}) (.*)" % PROTOCOL, re.S)
 
 
 class SkipError(Exception):
     """The check can't be made here, which is no fault of the board's."""
-
-
-class AbsentError(SkipError):
-    """The board lacks one of the commands that came after format 1."""
 
 
 class StopError(CheckError):
@@ -57,6 +55,7 @@ def text_of(value: Any) -> bytes:
 def succeeded(answer: Answer, what: str) -> bytes:
     if answer.code == "full":
         raise SkipError("the flash has no room for it")
+    require(answer.code != "command", f"{what} is unknown to it. {UPGRADE}")
     require(not answer.code, f"{what} got {answer}")
     return answer.data
 
@@ -65,12 +64,6 @@ def refused(answer: Answer, code: str, what: str) -> None:
     if answer.code == "full" and code != "full":
         raise SkipError("the flash has no room for it")
     require(answer.code == code, f"{what} got {answer} in place of `{code}`")
-
-
-def offered(answer: Answer) -> Answer:
-    if answer.code == "command":
-        raise AbsentError
-    return answer
 
 
 class Subject:
@@ -98,8 +91,21 @@ class Subject:
     def patch(self, before: bytes, after: bytes, edits: bytes = b"") -> Answer:
         return self.ask(b"patch %s %s %s" % (before, after, edits))
 
-    def load(self, before: bytes, after: bytes, data: bytes) -> Answer:
-        return self.probe.ask(data, self.prefix + b"load %s %s %d" % (before, after, len(data)))
+    def begin_splice(self, before: bytes, after: bytes, size: int) -> Answer:
+        self.probe.begin()
+        return self.probe.send(MORE, self.prefix + b"splice %s %s %d" % (before, after, size))
+
+    def fill(self, before: bytes, data: bytes) -> Answer:
+        """A splice that brings every byte. Returns its last answer."""
+        answer = self.begin_splice(before, revision(data), len(data))
+        if answer.code:
+            return answer
+        require(answer.data.isdigit(), "the answer to a splice's header is no number")
+        for start in range(int(answer.data), len(data), _TEXT_SIZE):
+            answer = self.probe.send(MORE, b":" + data[start : start + _TEXT_SIZE])
+            if answer.code:
+                return answer
+        return self.probe.send(END, b"")
 
     def wrote(self, answer: Answer, data: bytes, what: str) -> None:
         """That answer must have acknowledged a write that leaves the file holding `data`."""

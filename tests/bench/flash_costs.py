@@ -14,7 +14,7 @@ from relations_mcp.board.trouble import BoardError
 from relations_mcp.model.version import Version
 from tests.support.home import Home
 from tests.support.micropython import FlashBoard, blank_image
-from tests.support.stores import item, sample_store
+from tests.support.stores import fill, item, sample_store
 
 FLASH = 2 * 1024 * 1024
 SMALLEST_FLASH = 632 * 1024  # UIFlow2's, on a 4 MB board
@@ -107,7 +107,7 @@ def works_in_heap(folder, size, kibibytes, script="serve.py"):
         board = Board(Link(port))
         try:
             board.claim("petit")
-            board.load(board.info().revision, versions[0])
+            fill(board, versions[0])
             if board.read() != versions[0].data:
                 return False
             for old, new in pairwise(versions):

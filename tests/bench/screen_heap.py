@@ -8,7 +8,7 @@ from relations_mcp.board.link import Link
 from relations_mcp.board.trouble import BoardError
 from relations_mcp.model.version import Version
 from tests.screen.real import ScreenBoard
-from tests.support.stores import item, sample_store
+from tests.support.stores import fill, item, sample_store
 
 LONGEST = "長" * 5461 + "."
 STOPPED_CLOCK = "import M5; sys.modules['time'] = M5"  # so that a page waits for its tap
@@ -52,7 +52,7 @@ def screen_works_in_heap(folder, size, kibibytes, targets=150):
             ):
                 place = board if name == "petit" else board.for_character(name)
                 place.claim(name)
-                place.load(place.info().revision, version)
+                fill(place, version)
                 shown.append(port.draws({"petit": "0.91", "sora": "0.11", "mugi": "0.12"}[name]))
                 if not all(shown):
                     return False

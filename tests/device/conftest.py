@@ -6,6 +6,7 @@ from relations_mcp.board.port import InProcessPort
 from relations_sim import SimulatedBoard
 from tests.device.frames import FLASH, STORE
 from tests.support.micropython import FlashBoard, blank_image
+from tests.support.stores import fill
 
 
 @pytest.fixture(params=["cpython", "micropython"])
@@ -20,5 +21,5 @@ def port(request, tmp_path):
 @pytest.fixture
 def board(port):
     board = Board(Link(port))
-    board.load("-", STORE)
+    fill(board, STORE)
     return board

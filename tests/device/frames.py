@@ -32,6 +32,11 @@ def frame(index, mark, data, request=b"00beef"):
     return framing.encode(framing.REQUEST, request, index, mark, data)
 
 
+def whole(data, to=b""):
+    """The frames of a splice that brings a short file."""
+    return b"+%ssplice - %s %d" % (to, revision(data), len(data)), b"+:" + data, b"="
+
+
 def talk(port, *frames):
     """Frames and answers are a mark and a payload. Of an error only the code is kept."""
     request, answers = b"%06x" % next(_requests), []

@@ -10,8 +10,8 @@ import relations_store
 from relations_sim import SimulatedBoard
 from tests.support.micropython import run_script
 
-REPEATED = ["patch", "load", "claim", "owner", "splice", "sibling-splice"]
-WRITES = [*REPEATED, "first-load", "first-splice", "resumed-splice"]
+REPEATED = ["patch", "claim", "owner", "splice", "sibling-splice"]
+WRITES = [*REPEATED, "first-splice", "resumed-splice"]
 WRITES += ["add-sibling", "remove-sibling"]
 OTHERS = ["discard", "characters", "sums", "slice"]  # these leave the stores as they were
 

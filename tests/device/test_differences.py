@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.device.frames import STORE, revision, talk
+from tests.device.frames import STORE, revision, talk, whole
+from tests.support.stores import fill
 
 OLD, BEFORE = STORE.data, STORE.revision.encode()
 NEW = OLD.replace("雨".encode(), "雪".encode())
@@ -26,7 +27,7 @@ def held(port, new=NEW):
 )
 def test_sums_and_slices_end_with_the_range_or_the_file(board, port, start, size, step):
     data = bytes(range(200)) * 13
-    board.link.request(data, header=b"load - - 2600")
+    fill(board, data)
     part, where = data[start : start + size], b"%s %d %d" % (revision(data), start, size)
     sums = b"".join(b"%08x" % crc32(part[at : at + step]) for at in range(0, len(part), step))
     assert talk(port, b"=sums %s %d" % (where, step)) == [b"*=" + sums]
@@ -74,7 +75,7 @@ PIECES = st.binary(max_size=4) | st.tuples(st.integers(0, len(OLD)), st.integers
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.lists(PIECES, max_size=5), st.binary(max_size=4)), max_size=3))
 def test_any_mix_of_text_and_copies(board, port, plan):
-    board.load("-", STORE)
+    fill(board, STORE)
     new, frames, at = b"", [], 0
     for pieces, rest in plan:
         words, text = [], b""
@@ -105,14 +106,12 @@ def test_an_abandoned_splice_goes_on_and_counts_copies_from_the_start_again(boar
     [
         ([b"=discard"], False),
         ([b"=patch - %s" % BEFORE], False),
-        ([b"+load - - 2", b"={}"], False),
         ([header(b"{}")], False),
         ([header(NEW), b"="], False),  # a mismatch
         ([b'=patch - - drop "self"'], True),
         ([b"=patch - %s" % ELSEWHERE], True),
-        ([b"+load - %s 2" % ELSEWHERE, b"={}"], True),
         ([b"=for %s discard" % ELSEWHERE], True),
-        ([b"+for %s load - - 2" % ELSEWHERE, b"={}"], True),
+        (whole(b"{}", b"for %s " % ELSEWHERE), True),
     ],
 )
 def test_what_deletes_a_part(board, port, frames, stays):

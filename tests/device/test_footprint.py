@@ -5,9 +5,10 @@ from zlib import crc32
 
 import pytest
 
+from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
 from relations_mcp.model.version import Version
-from tests.device.frames import prefix, revision, talk
+from tests.device.frames import prefix, revision, talk, whole
 from tests.support.micropython import (
     ENVIRONMENT,
     SCRIPTS,
@@ -15,14 +16,14 @@ from tests.support.micropython import (
     blank_image,
     interpreter,
 )
-from tests.support.stores import sample_store
+from tests.support.stores import fill, sample_store
 
 HEAP = "64k"
 NAMES = ["petit", "mugi", "sora"]
 
 
 def serve_a_household(image, store, heap):
-    """Every later command, for three characters."""
+    """Every command, for three characters."""
     old = Version.of(store).data
     new = old.replace(b"\n  }", b"\n  } ", 1)
     at = old.index(b"\n  }") + 4
@@ -34,12 +35,12 @@ def serve_a_household(image, store, heap):
             ask(to + b'owner "sakura"')
             header = b"+" + to + b"splice - %s %d" % (revision(old), len(old))
             if to == prefix("mugi"):
-                ask(b"{}", header=to + b"load - - 2")
+                talk(port, *whole(b"{}", to))
                 continue
             frames = [b"+:" + old[start : start + 70] for start in range(0, 1400, 70)]
             talk(port, header, *frames)
             ask(to + b"discard")
-            ask(old, header=to + b"load - - %d" % len(old))
+            fill(Board(Link(port), to), old)
             for before, after in ((old, new), (new, old)):
                 header = b"+" + to + b"splice - %s %d" % (revision(after), len(after))
                 talk(port, header, b"+0,%d:" % at)

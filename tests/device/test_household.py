@@ -11,8 +11,7 @@ from relations_mcp.model.update import Update
 from relations_sim import SimulatedBoard
 from relations_store import Store, characters
 from relations_store.server import Server
-from tests.device.frames import STORE, frame, prefix, revision, talk
-from tests.support.format_1 import format_1
+from tests.device.frames import STORE, frame, prefix, revision, talk, whole
 
 SORA = prefix("そら")
 CLAIM = SORA + 'claim "そら"'.encode()
@@ -39,7 +38,7 @@ def test_removing_a_character_leaves_no_file(tmp_path):
     port = InProcessPort(SimulatedBoard(tmp_path))
     talk(port, b"=" + CLAIM)
     talk(port, b"=" + SORA + b'owner "sakura"')
-    talk(port, b"+" + SORA + b"load - - 2", b"={}")
+    talk(port, *whole(b"{}", SORA))
     talk(port, b"+" + SORA + b"splice - 0123456789abcdef 9", b"+:secret")
     assert len(list(tmp_path.glob(f"relations.{SORA[4:20].decode()}.*"))) == 4
     talk(port, b"=" + SORA + b'claim ""')
@@ -80,7 +79,7 @@ def test_owner_means_whom_the_host_means(tmp_path, store, meant):
     port = InProcessPort(SimulatedBoard(flash))
     talk(port, b"=" + CLAIM)
     talk(port, b"=" + SORA + b'owner "sakura"')
-    talk(port, b"+" + SORA + b"load - - 99", b"=" + json.dumps(store, indent=2).encode())
+    talk(port, *whole(json.dumps(store, indent=2).encode(), SORA))
     sora = Store(str(flash), "そら")
     sora.update("owner", likes=["雨"])
     assert sora.get(meant, "likes") == sora.get("owner", "likes") == ["雨"]
@@ -128,7 +127,7 @@ def test_the_server_tells_whose_store_changed_and_where(tmp_path):
     assert changes(b'=claim "petit"') == ("petit", [])
     assert changes(b"=" + CLAIM) == ("そら", [])
     assert changes('=patch - - at "猫" drop "b"'.encode()) == ("petit", ["猫", "b"])
-    assert changes(b"+" + SORA + b"load - - 2", b"={}") == ("そら", [])
+    assert changes(*whole(b"{}", SORA)) == ("そら", [])
     splice = b"+" + SORA + b"splice - %s 3" % revision(b"{ }")
     assert changes(splice, b"+:{ }", b'="a" "b"') == ("そら", ["a", "b"])
     for harmless in (b"=info", b'=owner "x"', b'=patch 0 - drop "a"'):
@@ -141,15 +140,6 @@ def test_a_further_store_has_the_first_ones_flash(tmp_path):
     simulator, rewrites = SimulatedBoard(tmp_path, 5000), []
     simulator.on_rewrite = rewrites.append
     port = InProcessPort(simulator)
-    assert talk(port, b"+" + SORA + b"load - - 5001") == [b"!full"]
-    talk(port, b"+" + SORA + b"load - - 2", b"={}")
-    assert rewrites == [2]
-
-
-def test_the_stand_in_for_format_1_knows_no_later_command(tmp_path):
-    port = InProcessPort(SimulatedBoard(tmp_path))
-    with format_1():
-        assert talk(port, b"=characters") == talk(port, b"=" + SORA + b"info") == [b"!command"]
-        assert talk(port, b"+splice - - 1", b"+0,1:", b"=") == [b"+", b"+", b"!command"]
-        assert talk(port, b"+load - - 2", b"={}") == [b"+", b"*="]
-    assert talk(port, b"=characters") == [b"="]
+    assert talk(port, b"+" + SORA + b"splice - 0123456789abcdef 5001") == [b"!full"]
+    talk(port, *whole(b"{}", SORA))
+    assert sum(rewrites) == 2

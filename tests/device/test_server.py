@@ -13,9 +13,9 @@ from relations_mcp.board.port import InProcessPort
 from relations_mcp.board.trouble import RefusedError
 from relations_mcp.model.version import Version
 from relations_sim import SimulatedBoard
-from tests.device.frames import FLASH, STORE, answer_to, frame
+from tests.device.frames import FLASH, STORE, answer_to, frame, revision, talk
 from tests.support.micropython import FlashBoard, blank_image
-from tests.support.stores import sample_store
+from tests.support.stores import fill, sample_store
 
 
 def test_a_blank_board_reports_itself_and_takes_a_claim(port):
@@ -36,7 +36,7 @@ def test_reads_the_store_a_target_or_a_field(board):
 
 def test_hands_over_any_bytes_as_they_are(board):
     data = bytes(range(256)) * 3 + "猫\r\n".encode("cp932") + b"\xed\xa0\x80"
-    board.link.request(data, header=b"load - - 777")
+    fill(board, data)
     assert board.read() == data
 
 
@@ -75,7 +75,8 @@ def test_a_repeated_frame_is_answered_again_and_applied_once(board, port):
 
 
 def test_a_straggler_gets_no_answer_and_breaks_nothing_off(board, port):
-    lines = [frame(0, b"+", b"load - - 2"), frame(1, b"+", b"{"), frame(2, b"+", b"}")]
+    header = b"splice - %s 2" % revision(b"{}")
+    lines = [frame(0, b"+", header), frame(1, b"+", b":{"), frame(2, b"+", b":}")]
     for line in lines:
         answer_to(port, line)
     heard = answer_to(port, lines[0] + lines[1] + frame(3, b"=", b""), count=2)
@@ -103,11 +104,12 @@ def test_a_frame_without_its_start_is_out_of_sequence(board, port):
     [("cpython", FLASH), ("micropython", FLASH), ("micropython", 1)],  # 1: runs out in mid-write
     indirect=["port"],
 )
-def test_a_full_flash_leaves_the_store_whole(board, promised):
-    free, data = board.info().free_flash, b"x" * FLASH
-    with pytest.raises(RefusedError) as refusal:
-        board.link.request(data, header=b"load - - %d" % promised)
-    assert refusal.value.code == "full"
+def test_a_full_flash_leaves_the_store_whole(board, port, promised):
+    free = board.info().free_flash
+    header = b"+splice - 0123456789abcdef %d" % promised
+    answers = talk(port, header, *[b"+:" + b"x" * 200] * (FLASH // 200))
+    assert next(answer for answer in answers if b"!" in answer) == b"!full"
+    board.discard()
     assert (board.read(), board.info().free_flash) == (STORE.data, free)
 
 
@@ -116,23 +118,15 @@ def test_a_real_memory_error_leaves_the_store_whole(tmp_path):
     greedy = b"patch - - " + b" ".join(b'at "%d"' % number for number in range(450))
     with FlashBoard(blank_image(tmp_path / "flash", FLASH), heap="64k") as port:
         board = Board(Link(port))
-        board.load("-", store)
+        fill(board, store)
         with pytest.raises(RefusedError) as refusal:
             board.link.request(greedy)
         assert (refusal.value.code, board.read()) == ("memory", store.data)
 
 
-def test_a_load_that_is_abandoned_leaves_nothing(board, port):
-    free = board.info().free_flash
-    answer_to(port, frame(0, b"+", b"load - - 9000"))
-    for index in range(1, 40):
-        answer_to(port, frame(index, b"+", b"x" * 200))
-    assert (board.info().free_flash, board.read()) == (free, STORE.data)
-
-
 def test_edits_across_block_boundaries(board):
     old = Version.of(sample_store(9000))
-    board.load("-", old)
+    fill(board, old)
     for number in range(40):
         owner = old.store["owner"]
         likes = [*owner["likes"][1:], "長" * (number * 25) + "い"]
@@ -162,7 +156,7 @@ def test_every_patch_gives_the_bytes_it_promises(board, store, data):
             names = st.sampled_from([*kept, "new"])
             changed[target] = kept | data.draw(st.dictionaries(names, VALUES, max_size=2))
     old, new = Version.of(store), Version.of(changed)
-    board.load("-", old)
+    fill(board, old)
     if patch := patch_between(old, new, old.revision):
         board.patch(patch, 0)
         assert board.read() == new.data

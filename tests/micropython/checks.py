@@ -291,7 +291,7 @@ def check_fuzzed_input_changes_nothing():
     before = text()
     answers = []
     server, reader = Server(store, answers.append), framing.LineReader()
-    starts = (b"", b"patch 1 2 ", b'patch 1 2 at "owner" ', b"read ", b"load ", b"load 1 2 ")
+    starts = (b"", b"patch 1 2 ", b'patch 1 2 at "owner" ', b"read ", b"splice ", b"splice 1 2 ")
     for number in range(1500):
         data = random.choice(starts) + noise(random.randint(0, 12))
         mark = random.choice((framing.MORE, framing.END, framing.WAIT))

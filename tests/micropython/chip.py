@@ -85,15 +85,11 @@ class Board:
     def ask(self, data):
         return self.start(data, framing.END)
 
-    def load(self, old, new, to=b"", stop=None):
-        """`stop` leaves it open after so many bytes."""
-        self.start(to + b"load " + revision(old) + b" " + revision(new) + b" %d" % len(new))
-        for at in range(0, stop or len(new), 150):
-            self.go_on(new[at : min(at + 150, stop or len(new))])
-        return self.answer if stop else self.go_on(b"", framing.END)
-
     def splice(self, old, new, to=b"", stop=None):
-        """Goes on from what the board holds, and copies the blocks of 600 that are the same."""
+        """Goes on from what the board holds, and copies the blocks of 600 that are the same.
+
+        `stop` leaves it open after so many bytes.
+        """
         header = to + b"splice " + revision(old) + b" " + revision(new) + b" %d" % len(new)
         mark, held = self.start(header)
         if mark == framing.ERROR:

@@ -31,11 +31,11 @@ def state_of(board):
 def prepare(board):
     board.ask(b'claim "petit"')
     if not REQUEST.startswith("first-"):
-        board.load(b"", content(150))
+        board.splice(b"", content(150))
     if REQUEST in ("sibling-splice", "remove-sibling"):
         board.ask(SORA + b'claim "sora"')
         board.ask(SORA + b'owner "sakura"')
-        board.load(b"", content(20), SORA)
+        board.splice(b"", content(20), SORA)
     if REQUEST in ("resumed-splice", "discard"):
         board.splice(content(150), content(151), stop=2000)
         board.ask(b"info")
@@ -44,8 +44,6 @@ def prepare(board):
 def plan(old, count):
     """A function that sends the request, and what it changes."""
     data, new = old["file"], content(count + 1)
-    if REQUEST in ("load", "first-load"):
-        return lambda board: board.load(data, new), {"file": new}
     if REQUEST in ("splice", "first-splice", "resumed-splice"):
         return lambda board: board.splice(data, new), {"file": new}
     if REQUEST == "sibling-splice":
@@ -182,7 +180,7 @@ if (FAULT, FILE_SYSTEM) == ("power", "fat") and "sibling" in REQUEST:
     Chip.sector = 4096  # FAT itself survives a cut only while the folder's entries fit one sector
 board = Board(formatted(FORMAT, 65536 if Chip.sector == 512 else 262144), FORMAT)
 prepare(board)
-can_be_repeated = REQUEST in ("patch", "load", "claim", "owner", "splice", "sibling-splice")
+can_be_repeated = REQUEST in ("patch", "claim", "owner", "splice", "sibling-splice")
 outcomes = {"old": 0, "new": 0, "resumed": 0, "erases": 0, "compactions": 0}
 for count in range(150, 250):
     memory, old = bytes(board.chip.memory), state_of(board)

@@ -18,7 +18,7 @@ def household():
     board = Board(formatted(FORMAT, 131072), FORMAT)
     board.ask(b'claim "petit"')
     board.ask(SORA + b'claim "sora"')
-    assert board.load(b"", OLD)[0] == END
+    assert board.splice(b"", OLD)[0] == END
     return board
 
 
@@ -27,7 +27,7 @@ def rebooted(board):
 
 
 def unfinished():
-    return [name for name in os.listdir("/flash") if name.split(".")[-1] in ("part", "new")]
+    return [name for name in os.listdir("/flash") if name.endswith(".part")]
 
 
 def fill_flash(board, leaving):
@@ -71,19 +71,18 @@ def check_an_update_leaves_a_part_while_there_is_room():
 
 def check_no_transfer_blocks_a_programs_write():
     for to, old in ((b"", OLD), (SORA, b"")):
-        for begin in (Board.splice, Board.load):
-            for is_left_open in (True, False) if begin is Board.splice else (True,):
-                board = household()
-                fill_flash(board, leaving=36864)  # room for one copy, but not for two
-                assert not code(begin(board, old, NEW, to, stop=19000))
-                if not is_left_open:
-                    board.ask(b"info")
-                assert board.store.free() < len(OLD)
-                Store("/flash").update("owner", notes="n")
-                assert board.store.get("owner", "notes") == "n" and not unfinished()
-                if is_left_open:
-                    assert code(board.go_on(b"", END)) in (b"stale", b"sequence")
-                assert Store("/flash", "sora").size() == 0 and not unfinished()
+        for is_left_open in (True, False):
+            board = household()
+            fill_flash(board, leaving=36864)  # room for one copy, but not for two
+            assert not code(board.splice(old, NEW, to, stop=19000))
+            if not is_left_open:
+                board.ask(b"info")
+            assert board.store.free() < len(OLD)
+            Store("/flash").update("owner", notes="n")
+            assert board.store.get("owner", "notes") == "n" and not unfinished()
+            if is_left_open:
+                assert code(board.go_on(b"", END)) in (b"stale", b"sequence")
+            assert Store("/flash", "sora").size() == 0 and not unfinished()
 
 
 def check_a_siblings_part_gives_way_to_a_splice_but_its_own_does_not():
@@ -116,19 +115,11 @@ def check_a_splice_that_outgrows_its_promise_blocks_nothing():
 
 def check_opening_a_store_leaves_a_transfer_alone():
     board = household()
-    for begin, text, old, new in ((Board.load, b"", OLD, NEW), (Board.splice, b":", NEW, OLD)):
-        begin(board, old, new, stop=len(new) - 2)
-        assert Store("/flash").newest("owner", "likes", 1)
-        Store("/flash", "sora").update("self", notes="n")
-        board.go_on(text + b"\n}")
-        assert board.go_on(b"", END)[0] == END and flash.read(board.store.path) == new
-
-
-def check_a_reset_leaves_nothing_of_a_load():
-    board = household()
-    board.load(OLD, NEW, stop=9000)
-    flash.drafts[board.store.path + ".new"]._file.flush()
-    assert unfinished() and flash.read(rebooted(board).store.path) == OLD and not unfinished()
+    board.splice(OLD, NEW, stop=len(NEW) - 2)
+    assert Store("/flash").newest("owner", "likes", 1)
+    Store("/flash", "sora").update("self", notes="n")
+    board.go_on(b":\n}")
+    assert board.go_on(b"", END)[0] == END and flash.read(board.store.path) == NEW
 
 
 globals()[sys.argv[2]]()

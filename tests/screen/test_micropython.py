@@ -17,7 +17,7 @@ from tests.bench.screen_heap import screen_works_in_heap
 from tests.screen.pictures import JAPANESE, put
 from tests.screen.real import SCRIPTS, ScreenBoard
 from tests.support.micropython import ENVIRONMENT, ROOT, interpreter
-from tests.support.stores import item, sample_store
+from tests.support.stores import fill, item, sample_store
 
 
 def test_it_draws_what_the_simulator_draws(tmp_path):
@@ -97,7 +97,7 @@ def test_in_too_small_a_heap_the_store_comes_first(tmp_path, kibibytes, fault):
     old, new = Version.of(store), Version.of(store | longest)
     with ScreenBoard(tmp_path / "flash", f"{kibibytes}k", fault) as port:
         board = Board(Link(port))
-        board.load(board.info().revision, old)
+        fill(board, old)
         board.patch(patch_between(old, new, old.revision), 0)
         assert board.read() == new.data
         assert not fault or b"the store needs this heap" in port.heard
@@ -136,7 +136,7 @@ def test_it_does_nothing_while_frames_are_waiting(tmp_path):
         first.write = lambda data: (frames.append(data), write(data))
         board = Board(Link(first))
         board.claim("petit")
-        board.load(board.info().revision, Version.of(sample_store(3_000)))
+        fill(board, Version.of(sample_store(3_000)))
     with ScreenBoard(tmp_path / "second") as second:
         assert second.draws("Waiting") and len(b"".join(frames)) < 4096  # one write to a pipe
         second.write(b"".join(frames))

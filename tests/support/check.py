@@ -5,6 +5,7 @@ from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
 from relations_mcp.model.version import Version
 from relations_sim import SimulatedBoard
+from tests.support.stores import fill
 
 MEMORY = {
     "self": {"notes": "秘密"},
@@ -18,7 +19,7 @@ def household(flash):
     first = Board(Link(InProcessPort(simulator)))
     for board, name in ((first, "petit"), (first.for_character("sora"), "sora")):
         board.claim(name)
-        board.load("-", Version.of(MEMORY))
+        fill(board, Version.of(MEMORY))
     return simulator
 
 

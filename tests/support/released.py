@@ -12,6 +12,7 @@ from .micropython import ROOT
 
 FIRST = "b46b981"
 SECOND = "8bf4e73"
+THIRD = "c10718e"
 
 
 def unpack(folder, commit):

@@ -2,6 +2,9 @@
 
 import random
 
+from relations_mcp.board.splice import send_whole
+from relations_mcp.model.version import Version, revision_of
+
 from .home import canonical
 
 _WHEN = ["朝の", "雨の日の", "週末の", "夜ふかしした日の", "冬の", "帰り道の", "ひさしぶりの"]
@@ -14,6 +17,13 @@ LISTS = ("likes", "dislikes", "important")
 def item(number):
     pick = random.Random(number).choice
     return f"{pick(_WHEN)}{pick(_WHAT)}{pick(_HOW)} {number}"
+
+
+def fill(board, content):
+    """Make a version, or any bytes, the board's file."""
+    if isinstance(content, bytes):
+        content = Version({}, content, revision_of(content))
+    send_whole(board, board.info(), content)
 
 
 def sample_store(size):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import relations_timing as timing
 from relations_store.framing import PROTOCOL
 
-from ..model.version import Version, quote, revision_of
+from ..model.version import quote, revision_of
 from .link import Link, Progress
-from .trouble import BoardError, RefusedError
+from .trouble import UPGRADE, BoardError
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,7 @@ class Board:
         return Board(self.link, f"for {revision_of(character.encode())} ".encode())
 
     def info(self) -> Info:
-        return self._info_in(self._text("info"))
-
-    def info_if_known(self) -> Info | None:
-        """None for a further character, if the board's library is too old to hold one."""
-        text = self._text_if_known("info")
-        return None if text is None else self._info_in(text)
-
-    def _info_in(self, text: str) -> Info:
+        text = self._text("info")
         protocol, _, rest = text.partition(" ")
         if protocol.isdecimal() and int(protocol) != PROTOCOL:
             cure = "the board: `relations install`" if int(protocol) < PROTOCOL else "this host"
@@ -78,28 +71,23 @@ class Board:
             raise self.garbled("about")
         return About(int(heap), firmware)
 
-    def characters(self) -> list[str] | None:
-        """None if the board's library is too old to say, and so holds only one."""
-        text = self.for_first()._text_if_known("characters")
-        if text is None:
-            return None
-        return [self._string_in(line, "characters") for line in text.split("\n") if line]
+    def characters(self) -> list[str]:
+        """The first one first."""
+        lines = self.for_first()._text("characters").split("\n")
+        return [self._string_in(line, "characters") for line in lines if line]
 
-    def owner(self) -> str | None:
-        """The id that `owner` means here. None if the board's library is too old to say."""
-        text = self._text_if_known("whose")
-        return None if text is None else self._string_in(text, "whose")
+    def owner(self) -> str:
+        """The id that `owner` means here."""
+        return self._string_in(self._text("whose"), "whose")
 
     def claim(self, character: str) -> None:
         self._text(f"claim {quote(character)}", timing.rewrite_seconds(0))
 
     def set_owner(self, owner_id: str) -> None:
-        """A library too old to be told leaves it to the host to find a misplaced `owner`."""
-        self._text_if_known(f"owner {quote(owner_id)}", timing.rewrite_seconds(0))
+        self._text(f"owner {quote(owner_id)}", timing.rewrite_seconds(0))
 
     def discard(self) -> None:
-        """A library too old to know this keeps no parts either."""
-        self._text_if_known("discard", timing.rewrite_seconds(0))
+        self._text("discard", timing.rewrite_seconds(0))
 
     def read(self, progress: Progress = lambda size: None) -> bytes:
         return self.link.request(self.prefix + b"read", progress=progress)
@@ -117,33 +105,15 @@ class Board:
     def patch(self, patch: bytes, size_after: int) -> None:
         self.link.request(self.prefix + patch, write_seconds=timing.rewrite_seconds(size_after))
 
-    def load(self, before: str, version: Version, progress: Progress = lambda size: None) -> None:
-        size = len(version.data)
-        self.link.request(
-            version.data,
-            header=self.prefix + f"load {before} {version.revision} {size}".encode(),
-            write_seconds=timing.rewrite_seconds(size),
-            progress=progress,
-        )
-
     def garbled(self, command: str) -> BoardError:
         return BoardError(
             "protocol",
-            f"The board on {self.name} gave a malformed answer to {command}. Upgrade it with "
-            "`relations install`.",
+            f"The board on {self.name} doesn't answer {command} as this host expects. {UPGRADE}",
         )
 
     def _text(self, command: str, seconds: float = 0) -> str:
         reply = self.link.request(self.prefix + command.encode(), write_seconds=seconds)
         return reply.decode(errors="replace")
-
-    def _text_if_known(self, command: str, seconds: float = 0) -> str | None:
-        try:
-            return self._text(command, seconds)
-        except RefusedError as error:
-            if error.code == "command":
-                return None
-            raise
 
     def _string_in(self, text: str, command: str) -> str:
         try:

@@ -69,24 +69,21 @@ class Link:
         self,
         message: bytes,
         *,
-        header: bytes = b"",
         write_seconds: float = 0,
         progress: Progress = lambda size: None,
     ) -> bytes:
-        """`header` goes first, in a frame of its own. `write_seconds` is the flash's part."""
+        """`write_seconds` is the flash's part."""
         self._begin()
-        if header:
-            self.exchange(MORE, header, write_seconds)
         reply = bytearray()
-        for data in self._converse(message, write_seconds, progress):
+        for data in self._converse(message, write_seconds):
             reply += data
-            progress(len(reply) or len(message))
+            progress(len(reply))
         return bytes(reply)
 
     def stream(self, message: bytes) -> Iterator[bytes]:
         """The reply frame by frame, so that the caller keeps what came before a failure."""
         self._begin()
-        return self._converse(message, 0, lambda size: None)
+        return self._converse(message, 0)
 
     def open_request(self, header: bytes, write_seconds: float) -> bytes:
         """Begin a request whose further frames the caller will `exchange` one by one."""
@@ -97,16 +94,11 @@ class Link:
         self._request = (self._request + 1) % 2**24
         self._index = -1
 
-    def _converse(
-        self, message: bytes, write_seconds: float, progress: Progress
-    ) -> Iterator[bytes]:
-        sent = 0
-        for data in payloads(message):
-            sent += len(data)
-            if sent < len(message):
-                self.exchange(MORE, data)
-                progress(sent)
-        mark, data = self.exchange(END, data, write_seconds)
+    def _converse(self, message: bytes, write_seconds: float) -> Iterator[bytes]:
+        *parts, last = payloads(message)
+        for part in parts:
+            self.exchange(MORE, part)
+        mark, data = self.exchange(END, last, write_seconds)
         yield data
         received = len(data)
         while mark == MORE and received <= MAX_STORE:  # even an endless reply ends

@@ -38,7 +38,7 @@ class Place:
         name = self.info.character
         port = self.store.name
         if name and not self.asker.answers_to(name):
-            names = self.store.characters() or [name]
+            names = self.store.characters()
             raise _belongs_to_others(names, self.asker.character, port)
         if not name and not may_claim:
             cure = "`relations sync` claims it."
@@ -56,8 +56,8 @@ def find_place(first: Board, asker: Asker, may_restart: bool) -> Place:
         info = first.info()
     if info.character != asker.character:
         further = first.for_character(asker.character)
-        its_info = further.info_if_known()
-        if its_info and its_info.character == asker.character:
+        its_info = further.info()
+        if its_info.character == asker.character:
             return Place(further, its_info, asker)
     return Place(first, info, asker)
 
@@ -69,10 +69,7 @@ def claim_blank_board(
 
     The first store is claimed last: after an interruption, whoever lacks a place starts again.
     """
-    present = board.characters() if housemates else None
-    if present is None:
-        board.claim(claimant.character)
-        return
+    present = board.characters() if housemates else []
     household = [claimant, *(mate for mate in housemates if mate.character not in present)]
     if info.revision in BLANK:  # or else the claimant is about to take that file in
         household.sort(key=lambda mate: not mate.was_first)
@@ -95,9 +92,9 @@ def who_is_on(port: Port, may_restart: bool) -> list[str]:
 
 
 def characters_on(board: Board) -> list[str]:
-    """The first one first. A board that can't list them holds one at most."""
-    first = board.info().character  # this also refuses another protocol
-    return board.characters() or ([first] if first else [])
+    """The first one first."""
+    board.info()  # which refuses another protocol
+    return board.characters()
 
 
 def refuse_anothers(characters: list[str], asker: Asker, port: str) -> None:

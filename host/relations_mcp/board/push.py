@@ -1,7 +1,6 @@
-"""Brings the board's file to a new version, by the cheapest means that the board knows."""
+"""Brings the board's file to a new version, by the cheapest means that works."""
 
 from collections.abc import Callable
-from enum import Enum, auto
 from functools import partial
 
 import relations_timing as timing
@@ -13,14 +12,8 @@ from .splice import Splice
 from .trouble import RefusedError
 from .visit import Visit
 
-_SMALL_PATCH = 2 * ROOM  # a splice's own frames cost about as much
+LONGEST_PATCH = 2 * ROOM  # bytes; a splice's own frames cost about as much
 _OF_THE_MEANS = ("mismatch", "layout", "memory")  # refusals that a plainer way may not meet
-
-
-class Result(Enum):
-    SENT = auto()
-    FAILED = auto()  # a plainer way may work
-    UNKNOWN = auto()  # to a board of the first release
 
 
 class Push:
@@ -31,17 +24,14 @@ class Push:
         self._new = new
 
     def send(self, before_splicing: Callable[[], None]) -> None:
-        patch = self._patch()
-        if patch and self._is_quick(patch):
-            if self._attempt(partial(self._send_patch, patch)) is Result.SENT:
-                return
-            patch = None
+        """A patch; or else a splice that copies from the board's file; or else every byte."""
+        patch = self._quick_patch()
+        if patch and self._succeeds(partial(self._send_patch, patch)):
+            return
         before_splicing()
-        if self._attempt_splices() is Result.SENT:
+        if self._old and self._old.store and self._succeeds(partial(self._splice, self._old)):
             return
-        if patch and self._attempt(partial(self._send_patch, patch)) is Result.SENT:
-            return
-        self._load()
+        self._splice(EMPTY)
 
     def resume(self) -> bool:
         """Finish an earlier call's splice. False if the board has kept nothing of use."""
@@ -51,52 +41,37 @@ class Push:
                 self._send_splice(splice, self._old or EMPTY)
         except RefusedError as refusal:
             # After `full` there is hope too: the store may have shrunk since.
-            if refusal.code not in (*_OF_THE_MEANS, "command", "full"):
+            if refusal.code not in (*_OF_THE_MEANS, "full"):
                 raise
             self._count(refusal)
             return False
         return splice.kept > 0
 
-    def _attempt_splices(self) -> Result:
-        """One that copies from the board's file, and failing that one that brings every byte."""
-        if self._old and self._old.store:
-            result = self._attempt(partial(self._splice, self._old))
-            if result is not Result.FAILED:
-                return result
-        return self._attempt(partial(self._splice, EMPTY), is_plainest=True)
-
-    def _attempt(self, way: Callable[[], None], is_plainest: bool = False) -> Result:
+    def _succeeds(self, way: Callable[[], None]) -> bool:
         try:
             way()
         except RefusedError as refusal:
-            if refusal.code == "command":
-                return Result.UNKNOWN
-            if is_plainest or refusal.code not in _OF_THE_MEANS:
+            if refusal.code not in _OF_THE_MEANS:
                 raise
             self._count(refusal)
-            return Result.FAILED
-        return Result.SENT
+            return False
+        return True
 
     def _count(self, refusal: RefusedError) -> None:
         if refusal.code == "mismatch":
             self._visit.mismatches += 1
 
-    def _patch(self) -> bytes | None:
+    def _quick_patch(self) -> bytes | None:
         """A patch needs the very bytes that the board has. To it, no file is an empty store."""
         info = self._visit.info
-        if self._old and (self._old.revision == info.revision or not info.size):
-            return patch_between(self._old, self._new, info.revision)
-        return None
-
-    def _is_quick(self, patch: bytes) -> bool:
-        return len(patch) <= _SMALL_PATCH and self._visit.has_time_for(self._seconds(len(patch)))
+        if not self._old or (info.size and self._old.revision != info.revision):
+            return None
+        patch = patch_between(self._old, self._new, info.revision, LONGEST_PATCH)
+        return patch if patch and self._visit.has_time_for(self._seconds(len(patch))) else None
 
     def _send_patch(self, patch: bytes) -> None:
         visit = self._visit
-        seconds = self._seconds(len(patch))
-        if len(patch) > _SMALL_PATCH:
-            visit.require_time_for(seconds)
-        with visit.transfer("Updating the board", len(patch), seconds):
+        with visit.transfer("Updating the board", len(patch), self._seconds(len(patch))):
             visit.store.patch(patch, len(self._new.data))
         visit.has_arrived(self._new)
 
@@ -110,14 +85,6 @@ class Push:
         changed = _changed_targets(old, self._new) if old.store else []
         with visit.transfer(label, size, self._seconds(size)) as progress:
             splice.send(old.data, changed, progress, visit.seconds_to_spare)
-        visit.has_arrived(self._new)
-
-    def _load(self) -> None:
-        visit = self._visit
-        size = len(self._new.data)
-        visit.require_time_for(self._seconds(size))
-        with visit.transfer("Filling the board", size, self._seconds(size)) as progress:
-            visit.store.load(visit.info.revision, self._new, progress)
         visit.has_arrived(self._new)
 
     def _seconds(self, bytes_sent: int) -> float:

@@ -11,7 +11,7 @@ from ..model.version import Version, quote
 from .client import Board, Info
 from .diff.splice import Piece, pieces_between
 from .link import Progress
-from .trouble import RefusedError, UnfinishedError
+from .trouble import UnfinishedError
 
 _PAUSE_SECONDS = 0.4  # for a last frame, and the request that makes the board close its part
 _SECONDS_A_BYTE = timing.rewrite_seconds(2**20) / 2**20
@@ -25,8 +25,6 @@ class Splice:
         self._new = new.data
         header = f"splice {info.revision} {new.revision} {len(new.data)}".encode()
         answer = board.link.open_request(board.prefix + header, timing.scan_seconds(len(new.data)))
-        if not answer:  # a format 1 board waits for the whole request before it refuses it
-            raise RefusedError(board.name, "command", "no splice")
         if not answer.isdigit():
             raise board.garbled("splice")
         self.kept = int(answer)
@@ -59,6 +57,11 @@ class Splice:
     def _pause(self, done: int) -> UnfinishedError:
         self._board.info()  # closes the part, or a reboot before the next call would lose it
         return UnfinishedError.writing(self._board.name, done, len(self._new))
+
+
+def send_whole(board: Board, info: Info, new: Version) -> None:
+    """Replace the file that `info` tells of, however long that takes."""
+    Splice(board, info, new).send(b"", [], lambda done: None)
 
 
 class _Frames:

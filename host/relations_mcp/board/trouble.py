@@ -17,6 +17,8 @@ Kind = Literal[
     "refused",
 ]
 
+UPGRADE = "Run `relations install`, which upgrades its library and keeps its memory."
+
 
 class BoardError(RelationsError):
     """The board can't be used just now. `kind` is stable: `relations status --json` shows it."""
@@ -37,9 +39,11 @@ class RefusedError(BoardError):
         cures = {
             "full": "is out of flash ({}). Shrink the store, or delete other files on the board.",
             "memory": "is out of memory ({}). Restart it, or run less beside the store.",
+            "command": f"lacks a command that this host needs. {UPGRADE}",
         }
         text = cures[code].format(detail) if code in cures else f"answered {code}: {detail}."
-        super().__init__("refused", f"The board on {port} {text}")
+        kind: Kind = "protocol" if code == "command" else "refused"
+        super().__init__(kind, f"The board on {port} {text}")
         self.code = code
 
 

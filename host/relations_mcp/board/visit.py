@@ -1,6 +1,5 @@
 """One call's stay at the board: its turn, its store there, and the time that it may take."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
@@ -14,7 +13,7 @@ from .link import Link, Progress, countdown
 from .places import Asker, Housemate, claim_blank_board, find_place
 from .policy import BoardPolicy
 from .port import Port
-from .trouble import BoardError, flash_warning, out_of_time, stranger, stranger_error
+from .trouble import flash_warning, out_of_time, stranger, stranger_error
 from .turns import turn_at
 
 _SHARE_SLACK_SECONDS = 0.6  # a transfer stops a little early, to close its part
@@ -112,16 +111,6 @@ class Visit:
     def has_time_for(self, seconds: float) -> bool:
         """For a request that can't be broken off."""
         return not self._is_hurried or seconds <= self._allowance.seconds_to_use()
-
-    def require_time_for(self, seconds: float) -> None:
-        """For what a board of the first release can't take in parts."""
-        if not self.has_time_for(seconds):
-            raise BoardError(
-                "too-slow",
-                f"Syncing the board on {self.store.name} needs about {math.ceil(seconds)} s, more "
-                "than this call has. Run `relations sync`, or better `relations install`: with "
-                "today's library the board keeps up by itself.",
-            )
 
     def seconds_to_spare(self) -> float:
         """For a transfer that the next call can take up."""

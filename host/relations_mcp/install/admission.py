@@ -7,6 +7,7 @@ from typing import Literal
 from ..board.client import Board
 from ..board.places import characters_on, refuse_anothers
 from ..board.policy import ShowProgress
+from ..board.splice import send_whole
 from ..model.errors import RelationsError
 from ..model.version import EMPTY, revision_of
 from ..settings import Settings
@@ -38,11 +39,6 @@ class Admission:
 
     def _join(self, present: list[str]) -> None:
         character = self.settings.character
-        if self.board.characters() is None:
-            raise RelationsError(
-                f"The program that serves on {self.board.name} holds only one character, and "
-                f"could not be upgraded from here. {character!r} was not added."
-            )
         self.board.for_character(character).claim(character)
         self.tell(f"{character!r} now shares the board with {', '.join(map(repr, present))}.")
 
@@ -55,12 +51,13 @@ class Admission:
             del stores[first]
         saved = {name: self._save(name, store) for name, store in stores.items()}
         for name, store in stores.items():
-            if store is board:
-                board.load(revision_of(saved[name]), EMPTY)
-            elif store.info().revision == revision_of(saved[name]):
-                store.claim("")
-            else:
+            info = store.info()
+            if info.revision != revision_of(saved[name]):
                 raise _changed()
+            if store is board:
+                send_whole(board, info, EMPTY)
+            else:
+                store.claim("")
         if not self.settings.answers_to(first):
             board.claim(self.settings.character)
 

@@ -164,6 +164,7 @@ class Installer:
 
     def _probe(self, port: str, may_be_anothers: bool) -> About | None:
         """What serves on the port now. A port that can't be opened fails here, with its cure."""
+        about = None
         with closing(self._first.connect(port)) as opened:
             try:
                 about = Board(Link(opened, _PROBE_SECONDS)).about()
@@ -171,7 +172,7 @@ class Installer:
             except BoardError as error:
                 if error.kind == "busy":  # a serial server says so only once it is spoken to
                     raise
-                return None
+                return about  # if its library can't list the characters, its REPL will
         if not may_be_anothers:  # before its program is interrupted
             self._refuse_anothers(characters, port)
         return about

@@ -158,24 +158,15 @@ class _Examination:
         place = find_place(first, self._settings, may_restart=False)
         info = place.info
         about = first.about()
-        characters = first.characters()
         status.firmware = about.firmware
         status.protocol = PROTOCOL
         status.board_id = info.board_id
         status.board_character = info.character or None
-        if characters:
-            status.board_characters = characters
-        elif info.character:
-            status.board_characters = [info.character]
         status.board_size = info.size
         status.board_revision = info.revision
         status.free_flash = info.free_flash
         status.free_heap = about.free_heap or None
-        if characters is None:
-            status.advice.append(
-                "The board has an older library, which moves the whole store for all but small "
-                f"changes. Upgrade it with `{self._settings.command('install')}`."
-            )
+        status.board_characters = first.characters()
         place.require_ours(may_claim=False)
         status.in_sync = info.revision == status.revision
         self._agreement(info, first.name)

@@ -12,7 +12,6 @@ from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
 from relations_mcp.model.pairing import Pairing
 from relations_store import Store, characters
-from tests.support.format_1 import format_1
 from tests.support.home import SCRIPTS, Home, text_of, unstamped
 from tests.support.usb import plug_in
 
@@ -186,14 +185,3 @@ def test_owner_is_the_same_person_on_the_board(home, wire):
     home.traffic.reset()
     assert home.update(likes=["霧"]) == "" and home.traffic.commands == ["info", "patch"]
     assert unstamped(home.store) == {"sakura": {"likes": ["雨", "雪", "霧"]}}
-
-
-def test_a_board_that_was_never_told_makes_no_second_owner(home, wire):
-    home.env["OWNER_ID"] = "sakura"
-    with format_1():
-        home.update(likes=["雨"])
-        wire.board.store.update("owner", likes=["雪"])
-        assert home.read() == ""
-    assert unstamped(home.store) == {"sakura": {"likes": ["雨", "雪"]}}
-    home.sync()  # as after an upgrade
-    assert wire.board.store.get("owner", "likes") == ["雨", "雪"]

@@ -9,7 +9,7 @@ from relations_mcp.board.link import Link
 from relations_mcp.model.version import Version
 from relations_sim.line import BOOT_NOISE
 from tests.support.home import Home
-from tests.support.stores import item, sample_store
+from tests.support.stores import fill, item, sample_store
 
 
 def faults(pick):
@@ -63,7 +63,7 @@ def test_every_command_on_a_bad_line(home, wire, kind, direction):
     assert home.sync() == "" and home.store["mofu"]["likes"][-1] == "雪"
     board = Board(Link(home.traffic))
     board.for_character("sora").claim("sora")
-    board.load("-", Version.of(home.store))
+    fill(board, Version.of(home.store))
     assert board.characters() == ["petit", "sora"] and board.read() == home.copy.read_bytes()
     assert {"splice", "sums", "owner", "discard", "for"} < set(home.traffic.commands)
     assert "slice" in second.traffic.commands and home.relations.status().mismatches == 0
@@ -140,5 +140,5 @@ def test_an_echoing_line_is_not_taken_for_the_board(wire):
 
     wire.to_board = echo
     board, version = Board(Link(wire)), Version.of(sample_store(2_000))
-    board.load("-", version)
+    fill(board, version)
     assert board.read() == version.data

@@ -236,7 +236,7 @@ def test_a_board_out_of_memory(home, wire, monkeypatch):
 
     home.update(likes=["a"])
     monkeypatch.setattr(commands, "parse", exhausted)
-    assert home.update(likes=["b"]) == "" and agree(home, wire)  # a load needs less
+    assert home.update(likes=["b"]) == "" and agree(home, wire)  # a splice needs less
     monkeypatch.setattr(wire.board.store, "begin", exhausted)
     assert "out of memory" in home.update(likes=["c"]) and home.likes == ["a", "b", "c"]
 

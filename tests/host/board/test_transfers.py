@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relations_mcp.board import fetch
+from relations_mcp.board import download
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
@@ -19,9 +19,8 @@ from relations_mcp.model.errors import RelationsError
 from relations_mcp.model.version import Version
 from relations_sim import SimulatedBoard
 from relations_store.plan import Planner
-from tests.support.format_1 import format_1
 from tests.support.home import Home, canonical
-from tests.support.stores import item, sample_store
+from tests.support.stores import fill, item, sample_store
 
 LARGE = 200_000
 SECRET = "ひみつの住所"
@@ -56,7 +55,7 @@ def test_any_splice_gives_the_new_file(old, new, forgets):
     after = Version.of({"a": {"likes": new}})
     with tempfile.TemporaryDirectory() as flash:
         board = Board(Link(InProcessPort(SimulatedBoard(Path(flash)))))
-        board.load("-", before)
+        fill(board, before)
         held = blanked(before, without(before.store, "a")) if forgets else before
         Splice(board, board.info(), after).send(held.data, [], lambda done: None)
         assert board.read() == after.data
@@ -84,7 +83,7 @@ def test_a_fetch_gives_the_file_and_pays_for_the_edits(edits):
         board, got = Board(Link(InProcessPort(simulated))), bytearray()
         info = board.info()
         simulated.on_frame = frames.append
-        fetch.Fetch(board, info, got, lambda done: None).extend_to(info.size, base)
+        download.Fetch(board, info, got, lambda done: None).extend_to(info.size, base)
     assert got == data
     assert sum(map(len, frames)) <= 300 + sum(2200 + 4 * len(inserted) for *_, inserted in edits)
 
@@ -93,7 +92,7 @@ def test_a_checksum_that_matches_by_chance_costs_only_time(home, wire, monkeypat
     home.write(sample_store(4_000))
     home.read()
     wire.board.store.update("owner", likes=["雪"])
-    monkeypatch.setattr(fetch, "locate", lambda sums, step, *rest: [0] * len(sums))
+    monkeypatch.setattr(download, "locate", lambda sums, step, *rest: [0] * len(sums))
     assert home.read() == "" and home.likes[-1] == "雪" and agree(home, wire)
 
 
@@ -193,16 +192,6 @@ def test_the_boards_file_changes_during_a_pull(home, wire, monkeypatch, board_ch
         and second.set_aside() == []
     )
     assert second.store["self"]["likes"][-1] == "雪" and second.likes == home.likes
-
-
-def test_a_format_1_board_is_not_sent_what_a_call_cannot_finish(home, wire):
-    home.write(sample_store(LARGE))
-    with format_1():
-        assert "relations sync" in home.read() and "load" not in home.traffic.commands
-        assert home.sync() == home.update(likes=["雨"]) == "" and agree(home, wire)
-        wire.board.store.update("owner", likes=["雪"])
-        assert "relations install" in home.read() and "read" not in home.traffic.commands
-    assert home.read() == "" and home.likes[-1] == "雪" and agree(home, wire)
 
 
 def test_a_broken_add_is_worked_around_and_counted(home, simulator, monkeypatch):

@@ -11,7 +11,7 @@ from tests.support.micropython import ROOT
 from tests.support.wire import Wire
 
 # The file, its right and wrong text, and the start of a check that must fail.
-ANY_BOARD = [
+FAULTS = [
     ("framing", 'line[-_TAIL_SIZE:] != b"$%08x" % crc32(body)', "False", "a damaged frame"),
     ("framing", "not line.startswith(direction)", "False", "a damaged frame"),
     ("framing", "MAX_FRAME = 240", "MAX_FRAME = 300", ""),
@@ -39,8 +39,6 @@ ANY_BOARD = [
     ("plan", "entry.put(field, span, [edit])", "entry.put(field, span, [span])", "patch: "),
     ("patch", "] = TargetEdit(offset, fields)", "] = TargetEdit(offset, fields or {})", "patch: "),
     ("patch", "if target in patch:", "if False:", "errors: command"),
-]
-NEW_BOARD = [
     ("commands", "store = store.sibling(transfers.hexadecimal(key))", "pass", "for"),
     ("commands", 'b"\\n".join(map(quote', 'b" ".join(map(quote', "every store"),
     ("commands", "store.claim(character)", "store.claim(character[:200])", "claim"),
@@ -56,19 +54,11 @@ NEW_BOARD = [
     ("files", "(int(board[-2:], 16) + 1)", "int(board[-2:], 16)", "claim"),
     ("files", "hexlify(os.urandom(4))", 'b"00000000"', "claim"),
     ("files", "if self.key and not character:", "if False:", "for: claim"),
-    ("framing", "if is_plain(data):", "if True:", "load: any bytes"),
+    ("framing", "if is_plain(data):", "if True:", "splice: a whole"),
     ("plan", "edit.add if self.is_checked", "edit.add if True", "patch: with -"),
     ("plan", "edit.offset if self.is_checked", "edit.offset if True", "patch: with -"),
     ("plan", "return [self.brackets]", 'return [self.brackets.replace(b"[", b"[ ")]', "patch: "),
 ]
-FORMAT_1 = (
-    "commands",
-    '    if data.startswith(b"for "):',
-    '    later = b"for characters owner whose sums slice splice discard".split()\n'
-    '    if data.split(b" ")[0] in later:\n'
-    '        data = b"?"\n'
-    '    if data.startswith(b"for "):',
-)
 
 
 class BrokenBoard:
@@ -99,28 +89,23 @@ class BrokenBoard:
                 self._server.answer(line)
 
 
-@pytest.mark.parametrize(
-    ("fault", "is_format_1"),
-    [(fault, False) for fault in ANY_BOARD + NEW_BOARD] + [(fault, True) for fault in ANY_BOARD],
-    ids=lambda value: " ".join(value[:3]) if isinstance(value, tuple) else str(value),
-)
-def test_it_is_caught_and_loses_no_memory(tmp_path, clock, fault, is_format_1):
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: " ".join(fault[:3]))
+def test_it_is_caught_and_loses_no_memory(tmp_path, clock, fault):
     flash = tmp_path / "flash"
     simulator = household(flash)
     before = files_of(simulator)
-    board = BrokenBoard(tmp_path, flash, [fault[:3], *[FORMAT_1] * is_format_1])
+    board = BrokenBoard(tmp_path, flash, [fault[:3]])
     report = run.check_board(Wire(board, clock))
     assert any(finding.check.startswith(fault[3]) for finding in report.failures), report.failures
     assert before.items() <= files_of(simulator).items()
     assert "秘" not in str(report)
 
 
-@pytest.mark.parametrize("is_format_1", [False, True])
-def test_the_copy_passes_while_it_is_whole(tmp_path, clock, is_format_1):
+def test_the_copy_passes_while_it_is_whole(tmp_path, clock):
     household(tmp_path / "flash")
-    board = BrokenBoard(tmp_path, tmp_path / "flash", [FORMAT_1] * is_format_1)
+    board = BrokenBoard(tmp_path, tmp_path / "flash", [])
     report = run.check_board(Wire(board, clock))
-    assert (report.failures, report.is_in_place) == ([], is_format_1)
+    assert report.failures == []
 
 
 def test_a_board_that_falls_silent_ends_the_check(tmp_path, clock):

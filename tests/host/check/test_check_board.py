@@ -1,7 +1,6 @@
 """`relations check-board` passes right boards, and leaves their memories alone."""
 
 import itertools
-from contextlib import nullcontext
 
 import pytest
 from click.testing import CliRunner
@@ -18,12 +17,9 @@ from relations_mcp.model.version import Version
 from relations_sim import SimulatedBoard
 from relations_store import characters
 from tests.support.check import MEMORY, files_of, household, verdicts
-from tests.support.format_1 import format_1
 from tests.support.micropython import ROOT, FlashBoard, blank_image
+from tests.support.stores import fill
 from tests.support.wire import Wire
-
-LATER = {"for: a scratch store", "sums", "slice", "characters", "splice", "owner", "discard"}
-either_board = pytest.mark.parametrize("age", [nullcontext, format_1], ids=["new", "format 1"])
 
 
 def invoke(home, *words, input=None):
@@ -42,7 +38,7 @@ def test_real_micropython_passes_in_a_small_heap(tmp_path):
     with FlashBoard(blank_image(tmp_path / "flash", 256 * 1024), "64k") as port:
         board = Board(Link(port))
         board.claim("petit")
-        board.load("-", Version.of(MEMORY))
+        fill(board, Version.of(MEMORY))
         before = board.info()
         report = run.check_board(port)
         assert set(verdicts(report).values()) == {"ok"}
@@ -50,27 +46,13 @@ def test_real_micropython_passes_in_a_small_heap(tmp_path):
         assert Board(Link(port)).info() == before
 
 
-def test_what_format_1_lacks_is_absent(tmp_path):
-    board = household(tmp_path)
-    before = files_of(board)
-    with format_1():
-        report = run.check_board(InProcessPort(board))
-    found = verdicts(report)
-    assert {check: found[check] for check in found if found[check] != "ok"} == dict.fromkeys(
-        LATER, "absent"
-    )
-    assert files_of(board) == before and "were not tried" in "".join(report.summary())
-
-
-@either_board
 @pytest.mark.parametrize("data", [None, b"{}", b'{"a": 1}\r\n', b"\xff", b'{\n  "a": 1\n}'])
-def test_a_blank_or_odd_store_fails_nothing(tmp_path, age, data):
+def test_a_blank_or_odd_store_fails_nothing(tmp_path, data):
     board = SimulatedBoard(tmp_path)
     if data:
         board.file.write_bytes(data)
     before = files_of(board)
-    with age():
-        assert run.check_board(InProcessPort(board)).failures == []
+    assert run.check_board(InProcessPort(board)).failures == []
     assert files_of(board) == before
 
 
@@ -78,12 +60,11 @@ def test_a_full_flash_is_no_failure(tmp_path):
     board = household(tmp_path)
     board.capacity = sum(map(len, files_of(board).values())) + 10
     found = verdicts(run.check_board(InProcessPort(board)))
-    assert found["for: a scratch store"] == "skipped" and found["sums"] == "ok"
+    assert found["for: a scratch store"] == "skipped"
     assert "FAILED" not in found.values()
 
 
-@either_board
-def test_at_every_frame_the_memories_are_as_they_were(tmp_path, age):
+def test_at_every_frame_the_memories_are_as_they_were(tmp_path):
     """A host that is killed sends no more, so the board stays as one of these frames left it."""
     board = household(tmp_path)
     before, names, frames = files_of(board), characters(str(tmp_path)), []
@@ -98,8 +79,7 @@ def test_at_every_frame_the_memories_are_as_they_were(tmp_path, age):
             super().write(data)
             compare(data)
 
-    with age():
-        assert run.check_board(Watched(board)).failures == []
+    assert run.check_board(Watched(board)).failures == []
     assert len(frames) > 100
 
 
@@ -126,19 +106,17 @@ def test_what_an_interrupted_check_leaves_goes_with_the_next(tmp_path, stop):
     assert files_of(board) == before and left_files == isinstance(stop, BoardError)
 
 
-@either_board
-def test_a_programs_write_is_never_undone(tmp_path, age):
+def test_a_programs_write_is_never_undone(tmp_path):
     board = household(tmp_path)
     port, written = InProcessPort(board), []
 
     def write(data):
         board.feed(data)
-        if b' add "check-board' in data or b"splice 0123" in data:
+        if b"splice 0123" in data:
             written.append(board.store.update("owner", likes=["from the board"]))
 
     port.write = write
-    with age():
-        report = run.check_board(port)
+    report = run.check_board(port)
     assert written and "from the board" in board.store.get("owner", "likes")
     assert ["program" in finding.reason for finding in report.failures] == [True]
 
@@ -152,14 +130,12 @@ def test_a_uart_that_overruns_and_loses_frames_fails_nothing(tmp_path, clock):
     assert 0 < info.measured_seconds < info.modelled_seconds  # this line has no CPU to wait for
 
 
-@either_board
-def test_the_report_has_times_and_no_stored_text(home, tmp_path, age, monkeypatch):
+def test_the_report_has_times_and_no_stored_text(home, tmp_path, monkeypatch):
     port = InProcessPort(household(tmp_path / "flash"))
     monkeypatch.setattr("relations_mcp.cli.check_command.open_port", lambda *_: port)
-    with age():
-        result = invoke(home, "--port", "sim", "--yes")
+    result = invoke(home, "--port", "sim", "--yes")
     assert result.exit_code == 0 and "The board keeps the protocol" in result.output
-    for part in ("Firmware: cpython", "Free heap", "measured   modelled", "patch, ", "load, "):
+    for part in ("Firmware: cpython", "Free heap", "measured   modelled", "patch, ", "fill, "):
         assert part in result.output
     assert "秘" not in result.output and "sora" not in result.output
 

@@ -1,21 +1,13 @@
 """Several characters on one board, a second computer, and a stranger's board."""
 
 import os
-import shutil
 import subprocess
 
 import pytest
 
-from relations_mcp.install.firmware import SCREEN, STORE, our_main
 from relations_mcp.settings import characters_in
 from relations_sim.ports import running
-from tests.support.format_1 import format_1
 from tests.support.home import SCRIPTS, Home
-from tests.support.micropython import ROOT
-
-RELEASED_MAIN = (
-    "# Written by `relations install`.\nimport relations_store\n\nrelations_store.serve()\n"
-)
 
 
 def install(home, board, *flags, **keywords):
@@ -86,40 +78,6 @@ def test_reclaim_removes_nobody_until_all_are_saved(family, simulator):
     family[0].relations.settings.reclaimed_dir("むぎ").touch()  # a file where its folder would go
     install(Home(folder, "mofu"), simulator, "--reclaim", status=1)
     assert on_flash(simulator) == before
-
-
-@pytest.mark.parametrize("virtual_board", ["uiflow"], indirect=True)
-def test_sharing_upgrades_a_board_of_the_first_release(home, virtual_board, tmp_path):
-    board, petit, sora = virtual_board, *(character(home.folder, n) for n in ("petit", "sora"))
-    command = ["git", "archive", "-o", tmp_path / "old.zip", f"b46b981:device/{STORE}"]
-    if not shutil.which("git") or subprocess.run(command, cwd=ROOT).returncode:
-        pytest.skip("needs the project's git history")
-    shutil.unpack_archive(tmp_path / "old.zip", tmp_path / STORE)
-    board.mpremote("fs", "cp", "-r", str(tmp_path / STORE), ":libs/")
-    board.put("main.py", RELEASED_MAIN)
-    board.mpremote(
-        "exec", "import esp32; n = esp32.NVS('uiflow'); n.set_u8('boot_option', 0); n.commit()"
-    )
-    board.press_reset()
-    petit.env["RELATIONS_PORT"] = board.port
-    assert "agree" in petit.cli("sync").stdout
-
-    assert "--share" in install(sora, board, status=1).stderr
-    install(sora, board, "--share")
-    assert petit.update(likes=["雨"]) == sora.update(likes=["雪"]) == ""
-    assert board.mpremote("fs", "cat", "relations.json") == petit.copy.read_bytes()
-    assert board.mpremote("fs", "cat", "main.py") == our_main(SCREEN)
-    assert "main.py.bak" not in board.listdir()
-
-
-def test_a_board_that_can_hold_only_one_and_has_no_repl(home, simulator):
-    petit, sora = (character(home.folder, name) for name in ("petit", "sora"))
-    with format_1():
-        install(petit, simulator)
-        assert "only one character" in install(sora, simulator, "--share", status=1).stderr
-        assert sora.relations.pairing().value is None
-        install(sora, simulator, "--reclaim")
-    assert on_flash(simulator) == [sora.copy.read_bytes()]
 
 
 def test_the_code_stays_until_the_last_character_leaves(home, virtual_board):

@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from tests.support.format_1 import format_1
 from tests.support.home import Home
 
 AKI = {"OWNER_ID": "aki", "OWNER_NAME": "あきさん"}
@@ -89,12 +88,3 @@ def test_a_new_computer_takes_the_owner_from_the_board_and_leaves_it_there(home,
         "-e OWNER_ID=aki" in shown
         and "aki" in (simulator.board.flash / "relations.owner").read_text()
     )
-
-
-def test_a_board_that_cant_say_whose_it_is_gives_no_owner(home, simulator):
-    home.env |= {"RELATIONS_PORT": simulator.port}
-    with format_1():
-        home.update("aki", likes=["雨"])
-        shutil.rmtree(home.folder)
-        home.read()
-    assert home.relations.owner.id == "owner"

@@ -9,19 +9,21 @@ from ...model.delta import align
 from ...model.version import Version, dump, quote, same
 
 
-class _NeedsLoadError(Exception):
+class _NeedsSpliceError(Exception):
     pass
 
 
-def patch_between(old: Version, new: Version, before: str) -> bytes | None:
+def patch_between(
+    old: Version, new: Version, before: str, longest: int = MAX_MESSAGE
+) -> bytes | None:
     """None if it is too large or too odd for a patch. `before` is the board's revision."""
     message = f"patch {before} {new.revision}".encode()
     try:
         for edit in _store_edits(old, new):
             message += b" " + edit.encode()
-            if len(message) > MAX_MESSAGE:
+            if len(message) > longest:
                 return None
-    except _NeedsLoadError:
+    except _NeedsSpliceError:
         return None
     return message
 
@@ -61,7 +63,7 @@ def _field_edits(name: str, old: Any, new: Any) -> Iterator[str]:
         yield f"set {name} {dump(new)}"
         return
     if not (isinstance(old, list) and isinstance(new, list)):
-        raise _NeedsLoadError
+        raise _NeedsSpliceError
     removed, added = align(old, new)
     # The board only appends, so whatever follows the first addition is taken out and added again.
     kept = added[0] if added else len(new)
@@ -79,4 +81,4 @@ def _field_edits(name: str, old: Any, new: Any) -> Iterator[str]:
 
 def _require(holds: bool) -> None:
     if not holds:
-        raise _NeedsLoadError
+        raise _NeedsSpliceError
