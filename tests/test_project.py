@@ -63,7 +63,7 @@ def test_imports_point_one_way():
     assert len(edges) > 100 and [(a, b) for a, b in edges if layer(a) > layer(b)] == []
 
 
-@pytest.mark.parametrize("part", ["model", "intake", "recall", "board.diff", "board.reconcile"])
+@pytest.mark.parametrize("part", ["model", "intake", "recall", "board.patch", "board.reconcile"])
 def test_the_parts_that_decide_do_no_io_and_keep_no_cache(part):
     used = {b for a, b in imports() if f"{a}.".startswith(f"relations_mcp.{part}.")}
     assert used and [name for name in used if IMPURE.match(name)] == []

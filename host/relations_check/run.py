@@ -10,9 +10,9 @@ from typing import Literal
 import relations_timing as timing
 from relations_mcp import __version__
 from relations_mcp.board.client import About, Board
+from relations_mcp.board.errors import BoardError, RefusedError
 from relations_mcp.board.link import SLOW_FLASH_FACTOR, Link
 from relations_mcp.board.port import Port
-from relations_mcp.board.trouble import BoardError, RefusedError
 from relations_mcp.model.text import clip
 
 from . import harmless, scratch

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import relations_timing as timing
+from relations_mcp.board.errors import UPGRADE
 from relations_mcp.board.link import countdown
-from relations_mcp.board.trouble import UPGRADE
 from relations_mcp.model.version import dump, revision_of
 from relations_store.framing import END, MORE, PROTOCOL
 

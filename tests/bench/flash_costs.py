@@ -8,9 +8,9 @@ from unittest import mock
 import relations_timing as timing
 from relations_mcp.board import link
 from relations_mcp.board.client import Board
-from relations_mcp.board.diff.patch import patch_between
+from relations_mcp.board.errors import BoardError
 from relations_mcp.board.link import Link
-from relations_mcp.board.trouble import BoardError
+from relations_mcp.board.patch import patch_between
 from relations_mcp.model.version import Version
 from tests.support.home import Home
 from tests.support.micropython import FlashBoard, blank_image

@@ -3,9 +3,9 @@
 from itertools import pairwise
 
 from relations_mcp.board.client import Board
-from relations_mcp.board.diff.patch import patch_between
+from relations_mcp.board.errors import BoardError
 from relations_mcp.board.link import Link
-from relations_mcp.board.trouble import BoardError
+from relations_mcp.board.patch import patch_between
 from relations_mcp.model.version import Version
 from tests.screen.real import ScreenBoard
 from tests.support.stores import fill, item, sample_store

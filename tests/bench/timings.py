@@ -11,7 +11,7 @@ from time import perf_counter
 import anyio
 from mcp import Client, StdioServerParameters
 
-from relations_mcp.board.diff.patch import patch_between
+from relations_mcp.board.patch import patch_between
 from relations_mcp.model.version import Version
 from tests.support.home import SCRIPTS, Home, canonical, text_of
 from tests.support.micropython import run_script

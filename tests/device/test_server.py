@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relations_mcp.board.client import Board
-from relations_mcp.board.diff.patch import patch_between
+from relations_mcp.board.errors import RefusedError
 from relations_mcp.board.link import Link
+from relations_mcp.board.patch import patch_between
 from relations_mcp.board.port import InProcessPort
-from relations_mcp.board.trouble import RefusedError
 from relations_mcp.model.version import Version
 from relations_sim import SimulatedBoard
 from tests.device.frames import FLASH, STORE, answer_to, frame, revision, talk

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from relations_mcp.board.client import Board
-from relations_mcp.board.diff.patch import patch_between
 from relations_mcp.board.link import Link
+from relations_mcp.board.patch import patch_between
 from relations_mcp.model.version import Version
 from relations_sim import SimulatedBoard
 from tests.bench.screen_heap import screen_works_in_heap

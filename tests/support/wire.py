@@ -3,7 +3,7 @@
 import os
 
 import relations_timing as timing
-from relations_mcp.board.trouble import BoardError
+from relations_mcp.board.errors import BoardError
 from relations_store import framing
 
 

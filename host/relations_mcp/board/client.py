@@ -8,8 +8,8 @@ import relations_timing as timing
 from relations_store.framing import PROTOCOL
 
 from ..model.version import quote, revision_of
+from .errors import UPGRADE, BoardError
 from .link import Link, Progress
-from .trouble import UPGRADE, BoardError
 
 
 @dataclass(frozen=True)

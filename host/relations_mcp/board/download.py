@@ -9,8 +9,8 @@ import relations_timing as timing
 from ..model.limits import MAX_STORE, TOO_LARGE
 from ..model.version import revision_of
 from .client import Board, Info
+from .errors import BoardError, UnfinishedError, keeps_changing, out_of_time
 from .link import Progress
-from .trouble import BoardError, UnfinishedError, keeps_changing, out_of_time
 from .visit import Visit
 
 _BLOCKS = 16

@@ -10,8 +10,8 @@ from relations_store import framing
 from relations_store.framing import END, ERROR, MORE, WAIT
 
 from ..model.limits import MAX_STORE
+from .errors import BoardError, RefusedError, out_of_time
 from .port import Port
-from .trouble import BoardError, RefusedError, out_of_time
 
 SILENCE_SECONDS = 2.5
 _FIRST_RETRY_SECONDS = 0.15  # a frame each way and a typical erase, with room to spare

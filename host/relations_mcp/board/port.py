@@ -11,7 +11,7 @@ import serial
 import relations_timing as timing
 from relations_sim import SimulatedBoard
 
-from .trouble import BoardError
+from .errors import BoardError
 from .usb import pairing_for
 
 SIM = "sim"

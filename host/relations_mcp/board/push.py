@@ -7,9 +7,9 @@ import relations_timing as timing
 from relations_store.framing import ROOM
 
 from ..model.version import EMPTY, Version, same
-from .diff.patch import patch_between
+from .errors import RefusedError
+from .patch import patch_between
 from .splice import Splice
-from .trouble import RefusedError
 from .visit import Visit
 
 LONGEST_PATCH = 2 * ROOM  # bytes; a splice's own frames cost about as much

@@ -18,15 +18,14 @@ from ..storage.board_state import BoardState, Seen
 from ..storage.schema import is_damage
 from ..storage.sifting import sift
 from ..storage.trouble import DISK_ERRORS
-from .allowance import Allowance
+from .claims import Housemate
 from .client import Info
 from .download import download
-from .places import Housemate
-from .policy import BoardPolicy
+from .errors import BoardError, RefusedError, UnfinishedError
+from .policy import Allowance, BoardPolicy
 from .port import Port
 from .push import Push
 from .reconcile import Verdict, decide, file_on_board
-from .trouble import BoardError, RefusedError, UnfinishedError
 from .usb import locate
 from .visit import Visit
 from .wiped_board import housemates_at

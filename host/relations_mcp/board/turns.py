@@ -12,9 +12,9 @@ from time import monotonic
 from filelock import FileLock
 
 from ..storage.queueing import Queue
-from .allowance import Allowance
+from .errors import BoardError
+from .policy import Allowance
 from .port import SIM, Port
-from .trouble import BoardError
 from .usb import real_name
 
 WAIT_SECONDS = 30.0

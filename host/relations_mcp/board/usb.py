@@ -6,7 +6,7 @@ import sys
 from typing import NamedTuple
 
 from ..model.pairing import Pairing
-from .trouble import BoardError
+from .errors import BoardError
 
 _ESPRESSIF = "303a:"
 _ROM = "303a:1001"  # also what an S3 shows for a moment after each reset

@@ -7,13 +7,12 @@ from dataclasses import replace
 import relations_timing as timing
 
 from ..model.version import Version
-from .allowance import SHARE_SECONDS, Allowance
+from .claims import Asker, Housemate, claim_blank_board, find_place
 from .client import Board, Info
+from .errors import flash_warning, out_of_time, stranger, stranger_error
 from .link import Link, Progress, countdown
-from .places import Asker, Housemate, claim_blank_board, find_place
-from .policy import BoardPolicy
+from .policy import SHARE_SECONDS, Allowance, BoardPolicy
 from .port import Port
-from .trouble import flash_warning, out_of_time, stranger, stranger_error
 from .turns import turn_at
 
 _SHARE_SLACK_SECONDS = 0.6  # a transfer stops a little early, to close its part

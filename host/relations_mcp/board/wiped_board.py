@@ -7,7 +7,7 @@ from ..settings import Settings
 from ..storage.remembered import last_state
 from ..storage.state import State
 from . import usb
-from .places import Housemate
+from .claims import Housemate
 from .port import SIM
 
 

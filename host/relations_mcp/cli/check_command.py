@@ -10,9 +10,9 @@ import click
 from relations_check import run
 
 from ..board import usb
+from ..board.errors import BoardError
 from ..board.policy import ONLY_LOOKING
 from ..board.port import open_port
-from ..board.trouble import BoardError
 from ..board.turns import turn_at
 from ..model.errors import RelationsError
 from ..service.relations import Relations

@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 import click
 
+from ..board.claims import who_is_on
+from ..board.errors import BoardError
 from ..board.link import frame_log
-from ..board.places import who_is_on
 from ..board.policy import ONLY_LOOKING, BoardPolicy
 from ..board.port import SIM, SerialPort
-from ..board.trouble import BoardError
 from ..board.turns import InTurn
 from ..model.errors import RelationsError
 from ..service.household import settings_for

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from ..board.claims import characters_on, refuse_anothers
 from ..board.client import Board
-from ..board.places import characters_on, refuse_anothers
 from ..board.policy import ShowProgress
 from ..board.splice import send_whole
 from ..model.errors import RelationsError

@@ -6,11 +6,11 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from ..board import usb
+from ..board.claims import characters_on, refuse_anothers
 from ..board.client import About, Board
+from ..board.errors import BoardError
 from ..board.link import Link
-from ..board.places import characters_on, refuse_anothers
 from ..board.policy import BoardPolicy, ShowProgress
-from ..board.trouble import BoardError
 from ..board.turns import turn_at
 from ..model.errors import RelationsError
 from ..model.notices import Command, Notice
@@ -20,8 +20,8 @@ from ..service.relations import Relations
 from ..settings import Settings, characters_in, shell_line
 from .admission import Admission, Others
 from .firmware import SCREEN, STORE, Firmware, package_files, serving_lines
-from .looks import looks_file
 from .repl import raw_repl
+from .screen_names import looks_file
 
 RESTART_SECONDS = 30
 _PROBE_SECONDS = 1.0

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import cached_property
 
-from ..board.allowance import Allowance
+from ..board.claims import find_place
 from ..board.client import Board
+from ..board.errors import BoardError
 from ..board.link import Link
-from ..board.places import find_place
-from ..board.policy import AcceptsStranger, BoardPolicy
+from ..board.policy import AcceptsStranger, Allowance, BoardPolicy
 from ..board.port import SIM, Port
 from ..board.sync import Driver
-from ..board.trouble import BoardError
 from ..board.turns import InTurn
 from ..model.change import Row, Source
 from ..model.errors import RelationsError

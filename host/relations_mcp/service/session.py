@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 
 from filelock import BaseFileLock
 
+from ..board.errors import BoardError
 from ..board.sync import Driver
-from ..board.trouble import BoardError
 from ..model.errors import RelationsError
 from ..model.notices import Notice
 from ..storage.schema import is_damage

@@ -8,19 +8,19 @@ from dataclasses import dataclass, field
 
 from relations_store.framing import PROTOCOL
 
-from ..board.allowance import Allowance
+from ..board.claims import find_place
 from ..board.client import Board, Info
-from ..board.link import Link
-from ..board.places import find_place
-from ..board.port import Port
-from ..board.reconcile import Verdict, decide
-from ..board.trouble import (
+from ..board.errors import (
     BoardError,
     flash_warning,
     has_room_to_rewrite,
     menu_cure,
     stranger_error,
 )
+from ..board.link import Link
+from ..board.policy import Allowance
+from ..board.port import Port
+from ..board.reconcile import Verdict, decide
 from ..board.turns import turn_at
 from ..board.usb import locate
 from ..intake.parse import UnreadableError, parse

@@ -7,8 +7,8 @@ import pytest
 import serial
 
 from relations_mcp.board import usb
+from relations_mcp.board.errors import BoardError
 from relations_mcp.board.port import SerialPort
-from relations_mcp.board.trouble import BoardError
 from relations_mcp.model.pairing import Pairing
 from tests.support.usb import plug_in
 

@@ -11,7 +11,7 @@ import pytest
 from filelock import FileLock
 
 from relations_mcp.board import turns
-from relations_mcp.board.allowance import SHARE_SECONDS
+from relations_mcp.board.policy import SHARE_SECONDS
 from relations_mcp.storage import queueing
 from relations_mcp.storage.queueing import Queue
 from relations_mcp.storage.remembered import last_state

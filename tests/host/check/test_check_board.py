@@ -7,9 +7,9 @@ from click.testing import CliRunner
 
 from relations_check import run
 from relations_mcp.board.client import Board
+from relations_mcp.board.errors import BoardError
 from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
-from relations_mcp.board.trouble import BoardError
 from relations_mcp.cli.check_command import check_board
 from relations_mcp.model.errors import RelationsError
 from relations_mcp.model.pairing import Pairing

@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol
 from ..model.text import listing
 from ..model.version import BLANK
 from .client import Board, Info
+from .errors import BoardError
 from .link import Link
 from .port import Port
-from .trouble import BoardError
 
 _ASK_SECONDS = 1.5  # enough to recognise either REPL
 

@@ -1,3 +1,5 @@
+"""Why a board can't be used, and what to do about it."""
+
 from typing import Literal
 
 from ..model.errors import RelationsError

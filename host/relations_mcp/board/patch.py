@@ -5,8 +5,8 @@ from typing import Any
 
 from relations_store.framing import MAX_MESSAGE
 
-from ...model.delta import align
-from ...model.version import Version, dump, quote, same
+from ..model.delta import align
+from ..model.version import Version, dump, quote, same
 
 
 class _NeedsSpliceError(Exception):
