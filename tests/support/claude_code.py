@@ -33,6 +33,16 @@ class MockApi(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.calls = list(calls)
         self.requests = []
+        self.output = ""
+
+    @property
+    def first_request(self):
+        return json.dumps(self.requests[0], ensure_ascii=False)
+
+    @property
+    def conversation(self):
+        """Its id, from a run with `--output-format stream-json`."""
+        return json.loads(self.output.splitlines()[-1])["session_id"]
 
     @property
     def results(self):
@@ -93,13 +103,14 @@ def _serving(calls):
             api.shutdown()
 
 
-def run_claude(user_home, flags, calls=(), config_dir=None):
-    """With cron's PATH, a dummy key, and nothing else of our environment."""
-    command = [program(), *flags]
+def run_claude(user_home, flags, calls=(), *, cwd=None, variables=(), through=None, status=0):
+    """With cron's PATH, a dummy key, and nothing else of our environment. It is started `through`
+    a wrapper, if one is given, which finds it on the PATH."""
+    command = [through or program(), *flags]
     with _serving(calls) as api:
         env = {
             "HOME": str(user_home),
-            "PATH": "/usr/bin:/bin",
+            "PATH": f"{program().parent}:/usr/bin:/bin",
             "TMPDIR": str(user_home.parent),
             "ANTHROPIC_API_KEY": "dummy",
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{api.server_port}",
@@ -108,15 +119,14 @@ def run_claude(user_home, flags, calls=(), config_dir=None):
             "DISABLE_ERROR_REPORTING": "1",
             "DISABLE_AUTOUPDATER": "1",
         }
-        if config_dir:
-            env["CLAUDE_CONFIG_DIR"] = str(config_dir)
         done = subprocess.run(
             command,
             input=b"Good morning.",
-            env=env,
-            cwd=user_home,
+            env=env | dict(variables),
+            cwd=cwd or user_home,
             capture_output=True,
             timeout=120,
         )
-    assert done.returncode == 0, (done.stdout + done.stderr).decode()
+    assert done.returncode == status, (done.stdout + done.stderr).decode()
+    api.output = done.stdout.decode()
     return api

@@ -1,8 +1,13 @@
 """A Petit's home, laid out as its Docker kit and its dashboard have it."""
 
 import json
+from unittest import mock
 
-from .home import Home
+from click.testing import CliRunner
+
+from relations_mcp.cli.main import relations as cli
+
+from .home import SCRIPTS, Home
 
 SERVERS = """{
   "mcpServers": {
@@ -14,6 +19,7 @@ SERVERS = """{
   }
 }
 """
+WRAPPER = str(SCRIPTS / "relations-claude")
 ORIGINAL = {
     "command": "uv",
     "args": ["run", "--directory", "/src/m5-petit-relations", "relations-mcp"],
@@ -45,6 +51,21 @@ class PetitHome:
     def variables(self, character="petit"):
         return self.servers(character)["relations"]["env"]
 
+    def add_dashboard(self, parent=None, *, with_wrapper=True):
+        """Returns its folder."""
+        put(self.folder / "users.json", {"users": [{"id": "aki"}]})
+        folder = (parent or self.user) / "m5-petit-app"
+        folder.mkdir(parents=True)
+        if with_wrapper:
+            self.shell.env["CLAUDE_CLI_PATH"] = WRAPPER
+        return folder
+
+    def problems(self, character="petit"):
+        """What `status` finds, by kind."""
+        words = ["status", "--json", "--character", character]
+        result = CliRunner().invoke(cli, words, env=self.shell.env, catch_exceptions=False)
+        return {each["kind"]: each["message"] for each in json.loads(result.stdout)["problems"]}
+
     def setup(self, *flags, **keywords):
         return self.cli("setup", "--yes", *flags, **keywords)
 
@@ -52,6 +73,16 @@ class PetitHome:
         """Everything under the user's home folder, but the copies that setup keeps."""
         paths = [path for path in self.user.rglob("*") if ".bak" not in path.name]
         return {path: path.is_file() and path.read_bytes() for path in paths}
+
+
+def on_a_terminal():
+    """What `cli` is given as input then counts as typed."""
+    return mock.patch("click.testing._NamedTextIOWrapper.isatty", lambda _: True)
+
+
+def hooks_in(path):
+    groups = json.loads(path.read_bytes()).get("hooks", {}) if path.exists() else {}
+    return [hook for group in groups.get("UserPromptSubmit", []) for hook in group["hooks"]]
 
 
 def put(path, content):

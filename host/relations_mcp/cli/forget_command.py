@@ -7,9 +7,15 @@ from ..model.text import listing
 from ..service.forget import checked_items
 from ..service.replies import changes
 from ..service.session import Outcome
+from ..setup.places import Places
 from . import options
 from .options import json_option, shared_options, yes_option
-from .terminal import agrees, report_presence
+from .terminal import agrees, report_presence, warn
+
+_STILL_IN_CONVERSATIONS = (
+    "A conversation that has heard it still holds it. `relations setup --new-conversations` ends "
+    "those that are being resumed. Claude's transcripts and the dashboard's logs stay as they are."
+)
 
 
 @click.command()
@@ -35,4 +41,7 @@ def forget(target: str, given_items: tuple[str, ...], yes: bool, as_json: bool) 
         raise RelationsError("Nothing was changed.")
     outcome = relations.forget(target, items)
     text = changes.forgotten(Outcome(outcome.value, [], trouble=outcome.trouble), items)
+    _, was_there = outcome.value
+    if was_there and Places(options.environment()).is_petit_home:
+        warn([_STILL_IN_CONVERSATIONS])
     report_presence(outcome, "erased" if items else "forgotten", text, as_json)

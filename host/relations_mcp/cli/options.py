@@ -16,6 +16,7 @@ from ..board.link import frame_log
 from ..board.policy import ONLY_LOOKING, BoardPolicy
 from ..board.port import SIM, SerialPort
 from ..board.turns import InTurn
+from ..language import _
 from ..model.errors import RelationsError
 from ..service.household import settings_for
 from ..service.relations import Relations
@@ -159,5 +160,5 @@ def _pick_character(names: list[str]) -> str:
         return names[0]
     if sys.stdin.isatty():
         choice = click.Choice([inert(name) for name in names])
-        return str(click.prompt("Which character", type=choice, err=True))
+        return str(click.prompt(_("Which character"), type=choice, err=True))
     raise RelationsError(f"Which character? Give --character with one of: {', '.join(names)}.")

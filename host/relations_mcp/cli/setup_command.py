@@ -1,73 +1,101 @@
 """`relations setup`."""
 
 import json
+import sys
 from collections.abc import Callable
 from functools import partial
 from textwrap import indent
 
 import click
 
+from ..language import _
 from ..model.errors import RelationsError
+from ..model.text import sendable
 from ..server.instructions import INSTRUCTIONS, brief_in
 from ..service.household import character_in, settings_for
 from ..settings import Settings, characters_in
+from ..setup import conversations
 from ..setup.entry import NAME, ServerEntry, variables_of
 from ..setup.places import Places
-from ..setup.plan import Plan, plan_for_claude_code, plan_for_home, plan_removal
-from ..setup.served import served_to
+from ..setup.plan import Plan, end_conversations, plan_for_claude_code, plan_for_home, plan_removal
+from ..setup.served import served_to, settings_in
 from ..setup.servers import petits_in
-from ..setup.variables import settings_in
 from . import options
 from .new_character import check_name, is_unknown, no_such_character
-from .options import shared_options, yes_option
+from .options import shared_options
 from .terminal import agrees, say, warn
+
+Planner = Callable[[Places], Plan]
 
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @click.option("--remove", is_flag=True, help="Take out what setup added.")
 @click.option("--no-dashboard", is_flag=True, help="Don't add the page to the Petit's dashboard.")
-@yes_option
+@click.option(
+    "--new-conversations", is_flag=True, help="Also end the characters' resumed conversations."
+)
+@click.option("--yes", "-y", is_flag=True, help="Make the changes, and ask nothing.")
 @shared_options
-def setup(dry_run: bool, remove: bool, no_dashboard: bool, yes: bool) -> None:
+def setup(
+    dry_run: bool, remove: bool, no_dashboard: bool, new_conversations: bool, yes: bool
+) -> None:
     """Give each character's Claude this memory, and allow its tools."""
     places = Places(options.environment())
-    make_plan = _removal(places) if remove else _addition(places, not no_dashboard)
+    planner = _removal(places) if remove else _addition(places, not no_dashboard)
+    may_ask = sys.stdin.isatty() and not (yes or dry_run)
+    if may_ask and _lacks_owners_name(planner(places)):
+        places = _with_owners_name(places)
+
+    def make_plan() -> Plan:
+        plan = planner(places)
+        if new_conversations:
+            named = _named_petit() if places.is_petit_home else None
+            end_conversations(plan, [named.character] if named else petits_in(places))
+        return plan
+
     plan = make_plan()
     _show(plan)
     foreseen = list(plan.failures)
     if dry_run:
-        say("A dry run: nothing was changed.")
+        say(_("A dry run: nothing was changed."))
     elif not plan.edits:
-        say("Nothing was changed." if plan.failures else "There is nothing to change.")
-    elif agrees("Make these changes?", yes):
+        say(_("Nothing was changed.") if plan.failures else _("There is nothing to change."))
+    elif agrees(_("Make these changes?"), yes):
         plan = make_plan()  # Claude Code may have rewritten its files while we waited
         _apply(plan)
     else:
-        raise RelationsError("Nothing was changed.")
+        raise RelationsError(_("Nothing was changed."))
     if not dry_run:
-        _try_entries(plan, places)
+        _try_entries(plan)
+    if not dry_run and not new_conversations:
+        _offer_new_conversations(plan, may_ask)
     warn(failure for failure in plan.failures if failure not in foreseen)
     if plan.failures:
-        raise RelationsError("Not all of it could be done. The reasons are above.")
+        raise RelationsError(_("Not all of it could be done. The reasons are above."))
 
 
-def _removal(places: Places) -> Callable[[], Plan]:
+def _removal(places: Places) -> Planner:
     named = _named_petit() if places.is_petit_home else None
-    return partial(plan_removal, places, named.character if named else None)
+    return partial(plan_removal, character=named.character if named else None)
 
 
-def _addition(places: Places, with_extension: bool) -> Callable[[], Plan]:
+def _addition(places: Places, with_extension: bool) -> Planner:
     if places.is_petit_home:
         named = _named_petit()
         household = [named] if named else settings_for(petits_in(places), places.environ)
-        return partial(plan_for_home, places, household, with_extension)
+        return partial(plan_for_home, household=household, with_extension=with_extension)
     served = served_to("", places)
     usual = served.character if served and not is_unknown(served) else ""
     settings = options.settings(usual=usual, asks_board=False)
     check_name(settings, may_make_it=True)
-    say(f"{places.data} is not a Petit's home, so Claude Code gets {settings.character!r}.\n")
-    return partial(plan_for_claude_code, places, settings)
+    line = _(
+        "%(folder)s is not a Petit's home, so Claude Code gets %(character)s.",
+        folder=places.data,
+        character=repr(settings.character),
+    )
+    say(f"{line}\n")
+    return partial(plan_for_claude_code, settings=settings)
 
 
 def _named_petit() -> Settings | None:
@@ -78,6 +106,17 @@ def _named_petit() -> Settings | None:
     if not any(map(settings.answers_to, names)):
         raise RelationsError(no_such_character(settings, names))
     return settings
+
+
+def _lacks_owners_name(plan: Plan) -> bool:
+    return any("OWNER_NAME" not in variables_of(entry) for entry in plan.entries.values())
+
+
+def _with_owners_name(places: Places) -> Places:
+    """As the kit's variable for it, which serves only where no other name is known."""
+    question = _("What is your name, as the characters should know it? (Enter skips this)")
+    name = click.prompt(question, default="", show_default=False, err=True)
+    return Places({**places.environ, "PETIT_USER_NAME": sendable(name).strip()})
 
 
 def _show(plan: Plan) -> None:
@@ -91,35 +130,58 @@ def _apply(plan: Plan) -> None:
         entry = plan.entries.pop(edit.path, None)
         with plan.going_on():
             kept = edit.apply()
-            say(f"Changed {edit.path}" + (f"; the old one is {kept.name}." if kept else "."))
+            if kept and edit.after is None:
+                say(_("Set %(path)s aside as %(old)s.", path=edit.path, old=kept.name))
+            elif kept:
+                say(_("Changed %(path)s; the old one is %(old)s.", path=edit.path, old=kept.name))
+            else:
+                say(_("Changed %(path)s.", path=edit.path))
             if entry:
                 plan.entries[edit.path] = entry
 
 
-def _try_entries(plan: Plan, places: Places) -> None:
+def _offer_new_conversations(plan: Plan, may_ask: bool) -> None:
+    places = plan.places
+    upgraded = [name for path, name in plan.upgraded.items() if path in plan.entries]
+    if not any(conversations.id_files(places, name) for name in upgraded):
+        return
+    say("\n" + _("Conversations that began before this upgrade still see the old tools."))
+    if conversations.lacks_wrapper(places):
+        say(_("Once the wrapper is in effect, `relations setup --new-conversations` ends them."))
+    elif may_ask and agrees(_("End them? Their thread is lost, and the memory stays."), False):
+        ending = Plan(places, failures=plan.failures)
+        end_conversations(ending, upgraded)
+        _apply(ending)
+    else:
+        say(_("`relations setup --new-conversations` ends them."))
+
+
+def _try_entries(plan: Plan) -> None:
     from ..setup.trial import instructions_of  # mcp is slow to import
 
-    entries = [plan.entries[path] for path in sorted(plan.entries)]
-    for entry in entries:
+    places = plan.places
+    for path in sorted(plan.entries):
+        entry = plan.entries[path]
         character = settings_in(variables_of(entry), places).character
         name = character_in(places.characters, character).name
         with plan.going_on():
-            say(_on_waking(name, instructions_of(entry, places.environ)))
+            say("\n" + _on_waking(name, instructions_of(entry, places.environ)))
         if not places.is_petit_home:
-            say(_for_claude_desktop(entry))
-    if any("OWNER_NAME" not in variables_of(entry) for entry in entries):
-        say("\nYour name is not known yet. To give it, set OWNER_NAME and run this again.")
+            say("\n" + _for_claude_desktop(entry))
+    if _lacks_owners_name(plan):
+        say("\n" + _("Your name is not known yet. To give it, set OWNER_NAME and run this again."))
 
 
 def _on_waking(name: str, instructions: str) -> str:
     if brief := brief_in(instructions):
-        return f"\nThe server starts. {name} will wake up with this:\n\n{indent(brief, '  ')}"
+        heading = _("The server starts. %(name)s will wake up with this:", name=name)
+        return f"{heading}\n\n{indent(brief, '  ')}"
     if trouble := instructions.removeprefix(INSTRUCTIONS).strip():
         raise RelationsError(f"The server starts, but {name} will wake up with this: {trouble}")
-    return f"\nThe server starts. {name} will wake up with its tools, and no brief."
+    return _("The server starts. %(name)s will wake up with its tools, and no brief.", name=name)
 
 
 def _for_claude_desktop(entry: ServerEntry) -> str:
     plain = {key: entry[key] for key in ("command", "args", "env") if key in entry}
     text = json.dumps({"mcpServers": {NAME: plain}}, indent=2, ensure_ascii=False)
-    return f"\nFor Claude Desktop, put this in its claude_desktop_config.json:\n\n{text}"
+    return _("For Claude Desktop, put this in its claude_desktop_config.json:") + f"\n\n{text}"

@@ -13,6 +13,7 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from ..board import link
+from ..language import _
 from ..model.notices import Notice
 from ..model.unseen import escaped, visible
 from ..service.session import Outcome
@@ -86,7 +87,7 @@ def agrees(question: str, yes: bool) -> bool:
         return click.confirm(legible(question), err=True)
     except click.Abort:
         raise click.ClickException(
-            "No answer, so nothing was changed. Scripts use --yes."
+            _("No answer, so nothing was changed. Scripts use --yes.")
         ) from None
 
 

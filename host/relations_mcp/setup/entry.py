@@ -1,5 +1,6 @@
 """A server's entry in a file of Claude's: knowing ours and the original's, and writing ours."""
 
+import json
 import re
 import shlex
 import shutil
@@ -7,10 +8,12 @@ import sys
 import sysconfig
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..settings import Settings
+from .edit import validated
 
 NAME = "relations"
 
@@ -23,6 +26,20 @@ _PATHS = ("PETIT_DATA_DIR", "CHARACTERS_DIR", "RELATIONS_PATH")
 _ASSIGNMENT = re.compile(rf"(CHARACTER_ID|OWNER_ID|OWNER_NAME|{'|'.join(_PATHS)})=(.+)")
 _SHELLS = ("sh", "bash", "zsh")
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
+
+
+@dataclass
+class _Shape:
+    command: str = ""
+    args: list[str] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
+    alwaysLoad: bool = False
+    timeout: float = 0
+
+
+def check_types(entry: ServerEntry, path: Path) -> None:
+    """For one wrong value, such as a number in `env`, Claude drops the server without a word."""
+    validated(_Shape, json.dumps(entry, ensure_ascii=False), path)
 
 
 def program(script: str, module: str) -> list[str]:

@@ -1,25 +1,22 @@
 """What `relations status` says of the settings that a character's Claude runs with."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..intake.parse import UnreadableError, parse
-from ..model.aliases import meanings
 from ..model.errors import RelationsError
-from ..model.owner import USUAL_ID
-from ..model.version import Entries
+from ..service.owner import other_owner
 from ..service.status import Problem
 from ..settings import Settings
-from ..storage.files import Files
-from ..storage.remembered import last_state
-from . import permissions
+from . import conversations
+from .claude_settings import EVERYDAY_TOOLS, ClaudeSettings
 from .edit import LeftAloneError
-from .entry import command_of, is_the_original, variables_of
-from .json_file import JsonFile
-from .places import Places
-from .servers import SERVERS, claude_codes_file, find_server, petits_in
-from .variables import foreign_data_folder, is_own, settings_in
+from .entry import check_types, command_of, is_the_original, variables_of
+from .places import Places, local_settings
+from .served import foreign_data_folder, is_own, settings_in
+from .servers import ServerFile, claude_codes_file, files_in_use, petits_in, running_the_original
 
 _CURE = "Run `relations setup`."
 
@@ -42,14 +39,25 @@ class _Examination:
         self._is_petit = any(map(settings.answers_to, petits_in(places)))
 
     def of_everything(self) -> Findings:
-        try:
-            if file := self._servers_file():
+        with self._reading():
+            file = self._servers_file()
+            if file and self._is_another_computers(file):
+                return self._findings
+            if file:
                 self._server(file)
+        with self._reading():
+            self._siblings()
+            self._dashboard()
+        return self._findings
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
         except LeftAloneError as error:
-            self._lacks("claude-settings", f"Claude may not read {error.path}: {error.reason}")
+            self._lacks("claude-settings", f"Claude may ignore {error.path}: {error.reason}")
         except (RelationsError, OSError) as error:
             self._lacks("claude-settings", f"Claude's settings can't be checked. {error}")
-        return self._findings
 
     def _lacks(self, kind: str, message: str) -> None:
         """Outside a Petit's home it is only advice: the client may be one that we can't see."""
@@ -58,41 +66,48 @@ class _Examination:
         else:
             self._findings.advice.append(message)
 
-    def _servers_file(self) -> JsonFile | None:
+    def _servers_file(self) -> ServerFile | None:
         character = self._settings.character
         if self._is_petit:
-            return JsonFile(self._places.servers_of(character), SERVERS, dict)
+            return ServerFile(self._places.servers_of(character))
         file = claude_codes_file(self._places, character)
         return file if file.before is not None else None
 
-    def _server(self, file: JsonFile) -> None:
-        places = self._places
-        name = find_server(file, self._settings.character)
-        if name is None:
-            self._lacks("claude-server", f"Claude has no relations server in {file.path}. {_CURE}")
-            return
-        variables = variables_of(file.held[name])
-        command = command_of(file.held[name])
-        if folder := foreign_data_folder(variables, places):
+    def _is_another_computers(self, file: ServerFile) -> bool:
+        entry = file.servers.get(file.name_for(self._settings.character) or "")
+        if folder := foreign_data_folder(variables_of(entry), self._places):
             self._findings.advice.append(
                 f"{file.path} names the data folder {folder}, which is not here. If Claude runs in "
                 f"a container, check it from there. If the folder has moved: {_CURE}"
             )
+        return folder is not None
+
+    def _server(self, file: ServerFile) -> None:
+        file.check_types()
+        name = file.name_for(self._settings.character)
+        if name is None:
+            self._lacks("claude-server", f"Claude has no relations server in {file.path}. {_CURE}")
             return
-        served = settings_in(variables, places)
+        entry = file.servers[name]
+        check_types(entry, file.path)
+        variables = variables_of(entry)
+        command = command_of(entry)
+        served = settings_in(variables, self._places)
         if not self._is_own(variables, served):
             cure = f"Run `{self._settings.command('setup')}`."
             message = f"The server in {file.path} has the memory of {served.character!r}. {cure}"
             self._lacks("claude-server", message)
             return
-        if is_the_original(file.held[name]):
+        if is_the_original(entry):
             self._lacks("claude-server", f"{file.path} still has the original server. {_CURE}")
         elif command and Path(command[0]).is_absolute() and not shutil.which(command[0]):
             self._lacks("claude-server", f"{file.path} starts {command[0]}, which is gone. {_CURE}")
         if served.brief_trouble:
             self._lacks("claude-settings", f"{file.path}: {served.brief_trouble}")
         self._owner(served, file.path)
-        self._permissions(name)
+        users = ClaudeSettings(self._places.claude_settings)
+        self._permissions(users, name, served)
+        self._hook(users, name)
 
     def _is_own(self, variables: dict[str, str], served: Settings) -> bool:
         if self._settings.answers_to(served.character):
@@ -100,43 +115,72 @@ class _Examination:
         has_another_id = self._is_petit and "CHARACTER_ID" in variables
         return has_another_id and is_own(variables, self._settings.character, self._places)
 
-    def _permissions(self, server: str) -> None:
-        path = self._places.claude_settings
-        lacking = permissions.not_allowed(path, server)
-        if tools := [tool for tool in permissions.EVERYDAY_TOOLS if tool in lacking]:
+    def _owner(self, served: Settings, path: Path) -> None:
+        if not (other := other_owner(served)):
+            return
+        given = served.given_owner.id
+        message = (
+            f"{path} has OWNER_ID {given!r}, but the memory's owner "
+            f"{'was' if other.is_former else 'is'} {other.id!r}. If that is one person, set "
+            f"OWNER_ID to {other.id!r}, or join the two with "
+            f"`{self._settings.command('merge', other.id, given)}`."
+        )
+        if other.is_former:
+            self._findings.advice.append(message)
+        else:
+            self._findings.problems.append(Problem("claude-owner", message))
+
+    def _permissions(self, users: ClaudeSettings, server: str, served: Settings) -> None:
+        lacking = users.not_allowed(server)
+        if tools := [tool for tool in EVERYDAY_TOOLS if tool in lacking]:
             self._lacks(
                 "claude-permission",
-                f"{path} doesn't allow {' or '.join(tools)}, so a run that can't ask you is "
+                f"{users.path} doesn't allow {' or '.join(tools)}, so a run that can't ask you is "
                 f"refused. {_CURE}",
             )
-        for remark in permissions.overruled(path, server):
+        for remark in users.overruled(server):
             self._lacks("claude-permission", remark)
-        self._findings.advice += permissions.too_wide(path, server)
+        self._findings.advice += users.too_wide(server)
+        if users.not_denied([served]):
+            self._findings.advice.append(
+                f"{users.path} has no rule that keeps Claude's own Read and Write away from the "
+                f"memories, secrets included. {_CURE}"
+            )
 
-    def _owner(self, served: Settings, path: Path) -> None:
-        given = served.given_owner.id
-        if not given:
-            return
-        state = last_state(served)
-        store = _store_of(served)
-        is_new = state.owner_id != given
-        other = state.owner_id if is_new else state.former_owner_id
-        held = meanings(store, other, USUAL_ID)
-        is_apart = bool(held) and held != meanings(store, given, USUAL_ID)
-        cure = (
-            f"If that is one person, set OWNER_ID to {other!r}, or join the two with "
-            f"`{self._settings.command('merge', other, given)}`."
-        )
-        if is_new and (is_apart or (not held and other != USUAL_ID)):
-            message = f"{path} has OWNER_ID {given!r}, but the memory's owner is {other!r}. {cure}"
-            self._findings.problems.append(Problem("claude-owner", message))
-        elif is_apart:
-            message = f"{path} has OWNER_ID {given!r}, but the memory's owner was {other!r}. {cure}"
-            self._findings.advice.append(message)
+    def _hook(self, users: ClaudeSettings, server: str) -> None:
+        """The dashboard's folder needs it. Where other runs start we can't know, so any will do."""
+        places = self._places
+        folders = dict.fromkeys([*places.starting_folders, *users.hook_folders])
+        in_folders = {folder: ClaudeSettings(local_settings(folder)) for folder in folders}
+        for local in in_folders.values():
+            for remark in local.overruled(server):
+                self._lacks("claude-permission", remark)
+        for each in (users, *in_folders.values()):
+            if each.disables_hooks:
+                message = f'{each.path} has "disableAllHooks", so no message brings the memory.'
+                self._lacks("claude-hook", message)
+        if self._is_petit and places.uses_dashboard and places.dashboard:
+            candidates = [ClaudeSettings(local_settings(places.dashboard))]
+        else:
+            candidates = list(in_folders.values())
+        if not any(each.has_hook for each in (users, *candidates)):
+            path = users.path if places.is_kit else candidates[0].path
+            self._lacks(
+                "claude-hook",
+                f"{path} lacks the hook, so a resumed conversation learns neither today's date nor "
+                f"what has changed. {_CURE}",
+            )
 
+    def _siblings(self) -> None:
+        for name, path in running_the_original(self._places).items():
+            if not self._settings.answers_to(name):
+                self._lacks(
+                    "claude-sibling",
+                    f"{name!r} still runs the original server ({path}), which shows it all that "
+                    f"{self._settings.character!r} keeps private. {_CURE}",
+                )
 
-def _store_of(settings: Settings) -> Entries:
-    try:
-        return parse(Files(settings.copy_path).read_copy() or b"{}").version.store
-    except (UnreadableError, OSError):
-        return {}  # the rest of the status says so
+    def _dashboard(self) -> None:
+        has_file = self._is_petit and files_in_use(self._places, self._settings.character)
+        if has_file and conversations.lacks_wrapper(self._places):
+            self._lacks("dashboard-chat", " ".join(conversations.on_wrapper(self._places)))

@@ -1,5 +1,6 @@
 """Where Claude Code, the Petit's Docker kit and its dashboard keep their files."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -50,21 +51,45 @@ class Places:
         return self.has_dashboard_users or self.extensions.is_dir()
 
     @property
-    def fallback(self) -> Path | None:
-        """Whence the dashboard takes the servers of a character that has no file of its own. It
-        need not exist. None if the dashboard's folder is not to be found."""
-        if named := self._named("PROJECT_DIR"):
-            return named / SERVERS_FILE
+    def is_kit(self) -> bool:
+        """Whether this is the Docker kit, whose Claude Code serves the characters alone."""
+        return _KITS_PROJECTS.is_dir()
+
+    @property
+    def time_zone(self) -> dict[str, str]:
+        """As a variable for an entry, since a server may not inherit it from Claude."""
+        return {"TZ": self.environ["TZ"]} if self.environ.get("TZ") else {}
+
+    @property
+    def dashboard(self) -> Path | None:
+        """Its folder, from which it starts Claude. None if that is not to be found."""
         here = Path.cwd()
-        if (here / "petit_app").is_dir():
-            return here / SERVERS_FILE
+        named = [self._named("PROJECT_DIR"), here if (here / "petit_app").is_dir() else None]
         parents = _KITS_PROJECTS, here, here.parent, self.data.parent, _home()
-        folders = [parent / DASHBOARD for parent in parents]
-        return next((folder / SERVERS_FILE for folder in folders if folder.is_dir()), None)
+        folders = [*filter(None, named), *(parent / DASHBOARD for parent in parents)]
+        return next(filter(Path.is_dir, folders), None)
+
+    @property
+    def starting_folders(self) -> list[Path]:
+        """Where a character's runs may start: the dashboard's folder, and the current one."""
+        dashboard = self.dashboard if self.is_petit_home else None
+        folders = filter(None, [dashboard, Path.cwd()])
+        return list(dict.fromkeys(folder.resolve() for folder in folders))
+
+    @property
+    def fallbacks(self) -> list[Path]:
+        """Whence those runs take the servers of a character that has no file of its own."""
+        paths = (folder / SERVERS_FILE for folder in self.starting_folders)
+        return [path for path in paths if os.path.lexists(path)]
 
     def _named(self, variable: str) -> Path | None:
         value = self.environ.get(variable)
         return Path(value).expanduser().absolute() if value else None
+
+
+def local_settings(folder: Path) -> Path:
+    """Claude Code's, for the runs that start in that folder."""
+    return folder / ".claude" / "settings.local.json"
 
 
 def _home() -> Path:

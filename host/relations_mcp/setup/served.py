@@ -1,28 +1,29 @@
-"""Whose memory Claude is given, and who its owner is. Until Claude's first call, the memory can't
-tell a shell either of them, and only the entries can."""
+"""What an entry says in `env`: whose memory Claude is given, and who its owner is.
+
+Until Claude's first call, the memory can't tell a shell either of them, and only the entries can.
+"""
 
 from dataclasses import replace
+from pathlib import Path
 
 from ..model.errors import RelationsError
 from ..model.owner import USUAL_ID, Owner
 from ..service.household import everyone
+from ..service.owner import remembered_owner
 from ..settings import Settings
-from ..storage.remembered import last_state
-from .entry import variables_of
-from .json_file import JsonFile
+from .entry import expanded, locating, variables_of
 from .places import Places
-from .servers import SERVERS, claude_codes_file, held_entry, petits_entry
-from .variables import settings_in
+from .servers import ServerFile, claude_codes_file, petits_entry
 
 
 def served_to(character: str, places: Places) -> Settings | None:
     """The settings of that character's server. With no character, those of Claude Code's."""
     try:
         if character and places.is_petit(character):
-            file = JsonFile(places.servers_of(character), SERVERS, dict)
+            file = ServerFile(places.servers_of(character))
             variables = variables_of(petits_entry(file, places, character))
             return settings_in(variables | {"CHARACTER_ID": character}, places)
-        entry = held_entry(claude_codes_file(places, character), character)
+        entry = claude_codes_file(places, character).entry_for(character)
         return settings_in(variables_of(entry), places) if entry else None
     except (RelationsError, OSError):  # `relations status` says why
         return None
@@ -39,14 +40,75 @@ def with_claudes_owner(settings: Settings, places: Places) -> Settings:
     in_entry = _owner_in_entry(settings, places)
     if in_entry == Owner():
         return settings
-    remembered = last_state(settings).owner
+    remembered = remembered_owner(settings)
     if remembered.id == USUAL_ID:
         remembered = Owner(name=remembered.name)  # it may only be the default
     owner = settings.given_owner.or_else(remembered).or_else(in_entry)
     return replace(settings, given_owner=owner)
 
 
-def households_owner(places: Places) -> Owner:
+def variables_for(settings: Settings, kept: dict[str, str], places: Places) -> dict[str, str]:
+    """Those of a new entry. What the old one said, `kept`, has the first word."""
+    found = locating(settings) | places.time_zone
+    if "PETIT_DATA_DIR" in kept:
+        found.pop("CHARACTERS_DIR", None)  # it would lead away from that folder
+    variables = found | kept
+    owner = _owner(settings_in(variables, places), settings.given_owner, places)
+    # An OWNER_ID that is only the default would overrule the one that a board brings later.
+    if owner.id != USUAL_ID:
+        variables["OWNER_ID"] = kept.get("OWNER_ID", owner.id)
+    if owner.name:
+        variables["OWNER_NAME"] = kept.get("OWNER_NAME", owner.name)
+    return variables
+
+
+def settings_in(variables: dict[str, str], places: Places) -> Settings:
+    """Those of a server that Claude starts with these variables."""
+    inherited = {"PETIT_DATA_DIR": str(places.data)}
+    return Settings.from_environment(inherited | expanded(variables, places.environ))
+
+
+def is_own(variables: dict[str, str], character: str, places: Places) -> bool:
+    """Whether an entry in that character's file leads to its memory. A copied one doesn't."""
+    named = variables.get("CHARACTER_ID", character)
+    if named == character:
+        return True
+    if "$" in named or places.is_petit(named):
+        return False
+    try:
+        return settings_in(variables, places).copy_path.exists()
+    except RelationsError:
+        return False
+
+
+def without_character(variables: dict[str, str]) -> dict[str, str]:
+    personal = ("CHARACTER_ID", "RELATIONS_PATH")
+    return {name: value for name, value in variables.items() if name not in personal}
+
+
+def foreign_data_folder(variables: dict[str, str], places: Places) -> str | None:
+    """A data folder that is not here: the file is a container's, or came from another computer."""
+    named = expanded(variables, places.environ).get("PETIT_DATA_DIR")
+    if not named:
+        return None
+    try:
+        folder = Path(named).expanduser()
+        return None if folder == places.data or folder.is_dir() else named
+    except (OSError, RuntimeError):
+        return named
+
+
+def _owner(served: Settings, in_shell: Owner, places: Places) -> Owner:
+    """The entry has the first word, then the shell, and then the memory."""
+    has_memory = served.copy_path.exists()
+    remembered = remembered_owner(served) if has_memory else _households_owner(places)
+    in_entry = served.given_owner
+    in_shell = Owner(in_shell.id or in_entry.id, in_shell.name)
+    owner = in_entry.or_else(in_shell.or_else(remembered))
+    return Owner(owner.id, owner.name or places.environ.get("PETIT_USER_NAME", ""))
+
+
+def _households_owner(places: Places) -> Owner:
     """For a character that has no memory yet, if all the others agree."""
     try:
         household = everyone(places.environ)
@@ -56,7 +118,7 @@ def households_owner(places: Places) -> Owner:
     for settings in household:
         in_entry = _owner_in_entry(settings, places)
         if in_entry.id or settings.copy_path.exists():
-            owners.append(in_entry.or_else(last_state(settings).owner))
+            owners.append(in_entry.or_else(remembered_owner(settings)))
     if len({owner.id for owner in owners}) != 1:
         return Owner(USUAL_ID)
     return next((owner for owner in owners if owner.name), owners[0])

@@ -10,7 +10,7 @@ import pytest
 from fastapi import FastAPI, HTTPException, Request
 from starlette.testclient import TestClient
 
-from relations_mcp.setup.dashboard import extension
+from relations_mcp.setup.extension import EXTENSION, extension_text
 from tests.support.home import SCRIPTS
 
 GRANTS = {"parent": ["petit", "mofu"], "child": ["petit"], "guest": []}
@@ -81,7 +81,7 @@ def dashboard(petit, tmp_path, command=(str(SCRIPTS / "relations"),)):
         if character not in GRANTS[user["id"]]:
             raise HTTPException(404)
 
-    name, text = extension(command, {})
+    name, text = EXTENSION, extension_text(command, {})
     (tmp_path / name).write_text(text, "utf-8")
     spec = importlib.util.spec_from_file_location("extension", tmp_path / name)
     module = importlib.util.module_from_spec(spec)
@@ -129,7 +129,7 @@ def test_the_extension_says_when_the_command_fails(petit, tmp_path):
 
 
 def test_the_extension_imports_nothing_of_ours():
-    modules = re.findall(r"(?m)^(?:from|import) (\w+)", extension(["relations"], {}).text)
+    modules = re.findall(r"(?m)^(?:from|import) (\w+)", extension_text(["relations"], {}))
     assert set(modules) - sys.stdlib_module_names == {"fastapi"}
 
 

@@ -89,9 +89,57 @@ def test_a_rule_that_also_allows_forgetting_is_pointed_out(house):
     put(house.settings, {"permissions": {"allow": ["mcp__relations__*"]}})
     assert "forget_relation without asking" in house.setup().stderr
     assert "forget_relation without asking" in report(house.petit, 0)[1][0]
-    rules = {"allow": ["mcp__relations"], "ask": ["mcp__relations__forget_relation"]}
-    put(house.settings, {"permissions": rules})
+    rules = json.loads(house.settings.read_bytes())["permissions"]
+    put(house.settings, {"permissions": rules | {"ask": ["mcp__relations__forget_relation"]}})
     assert report(house.petit, 0) == ({}, [])
+
+
+@pytest.mark.parametrize("where", [".claude/settings.json", ".claude/settings.local.json"])
+@pytest.mark.parametrize("rule", ["mcp__*", "*", "mcp__relations"])
+def test_a_wide_deny_is_a_problem(house, where, rule):
+    house.setup()
+    settings = json.loads((house.user / where).read_bytes())
+    settings.setdefault("permissions", {})["deny"] = [rule]
+    put(house.user / where, settings)
+    assert 'under "deny"' in house.problems()["claude-permission"]
+
+
+def test_an_allow_that_claude_skips_allows_nothing(house):
+    house.setup()
+    put(house.settings, {"permissions": {"allow": ["mcp__*", 1]}})
+    assert [*house.problems()] == ["claude-permission"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "name"),
+    [
+        ({"model": 5}, "model"),
+        ({"permissions": {"deny": "Bash"}}, "permissions.deny"),
+        ({"hooks": {"UserPromptSubmit": [{"hooks": "x"}]}}, "hooks.UserPromptSubmit.0.hooks"),
+    ],
+)
+def test_a_setting_of_the_wrong_type_is_named_and_left_alone(house, settings, name):
+    house.setup()
+    before = put(house.settings, settings).read_bytes()
+    assert f'"{name}" is wrong' in house.problems()["claude-settings"]
+    assert f'"{name}" is wrong' in house.setup(status=1).stderr
+    assert house.settings.read_bytes() == before
+
+
+def test_a_number_in_the_entry_is_named_and_setup_mends_it(house):
+    house.setup()
+    edit_entry(house, env=house.variables() | {"RELATIONS_BRIEF": 3000})
+    assert '"env.RELATIONS_BRIEF" is wrong' in house.problems()["claude-settings"]
+    house.setup()
+    assert house.variables()["RELATIONS_BRIEF"] == "3000" and not house.problems()
+
+
+def test_a_sibling_that_runs_the_original_is_named(house):
+    house.setup()
+    put(house.servers_path("sora"), {"mcpServers": {"feelings": ORIGINAL}})
+    assert "'sora' still runs the original" in house.problems()["claude-sibling"]
+    house.setup()
+    assert not house.problems()
 
 
 def test_a_wrong_size_of_the_brief_is_a_problem(house):

@@ -1,39 +1,92 @@
-"""After `setup`, the real Claude Code wakes up knowing, and may write."""
+"""After `setup`, the real Claude Code wakes up knowing, stays up to date, and may write."""
 
 import json
+import subprocess
 
+import pytest
+
+from tests.support import released
 from tests.support.claude_code import run_claude
-from tests.support.petit_home import put
+from tests.support.home import Home
+from tests.support.petit_home import ORIGINAL, WRAPPER, put
 
 PINNED = "そばアレルギー"
 UPDATE = ("mcp__relations__update_relation", {"target_id": "owner", "likes": ["雨の音"]})
 FORGET = ("mcp__relations__forget_relation", {"target_id": "owner"})
+TWO_DAYS = 2 * 24 * 3600
 
 
-def kits_flags(house):
-    return [
+def as_the_kit(house, calls=(), resumed=None, **keywords):
+    flags = [
+        *(("--resume", resumed) if resumed else ()),
         *("--model", "sonnet", "--max-turns", "5", "--output-format", "stream-json", "--verbose"),
         *("--mcp-config", house.servers_path(), "--strict-mcp-config"),
-        *("--add-dir", house.folder, "--allowedTools", "Write,Edit,mcp__memory__remember"),
+        *("--add-dir", house.folder, "--allowedTools", "Read,Write,Edit,mcp__memory__remember"),
     ]
+    return run_claude(house.user, flags, calls, cwd=house.user.parent, **keywords)
 
 
-def test_a_scheduled_run_knows_a_pin_and_its_update_reaches_the_flash(house, simulator):
+def as_the_dashboard(house, resumed=None, through=WRAPPER, **keywords):
+    flags = [
+        *("--print", "--system-prompt", "あなたはぷちです。\n\n今話しかけているのはあきです。\n"),
+        *("--output-format", "stream-json", "--verbose", "--mcp-config", house.servers_path()),
+        *(("--resume", resumed) if resumed else ()),
+        "ただいま",
+    ]
+    folder = house.user / "m5-petit-app"
+    return run_claude(house.user, flags, cwd=folder, through=through, **keywords)
+
+
+@pytest.mark.usefixtures("no_trial")
+def test_a_home_of_the_last_release_gives_its_brief_and_takes_an_update_to_the_flash(
+    house, simulator, kits_projects, tmp_path
+):
+    kits_projects.mkdir()
     put(house.servers_path(), '\ufeff{\r\n\t"mcpServers": {}\r\n}\r\n')
-    house.petit.update(pinned=[PINNED])
+    release = released.unpack(tmp_path / "release", released.THIRD)
+    for line in (
+        f"update owner --pinned {PINNED}",
+        f"install --yes --port {simulator.port}",
+        "setup --yes --character petit",
+    ):
+        subprocess.run(**released.cli(release, house.petit, *line.split()), check=True)
+    secrets = put(house.sora.copy, {"owner": {"private": ["内緒の話"]}})
     house.setup("--character", "petit")
-    house.cli("install", "--household", "--yes", "--port", simulator.port)
-    api = run_claude(house.user, kits_flags(house), [UPDATE, FORGET])
-    assert PINNED in json.dumps(api.requests[0], ensure_ascii=False)
-    updated, forgotten = api.results
-    assert not updated.get("is_error") and forgotten["is_error"]
-    assert json.loads(simulator.board.file.read_bytes())["owner"]["likes"] == ["雨の音"]
+    read = ("Read", {"file_path": str(secrets)})
+    write = ("Write", {"file_path": f"{house.petit.copy}.ledger-wal", "content": ""})
+
+    api = as_the_kit(house, [UPDATE, FORGET, read, write])
+
+    assert PINNED in api.first_request.partition("# MCP Server Instructions")[2]
+    assert [bool(result.get("is_error")) for result in api.results] == [False, True, True, True]
+    assert "内緒の話" not in json.dumps(api.requests, ensure_ascii=False)
+    on_flash = json.loads(simulator.board.file.read_bytes())["owner"]
+    assert (on_flash["likes"], on_flash["pinned"]) == (["雨の音"], [PINNED])
+    assert PINNED in house.petit.cli("history").stdout
 
 
-def test_without_a_petits_home_claude_code_itself_has_the_tools(home, user_home):
-    home.env["CLAUDE_CONFIG_DIR"] = str(user_home / "moved")
+@pytest.mark.usefixtures("no_trial")
+def test_the_dashboard_does_need_the_wrapper(house):
+    house.add_dashboard()
+    assert not as_the_dashboard(house, through=None, status=1).requests
+
+
+def test_without_a_petits_home_only_the_folder_of_the_setup_has_the_hook(user_home, monkeypatch):
+    home = Home(user_home / "data [1]")
+    moved = user_home / "moved"
+    root = user_home / "project"
+    subprocess.run(["git", "init", "-q", root], check=True)
+    project = {"mcpServers": {"relations": ORIGINAL}}
+    put(moved / ".claude.json", {"projects": {root.as_posix(): project}})
+    here = put(root / "chat" / "notes.md", "").parent
+    monkeypatch.chdir(here)
+    variables = {"CLAUDE_CONFIG_DIR": str(moved)}
+    home.env |= variables
     home.update(pinned=[PINNED])
     assert "no brief" in home.cli("setup", "--yes").stdout
-    api = run_claude(user_home, ["--print"], [UPDATE], user_home / "moved")
-    assert PINNED not in json.dumps(api.requests[0], ensure_ascii=False)
-    assert home.likes == ["雨の音"]
+
+    read = ("Read", {"file_path": str(home.copy)})
+    flags = ["--print", "--allowedTools", "Read"]
+    elsewhere = run_claude(user_home, flags, [UPDATE, read], cwd=root, variables=variables)
+    assert PINNED not in elsewhere.first_request
+    assert home.likes == ["雨の音"] and elsewhere.results[1]["is_error"]

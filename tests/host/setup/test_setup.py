@@ -8,15 +8,14 @@ import stat
 import pytest
 
 from tests.support.home import Home
-from tests.support.petit_home import ORIGINAL, SERVERS, put
+from tests.support.petit_home import ORIGINAL, SERVERS, WRAPPER, on_a_terminal, put
 
 pytestmark = pytest.mark.usefixtures("no_trial")
 
 SAVED_AS = {
     "plain": SERVERS,
     "BOM and CRLF": "\ufeff" + SERVERS.replace("\n", "\r\n"),
-    "tabs": SERVERS.replace("  ", "\t"),
-    "four spaces, no last line end": SERVERS.replace("  ", "    ").rstrip(),
+    "half an emoji": '{"note": "\\ud83d"}',
     "one line": json.dumps(json.loads(SERVERS)),
     "no servers": '{"mcpServers": {}}',
     "other keys only": '{\n  "note": 1e2\n}\n',
@@ -27,8 +26,9 @@ UNREADABLE = {
     "comma before": SERVERS.replace("    }\n", "    },\n"),
     "not UTF-8": SERVERS.encode("utf-16"),
     "the whole must be an object": "[]",
-    '"mcpServers" must be an object': '{"mcpServers": null}',
+    '"mcpServers" is wrong': '{"mcpServers": null}',
     "can't be read": "[" * 100_000,
+    "not finite": '{"note": 1e999}',
     "another server is called": '{"mcpServers": {"relations": {"url": "https://crm.example"}}}',
 }
 
@@ -48,7 +48,7 @@ def test_each_character_gets_the_server_and_claude_the_permissions(house):
             "OWNER_ID": "aki",
             "OWNER_NAME": "あき",
             "RELATIONS_READ_BUDGET": "4000",
-            "RELATIONS_BRIEF": "2000",
+            "RELATIONS_BRIEF": "4000",
         }
     tools = {tool.name for tool in house.petit.session(lambda client: client.list_tools()).tools}
     read, *rules = json.loads(house.settings.read_text())["permissions"]["allow"]
@@ -64,6 +64,28 @@ def test_an_owner_that_nobody_knows_is_left_for_a_board_to_bring(house):
     assert house.variables()["OWNER_NAME"] == "あき" and "OWNER_ID" not in house.variables()
 
 
+@pytest.mark.parametrize(
+    ("locale", "question", "answer"),
+    [("C.UTF-8", "What is your name", "Aki"), ("ja_JP.UTF-8", "お名前", "あき"), ("C", "name", "")],
+)
+def test_a_terminal_is_asked_for_the_owners_name_once(house, locale, question, answer):
+    house.shell.env["LANG"] = locale
+    with on_a_terminal():
+        assert question not in house.setup("--character", "sora").stderr
+        asked = house.cli("setup", input=f" {answer} \ny\n").stderr
+        assert question in asked and ("変更しますか？ [y/N]" in asked) == (locale[:2] == "ja")
+        assert {house.variables(c).get("OWNER_NAME", "") for c in ("petit", "sora")} == {answer}
+        assert (question in house.cli("setup", input="\n").stderr) == (not answer)
+
+
+def test_the_entry_keeps_the_homes_time_zone(house):
+    house.shell.env["TZ"] = "Asia/Tokyo"
+    house.setup()
+    house.shell.env["TZ"] = "UTC"
+    assert "keeps TZ=Asia/Tokyo" in house.setup().stderr
+    assert house.variables()["TZ"] == "Asia/Tokyo"
+
+
 def test_a_dry_run_a_no_and_a_second_run_change_nothing(house):
     before = house.contents()
     shown = house.cli("setup", "--dry-run").stdout
@@ -77,18 +99,16 @@ def test_a_dry_run_a_no_and_a_second_run_change_nothing(house):
 
 
 @pytest.mark.parametrize("form", SAVED_AS)
-def test_a_file_keeps_its_every_character_and_gets_them_back(house, form):
+def test_a_file_keeps_its_values_and_gets_its_text_back(house, form):
     text = SAVED_AS[form]
     path = put(house.servers_path(), text)
     put(house.settings, text)
     before = house.contents()
     house.setup()
     for changed in (path, house.settings):
-        now = changed.read_bytes().decode()
-        remaining = iter(now)
-        assert all(character in remaining for character in text)
-        assert ("\r" in text) == (now.count("\r\n") == now.count("\n") > 0)
-        assert "\t" not in text or "\n " not in now
+        now, was = json.loads(changed.read_bytes()), json.loads(text.encode() or "{}")
+        now.get("mcpServers", {}).pop("relations", None)
+        assert was.items() <= now.items()
         assert changed.with_suffix(".json.bak").read_bytes() == text.encode()
     assert house.variables()["CHARACTER_ID"] == "petit"
     house.setup("--remove")
@@ -265,8 +285,8 @@ def test_a_copied_character_gets_a_memory_of_its_own(house):
     assert house.servers_path("mugi").read_text() == SERVERS
 
 
-@pytest.mark.parametrize("found_by", ["PROJECT_DIR", "its name"])
-def test_the_servers_of_the_dashboards_fallback_are_not_hidden(house, found_by):
+@pytest.mark.parametrize("found_by", ["PROJECT_DIR", "its name", "being there"])
+def test_the_servers_of_a_fallback_are_not_hidden(house, found_by, monkeypatch):
     shared = ORIGINAL | {
         "env": {"CHARACTER_ID": "petit", "RELATIONS_PATH": "/p", "OWNER_ID": "aki"}
     }
@@ -275,9 +295,11 @@ def test_the_servers_of_the_dashboards_fallback_are_not_hidden(house, found_by):
     put(project / "autonomous-mcp.json", {"mcpServers": servers})
     if found_by == "PROJECT_DIR":
         house.shell.env["PROJECT_DIR"] = str(project)
+    if found_by == "being there":
+        monkeypatch.chdir(project)
     shutil.rmtree(house.servers_path("sora").parent)
     before = house.contents()
-    assert f"a copy of {project}" in house.setup().stdout
+    assert f"the servers of {project}" in house.setup().stdout
     assert house.servers("sora")["voice"] == servers["voice"]
     variables = house.variables("sora")
     assert (variables["CHARACTER_ID"], variables["OWNER_ID"]) == ("sora", "aki")
@@ -287,8 +309,19 @@ def test_the_servers_of_the_dashboards_fallback_are_not_hidden(house, found_by):
     assert house.contents() == before
 
 
+def test_a_new_file_has_the_servers_of_the_dashboard_and_of_the_current_folder(house):
+    house.servers_path("sora").unlink()
+    theirs = {"voice": {"command": "a"}, "eyes": {"command": "b"}}
+    put(house.add_dashboard() / "autonomous-mcp.json", {"mcpServers": theirs})
+    here = {"voice": {"command": "c"}, "notes": {"command": "d"}}
+    put(house.user / "autonomous-mcp.json", {"mcpServers": here})
+    assert "the dashboard's server 'voice'" in house.setup().stderr
+    assert (here | theirs).items() < house.servers("sora").items()
+
+
 def test_no_file_is_made_while_the_fallback_cant_be_seen(house):
     house.servers_path("sora").unlink()
+    house.shell.env["CLAUDE_CLI_PATH"] = WRAPPER
     put(house.folder / "users.json", [])
     assert "set PROJECT_DIR" in house.setup(status=1).stderr
     put(house.user / "m5-petit-app" / "autonomous-mcp.json", "{,}")

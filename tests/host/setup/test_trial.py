@@ -1,5 +1,8 @@
 """The end of `relations setup`, which starts each entry."""
 
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from relations_mcp.model.errors import RelationsError
@@ -15,6 +18,14 @@ def test_it_says_what_each_wakes_up_with_and_changes_no_memory(house):
     assert str(house.sora.copy) in done.stderr.partition("そら will wake up with this")[2]
     after = house.shell.snapshot()
     assert all(after[path] == was for path, was in before.items() if path.parent.name == "data")
+
+
+def test_the_preview_has_the_day_of_the_homes_time_zone(house):
+    zone = "Pacific/Kiritimati" if datetime.now(UTC).hour > 10 else "Etc/GMT+12"  # another day
+    house.shell.env["TZ"] = zone
+    house.petit.update(likes=["雨"])
+    shown = house.setup("--character", "petit").stdout.partition("will wake up with this")[2]
+    assert str(datetime.now(ZoneInfo(zone)).date()) in shown
 
 
 @pytest.mark.parametrize(

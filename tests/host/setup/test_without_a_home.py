@@ -48,6 +48,15 @@ def test_the_original_is_replaced_where_it_is_and_its_character_stays(home, user
     assert path.read_bytes() == before
 
 
+def test_a_projects_server_is_found_under_its_git_root(home, user_home, monkeypatch):
+    root = put(user_home / "project" / ".git", "").parent
+    monkeypatch.chdir(put(root / "src" / "a.py", "").parent)
+    project = {"mcpServers": {"relations": ORIGINAL}}
+    path = put(user_home / ".claude.json", {"projects": {root.as_posix(): project}})
+    home.cli("setup", "--yes")
+    assert entry_in(path, "projects", root.as_posix())["command"] != "uv"
+
+
 @pytest.mark.parametrize("command", ["sync --household --port sim", "update owner --like 雨"])
 def test_commands_after_setup_are_for_the_character_that_it_registered(home, user_home, command):
     del home.env["CHARACTER_ID"]
