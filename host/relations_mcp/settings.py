@@ -5,7 +5,7 @@ import re
 import shlex
 import sys
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,10 +80,13 @@ class Settings:
         """Where a board's file goes when it is taken from `character`, a name the board gave."""
         return self.data_dir / "reclaimed" / f"from-{quote(character, safe='')[:200]}"
 
-    def command(self, *words: str | Path) -> str:
+    def command(self, name: str, *arguments: str | Path, options: Sequence[str] = ()) -> str:
         """A `relations` command for this character, ready to paste into a shell."""
-        spelt = [str(word.absolute()) if isinstance(word, Path) else word for word in words]
-        return shell_line(["relations", *spelt, "--character", self.character])
+        spelt = [str(word.absolute()) if isinstance(word, Path) else word for word in arguments]
+        options = [*options, "--character", self.character]
+        if any(word.startswith("-") for word in spelt):  # an id that would pass for an option
+            return shell_line(["relations", name, *options, "--", *spelt])
+        return shell_line(["relations", name, *spelt, *options])
 
 
 def port_in(environ: Mapping[str, str]) -> str | None:
@@ -113,7 +116,7 @@ def characters_in(folder: Path) -> list[str]:
 
 def _windows_word(word: str) -> str:
     """Double quotes suit PowerShell and cmd alike, unless PowerShell would expand the word."""
-    if re.fullmatch(r"[\w=./-]+", word):
+    if re.fullmatch(r"[\w=./-]+", word) and word != "--":  # PowerShell may swallow that
         return word
     if not re.search(r'[$`"“”„]|\\$', word):
         return f'"{word}"'

@@ -104,7 +104,7 @@ def test_a_value_of_another_shape_is_treated_as_the_host_does(tmp_path, entry, v
     if "remove" in values and "雨" not in str(was.get("likes")):
         wanted = was  # the host refuses that, and the board has nothing to do
     else:
-        wanted = Update("a", **values).apply(was, [])
+        wanted = Update("a", **values).apply(was).entry
     store = Store(str(tmp_path))
     store.update("a", **values)
     assert file.read_bytes() == text({"a": wanted, "b": {}})

@@ -16,6 +16,12 @@ from .terminal import draw, report_presence, say_json, warn
 
 @click.command()
 @click.argument("target")
+@click.option(
+    "--profile",
+    multiple=True,
+    metavar='"TOPIC: VALUE"',
+    help="Say what is true now. It ends the older values of its topic. Repeatable.",
+)
 @click.option("--like", "--likes", "likes", multiple=True, help="Append a like. Repeatable.")
 @click.option("--dislike", "--dislikes", "dislikes", multiple=True, help="Append a dislike.")
 @click.option("--important", multiple=True, help="Append a fact.")
@@ -33,7 +39,11 @@ from .terminal import draw, report_presence, say_json, warn
 @json_option
 @shared_options
 def update(target: str, clear: str | None, as_json: bool, **given: Any) -> None:
-    """Add to, correct or overwrite what is held on TARGET."""
+    """Add to, correct or overwrite what is held on TARGET.
+
+    An item may end with its days: (on 2027-03-02), (on 2027-05-03..2027-05-05), (on 2027-05),
+    (every 03-14), (from 2027-04-01) or (until 2027-03-09).
+    """
     change = Update(target, **given)
     is_a_change = change.gives_anything or bool(change.merge_from.strip())
     if is_a_change == (clear is not None):

@@ -237,7 +237,7 @@ class Installer:
     def _explain_main(self, firmware: Firmware, package: str, choices: Choices) -> None:
         flags = [] if choices.with_screen else ["--no-screen"]
         flags += [] if choices.others == "leave alone" else [f"--{choices.others}"]
-        again = self._first.settings.command("install", "--no-main", *flags)
+        again = self._first.settings.command("install", options=["--no-main", *flags])
         if len(self._members) > 1:
             again = shell_line(["relations", "install", "--no-main", *flags, "--household"])
         menu = " On UIFlow2 that also makes main.py run in place of the menu."

@@ -1,11 +1,12 @@
 """Which held texts a caller means, who may not type them quite as they are stored."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from .marks import fact_key
+from .marks import fact_key, last_day, marks_of, unmarked
 from .text import item_key, search_key
 
 _EXPLAINED_MISSES = 3
@@ -18,9 +19,30 @@ class Match(NamedTuple):
     missed: list[str]  # as they were wanted
 
 
+class ByWords:
+    """Items, for finding those that a text means when either leaves out the day of an event."""
+
+    def __init__(self, items: Iterable[str]) -> None:
+        self._items: dict[str, dict[str, str]] = defaultdict(dict)  # by words, then by fact
+        for item in items:
+            by_fact = self._items[item_key(unmarked(item))]
+            if last_day(item) or fact_key(item) not in by_fact:  # a copy may lack the day
+                by_fact[fact_key(item)] = item
+
+    def like(self, text: str) -> list[str]:
+        """`Dentist` may be any visit, but a visit on one day is not that on another."""
+        words = item_key(unmarked(text))
+        key = fact_key(text)
+        by_fact = self._items.get(words, {})
+        if key in by_fact:
+            return [by_fact[key]]
+        return [item for fact, item in by_fact.items() if words in (key, fact)]
+
+
 def match(wanted: Iterable[str], held: Collection[str]) -> Match:
     """Each wanted text means the held ones that equal it: exactly if there are any, else but for
-    width and spaces around, else but for an `until` mark. A blank one is never missed."""
+    width and spaces around, else but for how long they hold, else the only event in those words.
+    A blank one is never missed."""
     wanted = list(wanted)
     found = set(held).intersection(wanted)
     missed = [text for text in wanted if text not in found and item_key(text)]
@@ -32,7 +54,12 @@ def match(wanted: Iterable[str], held: Collection[str]) -> Match:
         found |= equal
         found_keys = set(map(key, equal))
         missed = [text for text in missed if key(text) not in found_keys]
-    return Match(found, missed)
+    events = ByWords(held if missed else ())
+    meant = {text: events.like(text) for text in missed if not marks_of(text).has_marks}
+    sure = {text: fact_key(items[0]) for text, items in meant.items() if len(items) == 1}
+    if keys := set(sure.values()):
+        found |= {text for text in held if fact_key(text) in keys}
+    return Match(found, [text for text in missed if text not in sure])
 
 
 def nearest(missed: list[str], held: Collection[str]) -> list[str]:

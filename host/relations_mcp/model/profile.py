@@ -5,6 +5,7 @@ without doing so, and a value with a `from` mark must wait for its day. So which
 worked out here, from their marks and from the order in which they were told.
 """
 
+import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
@@ -15,7 +16,7 @@ from typing import NamedTuple
 
 from .entry import PROFILE, Entry, texts_in
 from .fact import Fact, Facts
-from .marks import Marked, marks_of
+from .marks import Marked, fact_key, marks_of
 from .text import id_key
 
 # The colon of 9:30 or of https:// ends no topic.
@@ -44,6 +45,13 @@ def topic_key(item: str) -> str:
     return id_key(parts_of(item).topic)
 
 
+def value_key(item: str) -> str:
+    """Like `fact_key`, but `Work: X` and `work：X` are one value."""
+    topic, value = parts_of(item)
+    words = f"{id_key(topic)}:{value}" if topic else value
+    return fact_key(str(marks_of(item)._replace(words=words)))
+
+
 def is_allergy(item: str) -> bool:
     """Under any topic: `health: walnut allergy` must outlast `health: a cold`."""
     return bool(re.search(_ALLERGY, id_key(item)))
@@ -53,7 +61,8 @@ class Moment(NamedTuple):
     """A place in the order of a topic's values. Those with the same one stand together."""
 
     day: date  # `date.min` if nobody knows
-    change: int
+    second: int
+    change: float
 
 
 class Value(NamedTuple):
@@ -87,7 +96,8 @@ class Value(NamedTuple):
     @property
     def last_told(self) -> Moment:
         """Only what begins after this can take its place."""
-        return self._moment(self.fact.told_at, self.fact.change)
+        is_retold = self.fact.told_at > self.fact.learned_at
+        return self._moment(self.fact.told_at, math.inf if is_retold else self.fact.change)
 
     def has_ended(self, today: date) -> bool:
         """A plan that another has overtaken has ended before it began."""
@@ -102,9 +112,9 @@ class Value(NamedTuple):
     def holds(self, today: date) -> bool:
         return not self.has_ended(today) and not self.is_coming(today)
 
-    def _moment(self, seconds: int, change: int) -> Moment:
+    def _moment(self, seconds: int, change: float) -> Moment:
         told_on = date.fromtimestamp(seconds) if seconds else date.min
-        return Moment(max(told_on, self.marked.start or told_on), change)
+        return Moment(max(told_on, self.marked.start or told_on), seconds, change)
 
 
 class Profile:
@@ -132,13 +142,12 @@ class Profile:
         return {value.topic for value in self.ended if value.topic}
 
 
-def can_end(new: Marked, old: Value) -> bool:
+def _can_end(new: Marked, old: Value) -> bool:
     """For two values of one topic. A story from before the old one began leaves it be."""
-    is_a_story = new.until is not None and new.until < (old.marked.start or old.begins.day)
-    return bool(old.topic) and not is_a_story and not is_allergy(old.item)
+    return new.until is None or new.until >= (old.marked.start or old.begins.day)
 
 
-def last_day_before(new: Marked, begins: date, old: Marked) -> date:
+def _last_day_before(new: Marked, begins: date, old: Marked) -> date:
     """The `until` of a value whose place is taken by one that begins on that day."""
     first = min(new.start or begins, begins)
     last = max(first, date.min + _A_DAY) - _A_DAY
@@ -162,7 +171,7 @@ def _with_ending(old: Value, in_order: list[Value]) -> Value:
         return old
     later = bisect_right(in_order, old.last_told, key=lambda value: value.begins)
     for new in islice(in_order, later, None):
-        if can_end(new.marked, old):
-            last_day = last_day_before(new.marked, new.begins.day, old.marked)
+        if _can_end(new.marked, old):
+            last_day = _last_day_before(new.marked, new.begins.day, old.marked)
             return old._replace(last_day=last_day, is_succeeded_on=new.begins.day)
     return old

@@ -1,21 +1,37 @@
 """What `update_relation` does to an entry."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
-from .entry import FACT_LISTS, LISTS, PRIVATE, Entry, texts_in
+from .entry import FACT_LISTS, LISTS, PRIVATE, PROFILE, Entry, now, texts_in
 from .errors import RefusalError, RelationsError
+from .fact import Fact
 from .limits import MAX_CALL, check_id, check_text
-from .lists import Lists
-from .marks import day_in, fact_key
-from .pins import with_pins_in_step
+from .lists import ALIASES, Listed, Lists
+from .marks import check_marks, day_in, fact_key, unmarked
+from .matching import ByWords
+from .notices import Notice
+from .profile_update import ProfileUpdate, unknown_value
 from .text import clip, item_key, listing
 
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 _STEEP_FALL = 0.5
 _QUOTED_NOTE = 300  # characters
+
+
+class Applied(NamedTuple):
+    """An entry after an update, and what the writer meant. Texts are as they are stored."""
+
+    entry: Entry
+    new: list[Listed]  # not those that only came from another list, or got other days
+    corrected: dict[Listed, Listed]  # by a new item, the removed one that it rewords
+    confirmed: list[Listed]  # held, in this list or another, and told again
+    moved: list[Listed]  # those of them that were taken out first
+    written: Entry  # all those, with the aliases and the other fields that were given
+    notices: list[Notice]
 
 
 @dataclass(frozen=True)
@@ -65,33 +81,68 @@ class Update:
     def apply(
         self,
         entry: Entry,
-        remarks: list[str],
         *,
+        value_of: Callable[[str], Fact] = unknown_value,
         unread: Mapping[str, Collection[str]] = {},
         may_name_private: bool = True,
-    ) -> Entry:
-        """`unread` are the items that the writer can't know of, which `replace` must leave."""
-        lists = Lists(entry, self.last_day, remarks)
+    ) -> Applied:
+        """`value_of` gives the fact of an item in the entry's profile. `unread` are the items that
+        the writer can't know of, which `replace` must leave."""
+        lists = Lists(entry, self.last_day, date.fromtimestamp(now()))
         if self.remove:
             searched = [self.remove_from] if self.remove_from else LISTS
             lists.remove(self.remove, searched, self.target_id, may_name_private)
         # Some models fill every argument, so a list without items counts as not given.
         given = {name: items for name in LISTS if (items := self._items_for(name))}
-        names = sorted(given, key=lambda name: name != PRIVATE)
-        if self.replace:
-            results = [lists.replace(name, given[name], unread.get(name, ())) for name in names]
-            remarks.append(
-                f"Replaced {'; '.join(results)}. This can be undone."
-                if results
-                else "No list was replaced, since none had items. To empty one, clear the field."
-            )
-        else:
-            for name in names:
+        profile = ProfileUpdate(entry, lists, value_of)
+        results = []
+        for name in sorted(given, key=lambda name: name != PRIVATE):
+            if self.replace:
+                results.append(lists.replace(name, given[name], unread.get(name, ())))
+            elif name == PROFILE:
+                profile.append(given[name], self.last_day)
+            else:
                 lists.append(name, given[name])
         if self.last_day and not lists.has_marked:
             raise self._bad_until("has no item to mark: with replace, it marks only the new ones")
-        remarks += self._on_opposites(lists.entry)
-        return with_pins_in_step(entry, lists.entry) | self._scalars(entry, remarks)
+        profile.end_older_values(listed=given.get(PROFILE, ()) if self.replace else ())
+        lists.keep_pins_in_step()
+        scalars = self._scalars()
+        notices = lists.notices + self._on_replacing(results)
+        notices += self._on_opposites(lists.entry)
+        notices += self._on_scalars(entry, scalars)
+        return self._applied(lists, scalars, notices)
+
+    def _applied(self, lists: Lists, scalars: Entry, notices: list[Notice]) -> Applied:
+        def as_stored(items: list[Listed]) -> list[Listed]:
+            return list(dict.fromkeys(map(lists.as_stored, items)))
+
+        removed = [item for item in lists.removed if item.field != ALIASES]
+        added = as_stored(lists.added)
+        moved_from = ByWords(item.text for item in removed)
+        new = [item for item in added if not moved_from.like(item.text)]
+        for item in new:  # what a hand has written may still be moved, or made private
+            check_marks(item.text)
+        moved = [item for item in added if moved_from.like(item.text)]
+        moved_to = ByWords(item.text for item in [*added, *lists.confirmed])
+        gone = [item for item in removed if not moved_to.like(item.text)]
+        confirmed = as_stored(lists.confirmed + moved)
+        written = dict(scalars)
+        for name, text in new + confirmed + [Listed(ALIASES, a) for a in self._items_for(ALIASES)]:
+            written.setdefault(name, []).append(text)
+        corrected = self._rewordings(gone, new)
+        return Applied(lists.entry | scalars, new, corrected, confirmed, moved, written, notices)
+
+    def _rewordings(self, gone: list[Listed], new: list[Listed]) -> dict[Listed, Listed]:
+        """A pin and the item that it copies count as one."""
+        facts: dict[str, Listed] = {}
+        for item in gone:
+            facts.setdefault(fact_key(item.text), item)
+        order = {item_key(unmarked(text)): place for place, text in enumerate(self.remove)}
+        olds = sorted(facts.values(), key=lambda old: order.get(item_key(unmarked(old.text)), 0))
+        if len(olds) == 1:
+            return dict.fromkeys(new, olds[0])
+        return dict(zip(new, olds, strict=True)) if len(olds) == len(new) else {}
 
     def _items_for(self, name: str) -> list[str]:
         return list(filter(item_key, getattr(self, name)))
@@ -119,61 +170,63 @@ class Update:
         text = f"Nothing was changed: until {clip(self.until, 40)!r} {why}."
         return RefusalError("bad-until", text, until=self.until)
 
-    def _on_opposites(self, entry: Entry) -> list[str]:
-        remarks = []
+    def _on_replacing(self, results: list[str]) -> list[Notice]:
+        if results:
+            return [Notice(f"Replaced {'; '.join(results)}. This can be undone.")]
+        text = "No list was replaced, since none had items. To empty one, clear the field."
+        return [Notice(text)] if self.replace else []
+
+    def _on_opposites(self, entry: Entry) -> Iterator[Notice]:
         for name, opposite in _OPPOSITES.items():
             if items := self._items_for(name):
                 held = set(map(fact_key, texts_in(entry, opposite)))
                 if both := [item for item in items if fact_key(item) in held]:
-                    remarks.append(
+                    yield Notice(
                         f"Stored in {name}, but also among the {opposite}: {listing(both)}. If "
                         f"that has changed, give it in both remove and {name}."
                     )
-        return remarks
 
-    def _scalars(self, entry: Entry, remarks: list[str]) -> Entry:
-        scalars: Entry = {}
+    def _scalars(self) -> Entry:
+        closeness = None if self.closeness is None else max(0.0, min(1.0, float(self.closeness)))
+        given = {"feeling": self.feeling, "closeness": closeness, "notes": self.notes}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def _on_scalars(self, entry: Entry, scalars: Entry) -> Iterator[Notice]:
         if self.feeling is not None:
-            scalars["feeling"] = self.feeling
-            remarks += _on_blanking("feeling", entry.get("feeling"), self.feeling)
+            yield from _on_blanking("feeling", entry.get("feeling"), self.feeling)
         if self.closeness is not None:
-            closeness = max(0.0, min(1.0, float(self.closeness)))
-            scalars["closeness"] = closeness
-            if closeness != self.closeness:
-                remarks.append(
-                    f"closeness {self.closeness:g} was clamped to {closeness}: it runs from 0 to 1."
+            stored = scalars["closeness"]
+            if stored != self.closeness:
+                yield Notice(
+                    f"closeness {self.closeness:g} was clamped to {stored}: it runs from 0 to 1."
                 )
-            remarks += _on_fall(entry.get("closeness"), closeness)
+            yield from _on_fall(entry.get("closeness"), stored)
         if self.notes is not None:
-            scalars["notes"] = self.notes
-            remarks += _on_blanking("notes", entry.get("notes"), self.notes)
-            remarks += _on_overwriting(entry.get("notes"), self.notes)
-        return scalars
+            yield from _on_blanking("notes", entry.get("notes"), self.notes)
+            yield from _on_overwriting(entry.get("notes"), self.notes)
 
 
-def _on_blanking(name: str, old: object, new: str) -> list[str]:
-    if not isinstance(old, str) or not old.strip() or new.strip():
-        return []
-    return [
-        f"The empty text blanked {name}, which was {listing([old])}. If that was not meant, "
-        "undo it; an argument that is left out keeps its value."
-    ]
+def _on_blanking(name: str, old: object, new: str) -> Iterator[Notice]:
+    if isinstance(old, str) and old.strip() and not new.strip():
+        yield Notice(
+            f"The empty text blanked {name}, which was {listing([old])}. If that was not meant, "
+            "undo it; an argument that is left out keeps its value."
+        )
 
 
-def _on_overwriting(old: object, new: str) -> list[str]:
+def _on_overwriting(old: object, new: str) -> Iterator[Notice]:
     """A note that the new one still holds in full has not been lost."""
-    if not isinstance(old, str) or not new.strip() or old.strip() in new:
-        return []
-    return [f"The overwritten notes were {clip(old, _QUOTED_NOTE)!r}; history has them whole."]
+    if isinstance(old, str) and new.strip() and old.strip() not in new:
+        quoted = clip(old, _QUOTED_NOTE)
+        yield Notice(f"The overwritten notes were {quoted!r}; history has them whole.")
 
 
-def _on_fall(old: object, new: float) -> list[str]:
+def _on_fall(old: object, new: float) -> Iterator[Notice]:
     """Some models fill every optional number with 0."""
-    if not isinstance(old, int | float) or not 0 <= old <= 1:
-        return []
-    if round(old - new, 9) < _STEEP_FALL:  # as floats, 0.7 - 0.2 is less than 0.5
-        return []
-    return [
-        f"closeness fell from {old:g} to {new:g}. If that was not meant, undo it, or give "
-        f"closeness={old:g}; an argument that is left out keeps its value."
-    ]
+    if not isinstance(old, int | float) or not new < old <= 1:
+        return
+    if new == 0 or round(old - new, 9) >= _STEEP_FALL:  # as floats, 0.7 - 0.2 is less than 0.5
+        yield Notice(
+            f"closeness fell from {old:g} to {new:g}. If that was not meant, undo it, or give "
+            f"closeness={old:g}; an argument that is left out keeps its value."
+        )

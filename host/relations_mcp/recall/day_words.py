@@ -1,10 +1,13 @@
 """Whether a text leans on the day on which it was written, as "dentist tomorrow" does.
 
-A false alarm only costs a date beside the item, so the lists are generous.
+In a read, a false alarm only costs a date beside the item, so `leaning` is generous. A warning
+that is often wrong is not heeded, so `relative_day_in` is sure or silent.
 """
 
 import re
 from unicodedata import normalize
+
+from ..model.marks import marks_of
 
 _DAYS = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 _SHORT_DAYS = "mon|tues?|wed|thur?s?|fri|sat|sun"
@@ -59,6 +62,51 @@ _JAPANESE_WORDS = (
 _ENGLISH = f"\\b(?:{'|'.join(_ENGLISH_WORDS)})\\b"
 _JAPANESE = "|".join(_JAPANESE_WORDS)
 _LATIN_STRETCH = "[A-Za-z][A-Za-z0-9 ]+"
+
+
+_SURE_ENGLISH = (
+    r"(?i)\b(?:today|tonight|tomorrow|yesterday|last night"
+    rf"|(?<!the )(?<!his )(?<!her )(?<!my )(?<!their )(?:(?:next|last|this) (?:week|weekend|month"
+    rf"|year|{_DAYS}|spring|summer|autumn|fall|winter)|this (?:{_PARTS_OF_A_DAY}))(?! of\b)"
+    rf"|(?:{_SOME}) (?:day|week|month|year)s? (?:ago|from now)"
+    rf"|in (?:{_SOME}) (?:day|week|month)s?)\b(?!-)"
+)
+_SURE_JAPANESE = (
+    # Not the names 明日香 and 今日子, or the ends of 説明 and 将来.
+    "(?<![説証判発])明日(?![香菜美葉奈花佳夏華子翔実那海加果架]|.?(?:さん|ちゃん|くん))"
+    "|今日(?![子香花]|.?(?:さん|ちゃん|くん))|明後日|一?昨[日夜晩年]|今[朝夜晩週月年]"
+    "|(?<![以将本従出])再?来[週月年]|先々?[週月]|(?<!過)去年"
+    "|あした(?!ば)|あさって|おととい|らいしゅう|せんしゅう|らいげつ"
+    # Not 試験の3日前.
+    f"|(?<!の)(?<!{_NUMBER}){_NUMBER}+(?:日|週間|[かヶヵカケ]月)[前後]"
+)
+_OWN_DATE = (
+    r"(?i)(?<![\d$¥,])(?:19|20)\d\d(?![\d円])|\d月\d+日|(?<![\d/])\d\d?/\d\d?(?![\d/])"
+    rf"|\b(?:{_MONTHS}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.? \d"
+    rf"|\d(?:st|nd|rd|th)? (?:of )?(?:{_MONTHS})\b"
+)
+_TITLE = '「[^「」]*」|『[^『』]*』|"[^"]*"|“[^“”]*”'
+# After one of these, "in two days" tells how long something takes.
+_DEED = r"(?i)\b(?:\w{2,}ed|can|once|twice|times|read|ran|swam|wrote|made|built|did|lost)\b"
+
+
+def relative_day_in(text: str) -> str | None:
+    """A word that will surely mislead on another day, unless the text has a date of its own."""
+    text = re.sub(_TITLE, " ", normalize("NFKC", text))
+    if re.search(_OWN_DATE, text) or marks_of(text).has_marks:
+        return None
+    if found := re.search(_SURE_JAPANESE, text):
+        return found[0]
+    return next((found[0] for found in re.finditer(_SURE_ENGLISH, text) if _is_meant(found)), None)
+
+
+def _is_meant(found: re.Match[str]) -> bool:
+    """A capital inside a sentence makes a name, as in USA Today."""
+    before = found.string[max(0, found.start() - 80) : found.start()].rstrip(" (")
+    if found[0].lower().startswith("in ") and re.search(_DEED, before):
+        return False
+    begins_sentence = not before or not before[-1].isascii() or before[-1] in ".!?:;\n"
+    return begins_sentence or found[0][0].islower()
 
 
 def leans_on_its_day(text: str) -> bool:

@@ -1,73 +1,103 @@
-"""Which stored items an update's reply points at, since a new one may repeat or outdate them."""
+"""What an update's reply points at: items that a new one may repeat or outdate, and public texts
+that may give a secret away. These are guesses, and nothing is changed for them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
 from itertools import zip_longest
-from typing import NamedTuple
 
-from ..model.entry import FACT_LISTS, Entry, texts_in
-from ..model.marks import fact_key
-from ..model.update import Update
+from ..model.entry import PRIVATE, PROFILE, PUBLIC_LISTS, Entry, entry_of, texts_in
+from ..model.lists import Listed
+from ..model.marks import marks_of, unmarked
+from ..model.notices import Notice
+from ..model.profile import topic_key
+from ..model.text import listing, search_key
+from ..model.version import Entries
 from .similar import Similar
 from .terms import wordings_of
-from .workings import Workings
+from .workings import Workings as Lexicon
 
 _FOR_EACH_NEW_ITEM = 3
 _NEWEST_OF_A_LIST = 3_000  # of items before these, only the same wording is looked for
+_TEXTS = ("feeling", "notes")
 
 
-class Listed(NamedTuple):
-    field: str
-    text: str
+class Pointers:
+    def __init__(self, lexicon: Lexicon, names: Collection[str], today: date) -> None:
+        """`names` are those of people, which tell nothing of what an item says."""
+        self._lexicon = lexicon
+        self._names = names
+        self._today = today
+
+    def outdated_by(self, new: list[Listed], entry: Entry, lists: Sequence[str]) -> list[Listed]:
+        """From those lists. Each new item's best comes before any second best."""
+        if not new:
+            return []
+        items = [Listed(name, text) for name in lists for text in _stored(entry, name, new)]
+        first_new = len(items)
+        items += new
+        similar = self._similar([item.text for item in items])
+        repeats: list[int] = []
+        rankings = []
+        for place in range(first_new, len(items)):
+            same = similar.with_same_wording(place)  # also among the new ones
+            alike = dict.fromkeys([*same, *similar.older(place, before=first_new)])
+            ranking = [n for n in alike if may_outdate(items[place], items[n], self._today)]
+            rankings.append(ranking[:_FOR_EACH_NEW_ITEM])
+            repeats += [n for n in rankings[-1] if n in same]
+        by_rank = [place for rank in zip_longest(*rankings) for place in rank if place is not None]
+        return list(dict.fromkeys(items[place] for place in repeats + by_rank))
+
+    def on_secrets(self, store: Entries, target: str, written: Entry) -> Iterator[Notice]:
+        """Under any target, since a secret about Ken may be kept under the owner who told it. Only
+        when the secret or the public text has just been `written`."""
+        secrets = [text for t in store for text in texts_in(entry_of(store, t) or {}, PRIVATE)]
+        if not secrets:
+            return
+        places = self._telling(secrets, {target: written})
+        if new_secrets := texts_in(written, PRIVATE):
+            places += self._telling(new_secrets, store)
+        for (holder, name), texts in _grouped(places).items():
+            where = name if holder == target else f"{name} of {holder!r}"
+            cure = "rewrite it" if name in _TEXTS else "give it in private too"
+            yield Notice(
+                f"The other characters can read {where}, where {listing(texts, 3)} resembles a "
+                f"private item. If it gives the secret away, {cure}."
+            )
+
+    def _telling(self, secrets: list[str], store: Entries) -> list[tuple[str, Listed]]:
+        """The public texts that resemble a secret, each with its target."""
+        public = [
+            (target, Listed(name, text))
+            for target in store
+            for name in (*PUBLIC_LISTS, *_TEXTS)
+            for text in texts_in(entry_of(store, target) or {}, name)[-_NEWEST_OF_A_LIST:]
+        ]
+        similar = self._similar(secrets + [item.text for _, item in public])
+        keys = set(map(search_key, map(unmarked, secrets))) - {""}
+        return [
+            (target, item)
+            for place, (target, item) in enumerate(public, len(secrets))
+            if similar.shares_words(place, before=len(secrets))
+            or (item.field in _TEXTS and _holds_any(item.text, keys))
+        ]
+
+    def _similar(self, texts: list[str]) -> Similar:
+        return Similar(self._lexicon.worded(texts), self._names)
 
 
-def new_items(before: Entry, after: Entry) -> list[Listed]:
-    """Not those that only moved to another list or another day."""
-    came: list[Listed] = []
-    went: set[str] = set()
-    for name in FACT_LISTS:
-        if before.get(name) is not after.get(name):
-            earlier = set(texts_in(before, name))
-            later = texts_in(after, name)
-            came += [Listed(name, text) for text in later if text not in earlier]
-            went |= earlier.difference(later)
-    moved = set(map(fact_key, went)) if came else set()
-    return [item for item in came if fact_key(item.text) not in moved]
-
-
-def retold_items(given: Update, before: Entry) -> list[Listed]:
-    """Those that their list holds already. A replace gives them only to keep them."""
-    retold = []
-    for name in FACT_LISTS:
-        if not given.replace and (told := set(getattr(given, name)).difference(given.remove)):
-            retold += [Listed(name, text) for text in texts_in(before, name) if text in told]
-    return retold
-
-
-def pointers(
-    entry: Entry, new: list[Listed], searched: Sequence[str], workings: Workings
-) -> list[Listed]:
-    """From the `searched` lists. Each new item's best comes before any second best."""
-    if not new:
-        return []
-    fields: list[str] = []
-    texts: list[str] = []
-    for name in searched:
-        stored = _stored(entry, name, new)
-        fields += [name] * len(stored)
-        texts += stored
-    first_new = len(texts)
-    fields += [item.field for item in new]
-    texts += [item.text for item in new]
-    similar = Similar(workings.worded(texts))
-    repeats: list[int] = []
-    rankings = []
-    for place in range(first_new, len(texts)):
-        same = similar.with_same_wording(place)  # also among the new ones
-        alike = dict.fromkeys([*same, *similar.older(place, before=first_new)])
-        repeats += same[:_FOR_EACH_NEW_ITEM]
-        rankings.append(list(alike)[:_FOR_EACH_NEW_ITEM])
-    by_rank = [place for rank in zip_longest(*rankings) for place in rank if place is not None]
-    return list(dict.fromkeys(Listed(fields[place], texts[place]) for place in repeats + by_rank))
+def may_outdate(newer: Listed, older: Listed, today: date) -> bool:
+    """For two items that are alike. Marks and topics already say what became of some."""
+    marked = marks_of(older.text)
+    last_day = marked.until or (marked.on.last if marked.on else None)
+    if last_day and last_day < today:
+        return False
+    if newer.field == older.field == PROFILE and topic_key(newer.text):
+        return topic_key(newer.text) != topic_key(older.text)
+    event = marks_of(newer.text)
+    if marked.every and not event.yearly:
+        return False
+    # The same words on two days are two events.
+    return not (event.on and marked.on and event.words == marked.words)
 
 
 def _stored(entry: Entry, name: str, new: list[Listed]) -> list[str]:
@@ -78,3 +108,15 @@ def _stored(entry: Entry, name: str, new: list[Listed]) -> list[str]:
         pairs = zip(oldest, wordings_of(oldest), strict=True)
         oldest = [text for text, wording in pairs if wording in wanted]
     return oldest + texts[-_NEWEST_OF_A_LIST:]
+
+
+def _holds_any(text: str, keys: Collection[str]) -> bool:
+    key = search_key(text)
+    return any(secret in key for secret in keys)
+
+
+def _grouped(places: list[tuple[str, Listed]]) -> dict[tuple[str, str], list[str]]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for target, item in dict.fromkeys(places):
+        groups.setdefault((target, item.field), []).append(item.text)
+    return groups

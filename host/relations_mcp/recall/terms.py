@@ -5,7 +5,8 @@ The items are worked on as one text, a line each, which takes a fraction of the 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from operator import add
 from typing import NamedTuple
@@ -13,7 +14,6 @@ from typing import NamedTuple
 from ..model.marks import unmarked
 from ..model.text import item_key, search_key
 from . import wording
-from .by_need import ByNeed
 from .scripts import IDEOGRAPHS, ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
 _END = "\0"  # of a line. Unlike a line feed, it is not trimmed from a key.
@@ -38,6 +38,7 @@ def _stem(word: str) -> str:
 _EMPTY_WORDS = frozenset(wording.EMPTY_ENGLISH.split())
 LIGHT_TERMS = frozenset(map(_stem, wording.LIGHT_ENGLISH.split()))
 KINDS = frozenset(map(_stem, wording.KINDS_IN_ENGLISH.split()))
+_UNTELLING = LIGHT_TERMS.union(map(_stem, wording.UNTELLING_ENGLISH.split()))
 _LIGHT_NOUNS = frozenset(wording.LIGHT_JAPANESE.split())
 
 
@@ -65,18 +66,29 @@ def worded(items: list[str]) -> Iterator[Worded]:
     if not wordings:
         return
     text = _END.join(wordings)
-    circumstances = _circumstances(text)
+    circumstances = _circumstances(_END + text)
     text = re.sub("|".join(wording.SPELLINGS), lambda found: wording.SPELLINGS[found[0]], text)
     text = re.sub(wording.EMPTY_JAPANESE, " ", text)
     words_in = re.compile(WORD).findall
     unspaced_in = re.compile(ONE_UNSPACED).search
-    terms_by_word = ByNeed(_terms_of)  # items share most of their words
+    terms_by_word = cache(_terms_of)  # items share most of their words
     for place, line in enumerate(text.split(_END)):
-        terms = chain.from_iterable(map(terms_by_word.__getitem__, words_in(line)))
+        terms = chain.from_iterable(map(terms_by_word, words_in(line)))
         is_spaced = not unspaced_in(line)
         is_short = len(wordings[place]) <= _LONGEST_PHRASE
         nouns = _nouns_in(items[place]) if is_short and not is_spaced else ()
         yield Worded(wordings[place], tuple(terms), is_spaced, nouns, circumstances.get(place))
+
+
+def is_telling(term: str) -> bool:
+    """Not a number, a word of time, or one that all kinds of facts have."""
+    return not (term[0].isdigit() or term in _UNTELLING or term in _LIGHT_NOUNS)
+
+
+def terms_of_names(names: Iterable[str]) -> set[str]:
+    """A kanji of a name is a word in its own right."""
+    words = set(re.findall(WORD, search_key(" ".join(names))))
+    return {term for word in words for term in _terms_of(word) if len(term) > 1}
 
 
 def _terms_of(word: str) -> list[str]:

@@ -30,12 +30,20 @@ LIGHT_ENGLISH = """
     outdoor overly people play quiet read red short simple slow small soft spicy start strong style
     sweet take talk thing time traditional try use visit warm watch wear week weekend white year
 """
+# Nor do these make two items alike by themselves, though they count beside others.
+UNTELLING_ENGLISH = """
+    january february march april may june july august september october november december monday
+    tuesday wednesday thursday friday saturday sunday today tomorrow yesterday month hour ago since
+    until next last first again still already yet ever once soon one two three four five six
+    might must should got gave give went came come keep kept know knew said say told tell think
+    want need name called ready secret confidence down back off what how who why where y
+"""
 # These say little where several items have them: folk music is then one kind among others.
 KINDS_IN_ENGLISH = "activity book cook dish film food game movie music novel show sport work"
 # Nouns that begin all kinds of facts, and so are the subject of none.
 LIGHT_JAPANESE = """
     今 今日 今朝 今週 今月 今年 昨日 去年 明日 来週 来月 再来 来年 先週 先月 最近 昔 前 後 将来
-    毎日 毎朝 毎晩 毎週 毎月 毎年 週末 休日 平日 曜日 朝 昼 夜 日 時 時間 中 人 方 所 気
+    毎日 毎朝 毎晩 毎週 毎月 毎年 週末 休日 平日 曜日 朝 昼 夜 日 月 年 時 時間 中 人 方 所 気
     私 僕 自分 一緒 一番 本当 大好 大嫌 苦手 得意 趣味 名前 予定 好物
 """
 
@@ -70,13 +78,21 @@ SPELLINGS = {
 
 # A person has one of each at a time, and the news of a change seldom shares a word with the old
 # fact: 東京に住んでいる, and then 大阪へ引っ越した.
+# It counts only at the start of an item, where it is about that person, and not about a sister or a
+# fern. Each pattern begins with the end of the line before.
+_OWN = (
+    r"\0(?:(?:now|just|has|had|got|a|new|currently|recently|still|is|she|he|started|quit|lost"
+    r"|her|his|no|longer) ){0,4}"
+)
+_OWN_JAPANESE = r"\0(?:(?:今|現在|最近)は)?[^\0。はが]{0,24}?"
 _HOME = (
-    "住んで|住み始|住所|住まい|在住|暮らして|引っ?越|転居|移住"
-    r"|lives (?:in|at|on|near)\b|living in\b|moved (?:to|from|back|house|into|out)\b"
-    r"|moving (?:to|house)\b|relocated|address(?<!mail address)\b"
+    f"{_OWN_JAPANESE}(?:住んで|住み始|住所|住まい|在住|暮らして|引っ?越|転居|移住)"
+    rf"|{_OWN}(?:lives (?:in|at|on|near)|living in|move[ds] (?:to|from|back|house|into|out)"
+    r"|moving (?:to|house)|relocated|address|home(?=:))\b"
 )
 _JOB = (
-    "働いて|働き始|勤め|勤務|転職|退職|就職|入社|職業|職場は|会社員|仕事は|仕事を[し辞や変始]|会社を[辞や]"
-    r"|work(?:s|ed|ing) (?:at|for|as|in)\b|jobs?\b|employe[dr]|hired|retired"
+    f"{_OWN_JAPANESE}(?:働いて|働き始|勤め|勤務|転職|退職|就職|入社|職業|職場は|会社員|仕事[は:]"
+    "|仕事を[し辞や変始]|会社を[辞や])"
+    rf"|{_OWN}(?:work(?:s|ed|ing) (?:at|for|as|in)|job|employe[dr]|hired|retired|work(?=:))\b"
 )
 CIRCUMSTANCES = (_HOME, _JOB)

@@ -98,7 +98,7 @@ class Relations:
         if given.merge_from.strip():
             self._calls.refuse_if_new(RelationsError("There is no target to merge from."))
         elif given.remove and self._calls.nothing_yet():
-            given.apply({}, [])  # its refusal must not leave a mistyped character's folder behind
+            given.apply({})  # its refusal must not leave a mistyped character's folder behind
         return self._calls.run(lambda workspace: update(workspace, given, self._reader))
 
     def act(self, operation: Callable[[Workspace], T]) -> Outcome[T]:

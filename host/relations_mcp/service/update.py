@@ -1,11 +1,14 @@
 """An update: it is stored as it was given, and whatever looks like a mistake is pointed out."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 
-from ..model.aliases import aliases_of
+from ..model.aliases import aliases_of, every_id, meanings
 from ..model.entry import (
     FACT_LISTS,
+    PROFILE,
     PUBLIC_LISTS,
     Entry,
     as_list,
@@ -14,23 +17,27 @@ from ..model.entry import (
     now,
     without,
 )
-from ..model.marks import marks_of
-from ..model.spellings import KnownTargets
+from ..model.errors import RefusalError
+from ..model.fact import Fact
+from ..model.household import Household
+from ..model.lists import Listed
+from ..model.notices import Command, Notice, Part
+from ..model.spellings import KnownTargets, Namesake
 from ..model.text import listing
 from ..model.unseen import on_unseen
-from ..model.update import Update
+from ..model.update import Applied, Update
 from ..model.version import Entries
-from ..recall.day_words import leans_on_its_day
+from ..recall.day_words import relative_day_in
 from ..recall.hints import on_spelling
-from ..recall.leaks import on_alike_secrets, on_secrets_in_texts
-from ..recall.pointers import Listed, new_items, pointers, retold_items
+from ..recall.pointers import Pointers
 from ..recall.reader import Reader
-from ..recall.workings import Workings
+from ..recall.workings import Workings as Lexicon
 from .household import household_of
 from .merge import Merge, merge
+from .siblings import siblings
 from .workspace import Workspace
 
-_HELD_ALREADY = (
+_HELD_ALREADY = Notice(
     "An item was held already, and later ones may outdate it. If it is true again, remove those."
 )
 
@@ -40,11 +47,12 @@ class Updated:
     target: str
     entry: Entry
     similar: list[dict[str, str]]  # field, text and perhaps learned_at; best first
-    grown: set[str]  # the lists that have a new item
+    written: Entry  # the part of the entry that this call gave
 
 
 def update(workspace: Workspace, given: Update, reader: Reader | None) -> Updated:
     """A merge comes first, and the rest applies to its result, all as one change."""
+    given, notices = _with_id_for_name(workspace, given)
     if given.merge_from.strip():
         start = merge(workspace, given.merge_from, given.target_id)
     else:
@@ -53,130 +61,179 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
         reader.follow_merges(start.merged)
     target = start.target
     is_new = target not in start.store
-    remarks = list(start.remarks)
+    aliases = [alias.strip() for alias in given.aliases if alias.strip() not in ("", target)]
+    notices += map(Notice, start.remarks)
     if target not in workspace.store:
-        remarks += _on_new_id(workspace, target, without(start.store, target))
+        notices += _on_new_id(workspace, target, aliases, without(start.store, target))
     # A terminal or a page may be looked at by the very person whom a secret is kept from.
     may_name_private = workspace.source == "Claude" or bool(given.private)
 
-    aliases = [alias.strip() for alias in given.aliases if alias.strip() not in ("", target)]
     before = entry_of(start.store, target) or {}
-    after = replace(given, aliases=aliases).apply(
+    applied = replace(given, aliases=aliases).apply(
         before,
-        remarks,
+        value_of=_profile_facts(workspace, [target, *start.merged]),
         unread=reader.unread(target) if reader else {},
         may_name_private=may_name_private,
     )
-    remarks += _on_aliases(target, before, after, workspace.owner_id)
-
     is_changed = given.gives_anything or bool(start.merged)
     if is_changed or is_new:
         workspace.commit(
-            {**start.store, target: after},
+            {**start.store, target: applied.entry},
             stamps=[target] if is_changed else [],
             lost=start.lost,
             merged=start.merged,
         )
-    new = new_items(before, after)
-    told = [item.text for item in new] if given.replace else given.facts
-    remarks += _on_days(given, told, before)
-    remarks += on_unseen([given.target_id, aliases, told, given.feeling, given.notes])
-    searched = FACT_LISTS if may_name_private else PUBLIC_LISTS
-    workings = reader.workings if reader else Workings()
-    similar = pointers(after, new, searched, workings)
-    remarks += on_alike_secrets(new, similar)
+
+    workspace.notices += notices + applied.notices
+    workspace.notices += _on_aliases(target, before, applied.entry, workspace.owner_id)
+    workspace.notices += _on_days(given, applied, before)
+    workspace.remark(*on_unseen([given.target_id, *applied.written.values()]))
+    names = [*every_id(workspace.store), workspace.owner.name]
+    pointers = Pointers(reader.workings if reader else Lexicon(), names, date.fromtimestamp(now()))
     if may_name_private:
-        remarks += on_secrets_in_texts(before, after)
-    retold = retold_items(given, before)
-    alike = [item for item in pointers(after, retold, searched, workings) if item not in new]
-    if later := _learned_after(workspace, target, retold, alike):
-        remarks.append(_HELD_ALREADY)
-        similar += [item for item in later if item not in similar]
-    workspace.remark(*remarks)
-    entry = entry_of(workspace.store, target) or {}
-    return Updated(
-        target, entry, _described(workspace, target, similar), {item.field for item in new}
+        workspace.notices += pointers.on_secrets(workspace.store, target, applied.written)
+    lists = FACT_LISTS if may_name_private else PUBLIC_LISTS
+    similar = _similar(workspace, target, applied, pointers, lists)
+    return Updated(target, entry_of(workspace.store, target) or {}, similar, applied.written)
+
+
+def _profile_facts(workspace: Workspace, targets: list[str]) -> Callable[[str], Fact]:
+    """`targets` are the one that is updated, and any that is being merged into it."""
+    facts = cache(workspace.facts)
+
+    def value_of(item: str) -> Fact:
+        found = [facts().of(target, PROFILE, item) for target in targets]
+        return max(found, key=lambda fact: fact.change)
+
+    return value_of
+
+
+# Names
+
+
+def _household(workspace: Workspace, others: dict[str, Entries] | None = None) -> Household:
+    stores = {workspace.settings.character: workspace.store} | (others or {})
+    return household_of(workspace.settings, workspace.owner, stores)
+
+
+def _named(workspace: Workspace, name: str) -> Namesake | None:
+    if not name.strip() or meanings(workspace.store, name, workspace.owner_id):
+        return None  # most calls give an id, and need not read who lives here
+    return _household(workspace).named(workspace.settings.character, name)
+
+
+def _with_id_for_name(workspace: Workspace, given: Update) -> tuple[Update, list[Notice]]:
+    if source := _named(workspace, given.merge_from):
+        raise RefusalError(
+            "no-such-target",
+            f"Nothing was changed: {given.merge_from!r} is {source.whose} name, and no target. A "
+            f"merge needs the id itself, which is {source.target!r}.",
+            id=given.merge_from,
+        )
+    namesake = _named(workspace, given.target_id)
+    if not namesake or namesake.target == given.merge_from:  # that is a renaming
+        return given, []
+    notice = Notice(
+        f"{given.target_id!r} is {namesake.whose} name, and was taken for {namesake.target!r}. If "
+        "you meant someone else of that name, undo this and give them another id."
     )
+    return replace(given, target_id=namesake.target), [notice]
 
 
-def _on_new_id(workspace: Workspace, target: str, store: Entries) -> list[str]:
+def _on_new_id(
+    workspace: Workspace, target: str, aliases: list[str], store: Entries
+) -> list[Notice]:
     """`store` holds the others: after a renaming, the old id is not among them."""
     me = workspace.settings.character
-    household = household_of(workspace.settings, workspace.owner, {me: workspace.store})
+    household = _household(workspace, siblings(workspace.settings, []))
     namesake = household.nearly_named(me, target)
-    renamed = workspace.store.keys() - store.keys()
-    if namesake and namesake.target not in renamed:
+    if namesake and namesake.target not in workspace.store.keys() - store.keys():
         how = _how_to_merge(workspace, target, namesake.target)
-        whose = namesake.whose
-        return [f"Stored as a new target, but that is {whose} name. To join the two, use {how}."]
+        text = f"Stored as a new target, but that is {namesake.whose} name. To join the two, use "
+        return [Notice(text, how, ".")]
     if known := KnownTargets(store).spelt_like(target):
         how = _how_to_merge(workspace, target, known[0])
         return [
-            on_spelling(target, known, store),
-            f"Stored as a new target. If the two are one person, join them with {how}.",
+            Notice(on_spelling(target, known, store)),
+            Notice("Stored as a new target. If the two are one person, join them with ", how, "."),
         ]
+    for sibling, theirs in household.spelt_otherwise(me, target):
+        if theirs not in (*every_id(workspace.store), *aliases):
+            return [
+                Notice(
+                    f"Stored as a new target, but {sibling!r} knows someone as {theirs!r}. If the "
+                    "two are one person, share what you know of them with ",
+                    _how_to_alias(workspace, target, theirs),
+                    ".",
+                )
+            ]
     return []
 
 
-def _how_to_merge(workspace: Workspace, from_id: str, into_id: str) -> str:
+def _how_to_merge(workspace: Workspace, from_id: str, into_id: str) -> Part:
     if workspace.source == "Claude":
         return f"update_relation with target_id={into_id!r}, merge_from={from_id!r}"
-    return f"`{workspace.settings.command('merge', from_id, into_id)}`"
+    return Command(workspace.settings.command("merge", from_id, into_id))
 
 
-def _on_aliases(target: str, before: Entry, after: Entry, owner_id: str) -> list[str]:
+def _how_to_alias(workspace: Workspace, target: str, alias: str) -> Part:
+    if workspace.source == "Claude":
+        return f"update_relation with target_id={target!r}, aliases=[{alias!r}]"
+    return Command(workspace.settings.command("update", target, options=["--alias", alias]))
+
+
+def _on_aliases(target: str, before: Entry, after: Entry, owner_id: str) -> Iterator[Notice]:
     earlier = set(aliases_of({target: before}, target))
     later = set(aliases_of({target: after}, target))
-    remarks = []
     if gone := sorted(earlier - later):
-        remarks.append(f"No longer an alias of {target!r}: {listing(gone)}.")
+        yield Notice(f"No longer an alias of {target!r}: {listing(gone)}.")
     if target != owner_id and (later - earlier) & {"owner", owner_id}:
-        remarks.append(f"`owner` now means {target!r}. If that is not your owner, undo this.")
-    return remarks
+        yield Notice(f"`owner` now means {target!r}. If that is not your owner, undo this.")
 
 
-def _on_days(given: Update, told: list[str], before: Entry) -> list[str]:
+# Days
+
+
+def _on_days(given: Update, applied: Applied, before: Entry) -> Iterator[Notice]:
     """A model may not know what day it is, or even what year."""
     today = date.fromtimestamp(now())
     its_date = f"Today is {today:%A}, {today}."
-    if given.last_day:
-        has_passed = given.last_day < today
-        return [f"{its_date} So until {given.last_day} has passed already."] if has_passed else []
-    undated = [item for item in told if not marks_of(item).until]
-    texts = [*undated, given.feeling or "", given.notes or ""]
-    leaning = list(filter(leans_on_its_day, filter(None, texts)))
-    if not leaning:
-        return []
-    remarks = [
-        f"{its_date} On another day {listing(leaning, 3)} will mislead: write the date itself, "
-        "and give a plan its last day in until."
-    ]
-    held = [
-        item for name in (*FACT_LISTS, "feeling", "notes") for item in as_list(before.get(name))
-    ]
-    if retold := [text for text in leaning if text in held]:
-        remarks.append(f"Held already, so it keeps its first day: {listing(retold, 3)}.")
-    return remarks
+    if given.last_day and given.last_day < today:
+        yield Notice(f"{its_date} So until {given.last_day} has passed already.")
+    texts = [item.text for item in applied.new + applied.confirmed]
+    texts += filter(None, (given.feeling, given.notes))
+    words = {text: word for text in texts if (word := relative_day_in(text))}
+    if not words:
+        return
+    yield Notice(
+        f"{its_date} On another day {listing(list(dict.fromkeys(words.values())), 3)} will "
+        f"mislead, in {listing(list(words), 3)}. Write the date itself; for an event, end the "
+        "item with (on YYYY-MM-DD)."
+    )
+    held = [v for name in (*FACT_LISTS, "feeling", "notes") for v in as_list(before.get(name))]
+    if retold := [text for text in words if text in held]:
+        yield Notice(f"Held already, so it keeps its first day: {listing(retold, 3)}.")
 
 
-def _learned_after(
-    workspace: Workspace, target: str, retold: list[Listed], alike: list[Listed]
-) -> list[Listed]:
-    """An item that is told again keeps its day, so those that came after it still outdate it."""
-    if not alike:
-        return []
-    facts = workspace.facts()
-    oldest = min(facts.of(target, *item).change for item in retold)
-    return [item for item in alike if facts.of(target, *item).change > oldest]
+# Likenesses
 
 
-def _described(workspace: Workspace, target: str, items: list[Listed]) -> list[dict[str, str]]:
-    if not items:
+def _similar(
+    workspace: Workspace, target: str, applied: Applied, pointers: Pointers, lists: Sequence[str]
+) -> list[dict[str, str]]:
+    similar = pointers.outdated_by(applied.new, applied.entry, lists)
+    # An item that is told again keeps its day, so those that came after it still outdate it.
+    retold = [i for i in applied.confirmed if i.field != PROFILE and i not in applied.moved]
+    alike = [i for i in pointers.outdated_by(retold, applied.entry, lists) if i not in applied.new]
+    if not similar and not alike:
         return []
     facts = workspace.facts()
-    described = []
-    for item in items:
-        learned_at = facts.of(target, item.field, item.text).learned_at
-        when = {"learned_at": iso(learned_at)} if learned_at else {}
-        described.append({"field": item.field, "text": item.text} | when)
-    return described
+    oldest = min((facts.of(target, *item).change for item in retold), default=0)
+    if later := [item for item in alike if facts.of(target, *item).change > oldest]:
+        workspace.notices.append(_HELD_ALREADY)
+    return [_described(item, facts.of(target, *item)) for item in dict.fromkeys(similar + later)]
+
+
+def _described(item: Listed, fact: Fact) -> dict[str, str]:
+    when = {"learned_at": iso(fact.learned_at)} if fact.learned_at else {}
+    return {"field": item.field, "text": item.text} | when

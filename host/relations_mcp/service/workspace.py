@@ -176,8 +176,9 @@ class Workspace:
             if aside:
                 kind, store = aside
                 path = self.aside.keep(kind, Version.of(store).data)
-                words = ("import", "--replace", str(path))
-            if words:
+                command = Command(self.settings.command("import", path, options=["--replace"]))
+                self.notices.append(Notice(f"{text} ", command, "."))
+            elif words:
                 self.notices.append(Notice(f"{text} ", Command(self.settings.command(*words)), "."))
             else:
                 self.remark(text)

@@ -163,7 +163,7 @@ def test_tools_describe_themselves(home):
 def test_the_tool_list_is_short_and_teaches_the_habit(home):
     home.env |= {"OWNER_ID": "sakura", "OWNER_NAME": "さくらさん"}
     listed = [t.model_dump(by_alias=True, exclude_none=True) for t in tools_of(home).values()]
-    assert len(json.dumps(listed, ensure_ascii=False)) < 8_000
+    assert len(json.dumps(listed, ensure_ascii=False)) < 9_000
 
     async def instructions(client):
         return client.instructions

@@ -32,10 +32,10 @@ def test_contradictions_and_lookalike_targets_are_stored_and_pointed_out(home):
     assert "among the dislikes: 'コーヒー'" in home.update(likes=["コーヒー"])
     assert "among the likes: '雨'" in home.update(dislikes=["雨"])
     assert home.update(remove=["雨"], likes=["雨"]) == ""
-    assert "differs from 'owner'" in home.update("Ｏwner", notes="x")
+    assert "taken for 'owner'" in home.update("Ｏwner", notes="x")
     assert "differs from 'owner'" in home.get(target_id="OWNER")["notice"]
     assert "differs from 'owner'" in home.call("forget_relation", target_id="OWNER")
-    assert home.likes == ["コーヒー", "雨"] and "Ｏwner" in home.store
+    assert home.likes == ["コーヒー", "雨"] and "Ｏwner" not in home.store
 
 
 @pytest.fixture

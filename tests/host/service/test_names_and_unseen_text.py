@@ -1,10 +1,12 @@
 """One person under two spellings, and text that a person can't see."""
 
 import json
+import shlex
 
 import pytest
 
 from relations_mcp.model.unseen import pieces
+from tests.support.home import Home
 from tests.support.petit_home import put
 
 
@@ -92,6 +94,32 @@ def test_another_characters_name_leads_to_its_id(home):
     home.update("sora", closeness=0.5)
     assert "You hold them as 'sora'" in home.get(target_id="そら")["notice"]
     assert "target_id='sora', merge_from='そらちゃん'" in home.update("そらちゃん", notes="x")
+
+
+@pytest.mark.parametrize(("name", "target"), [("あき", "aki"), ("そら", "sora"), ("ぷち", "self")])
+def test_a_name_of_the_household_works_as_an_id(home, name, target):
+    home.env |= {"OWNER_ID": "aki", "OWNER_NAME": "あき"}
+    put(home.folder / "characters/sora/config/config.json", {"name": "そら"})
+    put(home.folder / "characters/petit/config/config.json", {"display_name": "ぷち"})
+    assert f"taken for {target!r}" in home.update(name, likes=["雨"])
+    assert "needs the id itself" in home.refusal("update_relation", target_id="x", merge_from=name)
+    assert "not found" in home.call("forget_relation", target_id=name)
+    assert list(home.store) == [target]
+    home.write(home.store | {name: {}})
+    assert home.update(name, likes=["雪"]) == "" and home.store[name]["likes"] == ["雪"]
+
+
+def test_a_new_id_that_a_sibling_spells_otherwise_is_pointed_out(home):
+    Home(home.folder, "sora").write({"ミカ": {"notes": "x"}, "ケン": {"private": ["x"]}})
+    assert "aliases=['ミカ']" in home.update("みかちゃん", notes="y")
+    assert home.update("けん", notes="y") == ""
+
+
+def test_a_printed_command_works_for_an_id_that_begins_with_a_dash(home):
+    home.update("-ken", notes="x")
+    said = home.cli("update", "--notes", "y", "--", "-Ken").stderr
+    home.cli(*shlex.split(said.split("`")[1])[1:])
+    assert list(home.store) == ["-ken"]
 
 
 @pytest.mark.parametrize("new", ["owner", "あきさん"])

@@ -106,6 +106,7 @@ def test_a_text_that_leans_on_its_day_gets_todays_date(home, monkeypatch):
     today = "Today is Monday, 2027-03-01."
     assert today in update(home, important=["明日は歯医者"])
     assert today in update(home, notes="Exam next Tuesday")
+    assert "'next Tuesday' will mislead" in update(home, feeling="Exam next Tuesday")
     assert today not in update(home, important=["明日は試験"], until="2027-03-02")
     assert today not in update(home, important=["明日は遠足 (until 2027-03-02)", "猫"])
     assert today not in update(home, important=["明日は歯医者"], replace=True)
@@ -258,6 +259,21 @@ def test_a_new_item_points_at_what_it_may_repeat_or_outdate(home, old, new):
         ("Likes playing chess", "Likes playing the flute"),
         ("東京に住んでいる", "銀行で働いている"),
         ("!", "?"),
+        ("妹は大阪に住んでいる", "札幌へ引っ越した"),
+        ("Her fern lives in the bathroom", "Lives on Alder Street"),
+        ("Swims on Thursdays (moved from Tuesdays)", "Lives on Alder Street"),
+        ("Finished a novel on 2027-12-11", "Might want a kitten (said 2027-12-20)"),
+        ("2027年12月11日に小説を書き上げた", "2027年12月20日、子猫を考え中"),
+        (
+            "Learns the ukulele, and knows one song; it sounds like a haunted ice cream truck",
+            "Peach ice cream",
+        ),
+        (
+            "ウクレレを練習中で、弾けるのは一曲だけ。友達にはお化けのアイスクリーム屋みたいと言われた",
+            "桃のアイスクリーム",
+        ),
+        ("Dentist (on 2999-03-02)", "Dentist (on 2999-03-16)"),
+        ("Trip to Kyoto (on 2020-03-02)", "Kyoto temples"),
     ],
 )
 def test_with_nothing_alike_it_says_nothing(home, old, new):
@@ -277,6 +293,35 @@ def test_each_new_item_gets_three_pointers_and_repeats_come_first(home):
 def test_the_same_wording_is_found_however_long_the_list(home):
     home.write({"owner": {"likes": ["Tea", *(f"tea number {n}" for n in range(3_100))]}})
     assert similar(home, likes=["tea."])[0] == ("likes", "Tea")
+
+
+def test_a_name_makes_nothing_alike(home):
+    home.update("theo", aliases=["Teddy"])
+    home.update(likes=["Waffles with Theo", "Teddy's piano"])
+    assert similar(home, likes=["Bowling with Theo", "Teddy's cap"]) == []
+
+
+def test_a_secret_is_warned_of_under_any_target(home):
+    home.update("mika", notes="Her gambling debt worries the family")
+    assert "notes of 'mika'" in home.update(private=["Paid off a gambling debt for Ken"])
+    assert "can read important" in home.update("ken", important=["Has a gambling debt"])
+    assert home.update("ken", important=["Drives a truck"]) == ""
+
+
+def test_any_fall_of_closeness_to_nothing_is_pointed_out(home):
+    home.update(closeness=0.1)
+    assert "closeness=0.1" in home.update(closeness=0)
+    assert home.update(closeness=0) == ""
+
+
+def test_a_short_echo_has_all_that_the_call_wrote(home):
+    home.write(sample_store(40_000))
+    oldest = home.store["owner"]["likes"][0]
+    long = [f"{number}: " + "長" * 900 for number in range(6)]
+    reply = update(home, likes=[oldest], important=long, pinned=["鍵"], notes="眠", closeness=1)
+    echo = json.loads(reply.split("\n")[0].partition(": ")[2])
+    assert [item[:3] for item in echo["important"][-6:]] == [item[:3] for item in long]
+    assert (echo["likes"][0], echo["pinned"], echo["notes"]) == (oldest, ["鍵"], "眠")
 
 
 def test_an_overwritten_note_is_quoted(home):
@@ -308,7 +353,7 @@ def test_the_echo_shrinks_with_the_read_budget(home, budget):
 def test_the_description_asks_for_dates_and_says_who_sees_what(home):
     listed = home.session(lambda client: client.list_tools())
     (tool,) = (tool for tool in listed.tools if tool.name == "update_relation")
-    for lesson in ("absolute dates", "outdate earlier", "everything but private", "screen"):
+    for lesson in ("absolute dates", "(every 03-14)", "everything but private", "screen"):
         assert lesson in tool.description
     assert "What the target likes" in tool.input_schema["properties"]["likes"]["description"]
 

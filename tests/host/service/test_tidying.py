@@ -149,7 +149,7 @@ def test_a_read_of_an_unknown_id_names_who_mentions_it(home):
 
 
 @pytest.mark.parametrize(
-    ("name", "usual_id"), [("さくらさん", "aki"), ("さくら", "aki"), ("Petit", "self")]
+    ("name", "usual_id"), [("さくらちゃん", "aki"), ("さくら", "aki"), ("Petit-chan", "self")]
 )
 def test_a_new_target_named_as_the_owner_or_the_character_is_stored_with_a_hint(
     home, name, usual_id

@@ -17,14 +17,22 @@ def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
             "Remember something",
             f"Remember something about yourself, {owner} or someone else. Give only what is new. "
             "Lists append; feeling, closeness and notes overwrite. Write absolute dates, never "
-            "'tomorrow'. Later items outdate earlier ones. To correct or pin an item, give the old "
-            "one in remove and the new in its list. The other characters read everything but "
-            "private; feelings show on the board's screen.",
+            "'tomorrow': end an item of any list with (on 2027-03-02), (on 2027-05) for a month, "
+            "(on 2027-05-03..2027-05-05), (every 03-14), (from 2027-04-01) or (until 2027-03-09), "
+            "and it comes up in time. To correct or pin an item, give the old one in remove and "
+            "the new in its list. The other characters read everything but private; feelings show "
+            "on the board's screen.",
             {
                 "target_id": target,
+                "profile": Argument(
+                    ITEMS,
+                    "What is true now and may change, each 'topic: value', such as 'work: "
+                    "librarian'; also who, home, died. A new value ends its topic's older ones, so "
+                    "keep topics narrow, reuse those you see, and give together all that hold.",
+                ),
                 "likes": Argument(ITEMS, "What the target likes. Yours go under 'self'."),
                 "dislikes": Argument(ITEMS, "What the target dislikes."),
-                "important": Argument(ITEMS, "Facts worth keeping, one an item."),
+                "important": Argument(ITEMS, "Events, plans and other one-off facts, one an item."),
                 "feeling": Argument(TEXT, "How you feel about them now."),
                 "closeness": Argument(NUMBER, "From 0 (distant) to 1 (closest)."),
                 "notes": Argument(TEXT, "Anything else. Overwrites all earlier notes."),
@@ -32,13 +40,11 @@ def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
                     ITEMS,
                     "Items to take out of any list first. If one is missing, nothing changes.",
                 ),
-                "pinned": Argument(ITEMS, "The few facts never to miss, such as an allergy."),
+                "pinned": Argument(ITEMS, "The few facts never to miss. Allergies go here."),
                 "private": Argument(
                     ITEMS, "Facts told in confidence, for you alone. A stored item moves here."
                 ),
-                "until": Argument(
-                    DATE, "For plans and passing states: the last day, YYYY-MM-DD, of these items."
-                ),
+                "until": Argument(DATE, "The last day, YYYY-MM-DD, of all these items."),
                 "aliases": Argument(ITEMS, "Other names, which then work as target_id."),
                 "replace": Argument(
                     FLAG,
