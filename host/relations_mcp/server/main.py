@@ -29,10 +29,9 @@ from ..service.relations import Relations
 from ..settings import Settings
 from ..storage.remembered import owner_of
 from . import resources
-from .arguments import converted, schema_of
 from .instructions import INSTRUCTIONS, instructions_for
-from .tools import tools_for
-from .tools.tool import Tool
+from .tools import TOOLS
+from .tools.tool import Tool, for_owner
 
 _RESULT = {"type": "object", "properties": {"result": {"type": "string"}}, "required": ["result"]}
 _UNKNOWN_OWNER = Owner(USUAL_ID, "the human owner")
@@ -51,21 +50,19 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
         # A new one for each call, since the copy may have become a symlink meanwhile.
         return Relations(settings(), "Claude", BoardPolicy(), reader=reader)
 
-    tools = tools_for(*_UNKNOWN_OWNER)
-
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        described = await run_sync(_described_tools, settings)
-        return types.ListToolsResult(tools=[_listed(*named) for named in described.items()])
+        owner = await run_sync(_owner, settings)
+        return types.ListToolsResult(tools=[_listed(*named, owner) for named in TOOLS.items()])
 
     async def call_tool(
         context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if not (tool := tools.get(params.name)):
-            message = f"Unknown tool {clip(params.name, 80)!r}. The tools: {', '.join(tools)}."
+        if not (tool := TOOLS.get(params.name)):
+            message = f"Unknown tool {clip(params.name, 80)!r}. The tools: {', '.join(TOOLS)}."
             raise MCPError(code=types.INVALID_PARAMS, message=message)
         try:
-            arguments = converted(tool.arguments, params.arguments or {})
-            text = await run_sync(partial(tool.run, relations(), **arguments))
+            call = tool.called_with(params.arguments or {})
+            text = await run_sync(call.run, relations())
         except RelationsError as error:
             return types.CallToolResult(content=[_text(sendable(str(error)))], is_error=True)
         return types.CallToolResult(content=[_text(text)], structured_content={"result": text})
@@ -89,9 +86,6 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
         "relations-mcp",
         version=__version__,
         instructions=_instructions(settings),
-        get_tool_input_schema=lambda name: (
-            schema_of(tools[name].arguments) if name in tools else None
-        ),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,
@@ -117,12 +111,12 @@ def _copy_at_start(settings: Callable[[], Settings]) -> bytes | None:
         return None
 
 
-def _described_tools(settings: Callable[[], Settings]) -> dict[str, Tool]:
+def _owner(settings: Callable[[], Settings]) -> Owner:
     """The board is asked only in a call, so on a new computer its owner is named after that."""
     try:
-        return tools_for(*owner_of(settings()).or_else(_UNKNOWN_OWNER))
+        return owner_of(settings()).or_else(_UNKNOWN_OWNER)
     except RelationsError:
-        return tools_for(*_UNKNOWN_OWNER)
+        return _UNKNOWN_OWNER
 
 
 def main() -> None:
@@ -153,17 +147,17 @@ async def _serve(server: Server[Any]) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _listed(name: str, tool: Tool) -> types.Tool:
+def _listed(name: str, tool: type[Tool], owner: Owner) -> types.Tool:
     return types.Tool(
         name=name,
         title=tool.title,
-        description=tool.description,
-        input_schema=schema_of(tool.arguments),
+        description=for_owner(tool.description, owner),
+        input_schema=tool.input_schema(owner),
         output_schema=_RESULT,
         _meta={"anthropic/alwaysLoad": True} if name in _NEVER_DEFERRED else None,
         annotations=types.ToolAnnotations(
             read_only_hint=tool.is_read_only,
-            destructive_hint=tool.is_destructive,
+            destructive_hint=not tool.is_read_only,
             idempotent_hint=tool.is_idempotent,
             open_world_hint=False,
         ),

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..language import _
-from ..model.owner import USUAL_ID
-from ..server.tools import tools_for
+from ..server.tools import TOOLS
 from ..settings import Settings
 from .edit import Edit, Json, JsonFile, Record, pruned, with_value
 from .entry import NAME
@@ -86,7 +85,7 @@ class ClaudeSettings:
         return [Path(folder) for folder in (self._file.record or Record()).hook_folders]
 
     def not_allowed(self, server: str = NAME) -> list[str]:
-        tools = [tool for tool in tools_for(USUAL_ID, "") if tool != _FORGET]
+        tools = [tool for tool in TOOLS if tool != _FORGET]
         return [tool for tool in tools if not self._allows(server, tool)]
 
     def not_denied(self, household: Iterable[Settings]) -> list[str]:

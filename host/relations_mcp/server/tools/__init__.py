@@ -3,13 +3,15 @@
 Some models fill every optional argument, so 0 and "" mostly mean that it was not given.
 """
 
-from . import looking_back, reading, writing
+from .reading import GetHistory, GetRelations
 from .tool import Tool
+from .writing import ClearField, Forget, UndoChange, UpdateRelation
 
-
-def tools_for(owner_id: str, owner_name: str) -> dict[str, Tool]:
-    return (
-        reading.tools(owner_id, owner_name)
-        | writing.tools(owner_id, owner_name)
-        | looking_back.tools(owner_id)
-    )
+TOOLS: dict[str, type[Tool]] = {
+    "get_relations": GetRelations,
+    "update_relation": UpdateRelation,
+    "clear_relation_field": ClearField,
+    "get_relation_history": GetHistory,
+    "undo_relation_change": UndoChange,
+    "forget_relation": Forget,
+}

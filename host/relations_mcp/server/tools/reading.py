@@ -1,70 +1,84 @@
-"""The tool that reads."""
+"""The tools that read."""
+
+from pydantic import Field
 
 from ...model.errors import RelationsError
 from ...service.relations import Relations
-from ...service.replies import reads
+from ...service.replies import changes, reads
 from ...settings import MAX_READ_BUDGET, MIN_READ_BUDGET
-from ..arguments import COUNT, FLAG, TEXT, Argument
-from .tool import SINCE, Tool
+from .tool import SINCE, Count, Flag, Text, Tool
 
 
-def tools(owner_id: str, owner_name: str) -> dict[str, Tool]:
-    owner = f"{owner_name} ('{owner_id}')"
-    return {
-        "get_relations": Tool(
-            "Recall relations",
-            f"Recall what you know and feel about yourself, {owner} and others (my_relations), and "
-            "what the other characters hold (others_relations, read-only). On waking, give brief "
-            "and a small budget: pins, near plans, feelings and important facts come first, and a "
-            "notice says what was left out. To look something up, give a query. Later items "
-            "outdate earlier ones, `likes` are what the target likes, and `learned` dates the "
-            "items that say 'tomorrow' or the like. `private` items were told to you in "
-            "confidence: only you read them, so don't pass them on. The other characters read "
-            "everything else, and feelings show on the board's screen.",
-            {
-                "brief": Argument(FLAG, "As plain text with dates and names, in place of JSON."),
-                "target_id": Argument(
-                    TEXT, "Only this target. With about_me, only that character's view of you."
-                ),
-                "about_me": Argument(FLAG, "Only what the other characters hold about you."),
-                "query": Argument(
-                    TEXT,
-                    "Words or a question. You get the items that hold every word, or else the ten "
-                    "`closest`, which may not answer it. It matches spelling, not meaning, so give "
-                    "several wordings and languages at once: '誕生日 birthday 生まれ'.",
-                ),
-                "offset": Argument(COUNT, "Where to continue, as the last reply's notice gave it."),
-                "budget": Argument(
-                    COUNT, "The most characters in the reply, 1000 to 20000. 4000 suits waking."
-                ),
-                "since": Argument(TEXT, f"Only what was added or changed since {SINCE}"),
-            },
-            _get,
-            is_read_only=True,
-        ),
-    }
+class GetRelations(Tool):
+    title = "Recall relations"
+    description = (
+        "Recall what you know and feel about yourself, {owner_name} ('{owner_id}') and others "
+        "(my_relations), and what the other characters hold (others_relations, read-only). On "
+        "waking, give brief and a small budget: pins, near plans, feelings and important facts "
+        "come first, and a notice says what was left out. To look something up, give a query. "
+        "Later items outdate earlier ones, `likes` are what the target likes, and `learned` dates "
+        "the items that say 'tomorrow' or the like. `private` items were told to you in "
+        "confidence: only you read them, so don't pass them on. The other characters read "
+        "everything else, and feelings show on the board's screen."
+    )
+    is_read_only = True
+
+    brief: Flag = Field(False, description="As plain text with dates and names, in place of JSON.")
+    target_id: Text = Field(
+        "", description="Only this target. With about_me, only that character's view of you."
+    )
+    about_me: Flag = Field(False, description="Only what the other characters hold about you.")
+    query: Text = Field(
+        "",
+        description="Words or a question. You get the items that hold every word, or else the ten "
+        "`closest`, which may not answer it. It matches spelling, not meaning, so give several "
+        "wordings and languages at once: '誕生日 birthday 生まれ'.",
+    )
+    offset: Count = Field(0, description="Where to continue, as the last reply's notice gave it.")
+    budget: Count = Field(
+        0, description="The most characters in the reply, 1000 to 20000. 4000 suits waking."
+    )
+    since: Text = Field("", description=f"Only what was added or changed since {SINCE}")
+
+    def run(self, relations: Relations) -> str:
+        settings = relations.settings
+        budget = self.budget or settings.read_budget
+        if not MIN_READ_BUDGET <= budget <= MAX_READ_BUDGET:
+            raise RelationsError(
+                f"budget must be from {MIN_READ_BUDGET:,} to {MAX_READ_BUDGET:,}, not {budget}."
+            )
+        found = relations.find(self.target_id, self.about_me, self.query, self.since)
+        if self.brief:
+            reply = reads.brief(found, settings, relations.owner, budget, self.offset)
+        else:
+            reply = reads.read(found, settings, budget, self.offset)
+        relations.has_shown(found.value.stores, reply)
+        return reply
 
 
-def _get(
-    relations: Relations,
-    target_id: str = "",
-    about_me: bool = False,
-    query: str = "",
-    offset: int = 0,
-    budget: int = 0,
-    since: str = "",
-    brief: bool = False,
-) -> str:
-    settings = relations.settings
-    budget = budget or settings.read_budget
-    if not MIN_READ_BUDGET <= budget <= MAX_READ_BUDGET:
-        raise RelationsError(
-            f"budget must be from {MIN_READ_BUDGET:,} to {MAX_READ_BUDGET:,}, not {budget}."
+class GetHistory(Tool):
+    title = "Look back"
+    description = (
+        "List dated changes, newest first, with old and new values. Use it to see when you learned "
+        "something, how a feeling has moved, or to find a change to undo."
+    )
+    is_read_only = True
+
+    target_id: Text = Field("", description="Only this target.")
+    field: Text = Field("", description="Only this field, such as closeness.")
+    query: Text = Field("", description="Only changes with all these words, or else the closest.")
+    since: Text = Field("", description=f"Only since {SINCE}")
+    limit: Count = Field(0, description="At most so many.")
+    offset: Count = Field(0, description="How many to skip.")
+
+    def run(self, relations: Relations) -> str:
+        limit = min(self.limit or changes.HISTORY_EVENTS, changes.HISTORY_EVENTS)
+        found = relations.history(
+            self.target_id,
+            self.field,
+            limit + 1,
+            query=self.query,
+            since=self.since,
+            offset=self.offset,
         )
-    found = relations.find(target_id, about_me, query, since)
-    if brief:
-        reply = reads.brief(found, settings, relations.owner, budget, offset)
-    else:
-        reply = reads.read(found, settings, budget, offset)
-    relations.has_shown(found.value.stores, reply)
-    return reply
+        return changes.history(found, self.offset, limit)
