@@ -144,7 +144,7 @@ class Marked(NamedTuple):
 
 def marks_of(item: str) -> Marked:
     """Whatever the text, it has an answer."""
-    return _read(item)[0]
+    return _read(item)[0] if _may_be_marked(item) else Marked(item)
 
 
 def check_marks(item: str) -> None:
@@ -197,7 +197,7 @@ def day_in(text: str) -> date | None:
 
 
 def unmarked(item: str) -> str:
-    return marks_of(item).words
+    return marks_of(item).words if _may_be_marked(item) else item
 
 
 def last_day(item: Any) -> date | None:
@@ -206,8 +206,7 @@ def last_day(item: Any) -> date | None:
 
 def fact_key(item: str) -> str:
     """Equal for two items that are the same fact, for however long each says that it holds."""
-    marked = marks_of(item)
-    if marked.has_marks:
+    if _may_be_marked(item) and (marked := marks_of(item)).has_marks:
         item = str(Marked(marked.words, marked.on, marked.every))
     return item_key(item)
 
@@ -229,11 +228,14 @@ class _NoMarkError(ValueError):
     """Ordinary words in brackets. Any other ValueError is a date that the calendar lacks."""
 
 
+def _may_be_marked(item: str) -> bool:
+    """A call asks this of every item, and few have a bracket."""
+    return ")" in item or "）" in item
+
+
 def _read(item: str) -> tuple[Marked, bool]:
     """And whether it stopped at an impossible date."""
     marked = Marked(item)
-    if ")" not in item and "）" not in item:  # a read asks this of every item
-        return marked, False
     while bracket := re.search(_LAST_BRACKET, marked.words.rstrip()):
         words = marked.words[: bracket.start()].rstrip()
         try:

@@ -34,9 +34,9 @@ class ByWords:
         words = item_key(unmarked(text))
         key = fact_key(text)
         by_fact = self._items.get(words, {})
-        if key in by_fact:
-            return [by_fact[key]]
-        return [item for fact, item in by_fact.items() if words in (key, fact)]
+        if same := by_fact.get(key) or by_fact.get(words):
+            return [same]
+        return list(by_fact.values()) if key == words else []
 
 
 def match(wanted: Iterable[str], held: Collection[str]) -> Match:

@@ -53,33 +53,28 @@ class Pointers:
         secrets = [text for t in store for text in texts_in(entry_of(store, t) or {}, PRIVATE)]
         if not secrets:
             return
-        places = self._telling(secrets, {target: written})
+        places = []
+        if texts := _public_texts({target: written}):
+            alike = self._alike(secrets, [item.text for _, item in texts])
+            places += [texts[newer] for _, newer in alike] + _quoting(texts, secrets)
         if new_secrets := texts_in(written, PRIVATE):
-            places += self._telling(new_secrets, store)
-        for (holder, name), texts in _grouped(places).items():
+            texts = _public_texts(store)
+            alike = self._alike([item.text for _, item in texts], new_secrets)
+            places += [texts[older] for older, _ in alike] + _quoting(texts, new_secrets)
+        for (holder, name), suspects in _grouped(places).items():
             where = name if holder == target else f"{name} of {holder!r}"
             cure = "rewrite it" if name in _TEXTS else "give it in private too"
             yield Notice(
-                f"The other characters can read {where}, where {listing(texts, 3)} resembles a "
+                f"The other characters can read {where}, where {listing(suspects, 3)} resembles a "
                 f"private item. If it gives the secret away, {cure}."
             )
 
-    def _telling(self, secrets: list[str], store: Entries) -> list[tuple[str, Listed]]:
-        """The public texts that resemble a secret, each with its target."""
-        public = [
-            (target, Listed(name, text))
-            for target in store
-            for name in (*PUBLIC_LISTS, *_TEXTS)
-            for text in texts_in(entry_of(store, target) or {}, name)[-_NEWEST_OF_A_LIST:]
-        ]
-        similar = self._similar(secrets + [item.text for _, item in public])
-        keys = set(map(search_key, map(unmarked, secrets))) - {""}
-        return [
-            (target, item)
-            for place, (target, item) in enumerate(public, len(secrets))
-            if similar.shares_words(place, before=len(secrets))
-            or (item.field in _TEXTS and _holds_any(item.text, keys))
-        ]
+    def _alike(self, older: list[str], newer: list[str]) -> Iterator[tuple[int, int]]:
+        """The places, in each list, of the texts that have words in common."""
+        similar = self._similar(older + newer)
+        for place in range(len(newer)):
+            for other in similar.in_words(len(older) + place, before=len(older)):
+                yield other, place
 
     def _similar(self, texts: list[str]) -> Similar:
         return Similar(self._lexicon.worded(texts), self._names)
@@ -110,9 +105,21 @@ def _stored(entry: Entry, name: str, new: list[Listed]) -> list[str]:
     return oldest + texts[-_NEWEST_OF_A_LIST:]
 
 
-def _holds_any(text: str, keys: Collection[str]) -> bool:
-    key = search_key(text)
-    return any(secret in key for secret in keys)
+def _public_texts(store: Entries) -> list[tuple[str, Listed]]:
+    """Each with its target."""
+    return [
+        (target, Listed(name, text))
+        for target in store
+        for name in (*PUBLIC_LISTS, *_TEXTS)
+        for text in texts_in(entry_of(store, target) or {}, name)[-_NEWEST_OF_A_LIST:]
+    ]
+
+
+def _quoting(texts: list[tuple[str, Listed]], secrets: list[str]) -> list[tuple[str, Listed]]:
+    """The notes and feelings that hold a whole secret, however far into them."""
+    keys = set(map(search_key, map(unmarked, secrets))) - {""}
+    prose = {place: search_key(place[1].text) for place in texts if place[1].field in _TEXTS}
+    return [place for place, text in prose.items() if any(key in text for key in keys)]
 
 
 def _grouped(places: list[tuple[str, Listed]]) -> dict[tuple[str, str], list[str]]:

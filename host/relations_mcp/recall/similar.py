@@ -58,14 +58,15 @@ class Similar:
         alike = [other for other in others if likeness[other] >= _ALIKE]
         return sorted(alike, key=likeness.__getitem__, reverse=True)
 
-    def shares_words(self, place: int, before: int) -> bool:
-        """Whether it is like any item before that place in its very words, and not only in
+    def in_words(self, place: int, before: int) -> list[int]:
+        """The items before that place that are like it in their very words, and not only in
         telling of a home or a job."""
-        return any(
-            self._items[other].wording == self._items[place].wording
-            or self._overlap.between(other, place) >= _ALIKE
+        return [
+            other
             for other in self._candidates(place, range(before))
-        )
+            if self._items[other].wording == self._items[place].wording
+            or self._overlap.between(other, place) >= _ALIKE
+        ]
 
     def newest(self, place: int) -> int | None:
         """The newest later item that may repeat or outdate this one."""
