@@ -1,7 +1,8 @@
 """Two characters keep a seeded diary for a year: `uv run python -m tests.bench.diary`.
 
 The clock moves with it. Every second day a character wakes and writes down what has happened,
-through a real MCP client. Then its reads are held against what it was told. Neither ever tidies.
+through a real MCP client. The next day its reads are held against what it was told.
+Neither ever tidies.
 """
 
 import json
@@ -23,11 +24,12 @@ from tests.support.home import Home, text_of
 from .year import MOMENTS, MOMENTS_A_DAY, Year, time_of
 
 SMALL_BUDGET = 4_000
-BRIEF_SIZE = 2_000
+BRIEF_SIZE = 4_000
 DENSITY_BUDGETS = (2_000, 4_000, 20_000)
 WAKE_UPS_BETWEEN_DENSITIES = 7
 FORMS = {"brief": f"a brief of {BRIEF_SIZE:,}", "json": f"JSON of {SMALL_BUDGET:,}"}
 FACT_LISTS = ("pinned", "important", "likes", "dislikes", "private")
+_A_DAY = 24 * 3600
 
 
 def combined(moments):
@@ -90,12 +92,11 @@ async def wake_up(client, home, year, told_on):
             for name in ("pinned", "closeness")
         )
 
-    facts = json.loads(usual)["my_relations"]["owner"]["important"]
     counts = Counter(
         reads=1,
         cut="notice" in json.loads(usual),
         small=holds_the_headlines(small),
-        usual=holds_the_headlines(usual) and facts[:10] == store["owner"]["important"][:10],
+        usual=holds_the_headlines(usual),
     )
     counts.update(judged("json", items_in_json(small), year, told_on))
     counts.update(judged("brief", items_in(instructions), year, told_on))
@@ -128,13 +129,15 @@ def live(folder, days_per_wake_up):
             for number, start in enumerate(range(0, MOMENTS, step)):
                 clock.return_value = time_of(min(start + step, MOMENTS) - 1)
                 today = datetime.fromtimestamp(clock.return_value).date()
-                for home, client, year, told_on in zip(
-                    homes, clients, years, days_told, strict=True
-                ):
+                for client, year, told_on in zip(clients, years, days_told, strict=True):
                     for update in combined(year.moments[start : start + step]):
                         text_of(await client.call_tool("update_relation", update))
                         items = [item for name in FACT_LISTS for item in update.get(name, [])]
                         told_on |= dict.fromkeys(items, today)
+                clock.return_value += _A_DAY
+                for home, client, year, told_on in zip(
+                    homes, clients, years, days_told, strict=True
+                ):
                     counts.update(await wake_up(client, home, year, told_on))
                     if number % WAKE_UPS_BETWEEN_DENSITIES == 0:
                         counts.update(await densities(client))
@@ -160,7 +163,7 @@ def diary_rows(folder):
         f"{counts['small']:,} of {reads:,}",
     )
     yield (
-        "Wake-ups with those and the owner's first ten facts, at the default budget",
+        "The same at the default budget",
         "All",
         f"{counts['usual']:,} of {reads:,}, of which {counts['cut']:,} were cut",
     )

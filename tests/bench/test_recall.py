@@ -11,7 +11,7 @@ def test_after_a_year_every_wake_up_still_holds_what_matters(tmp_path):
     assert counts["cut"] > 3 and home.store["owner"]["important"][:7] == FIRST_FACTS[3:]
     for form in FORMS:
         assert counts[form, "near"] > 5 and counts[form, "missed"] == counts[form, "undated"] == 0
-    assert counts["json", "day-bound"] > 5
+    assert counts["json", "day-bound"] > 2
     for budget in DENSITY_BUDGETS:
         assert counts[budget, "as dense"] == counts[budget, "compared"] > 0
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from ..model.audience import Audience
 from ..model.notices import Notice
-from ..recall.reading import as_closest, closest_read, whole_read
 from ..service.read import Found
 from ..service.relations import Relations
 from ..service.replies import reads
@@ -50,7 +50,7 @@ def show(shows_all: bool, budget: int | None, offset: int, as_json: bool, **sear
     settings = relations.settings
     if budget or offset:
         outcome = _find_and_count(relations, search)
-        reply = reads.read(outcome, settings, budget or settings.read_budget, offset)
+        reply = reads.as_json(outcome, settings, budget or settings.read_budget, offset).text
         if as_json:
             say_json_text(reply)
         else:  # character for character, which the escapes of --json would not be
@@ -58,9 +58,9 @@ def show(shows_all: bool, budget: int | None, offset: int, as_json: bool, **sear
     elif as_json:
         outcome = _find_and_count(relations, search)
         warn(outcome.notices)
-        say_json(_as_json(outcome.value))
+        say_json(reads.uncut(outcome.value))
     else:
-        outcome = relations.find(**search)
+        outcome = _find(relations, **search)
         warn(outcome.notices)
         _draw(outcome.value, is_whole=shows_all or not sys.stdout.isatty())
 
@@ -74,34 +74,33 @@ def brief(budget: int | None, offset: int, **search: Any) -> None:
     relations = options.relations(only_looks=True)
     settings = relations.settings
     outcome = _find_and_count(relations, search)
-    say(reads.brief(outcome, settings, relations.owner, budget or settings.read_budget, offset))
+    say(reads.brief(outcome, settings, budget or settings.read_budget, offset).text)
+
+
+def _find(relations: Relations, private: bool, **search: Any) -> Outcome[Found]:
+    return relations.find(**search, audience=Audience.owner(asks_for_private=private))
 
 
 def _find_and_count(relations: Relations, search: dict[str, Any]) -> Outcome[Found]:
-    outcome = relations.find(**search)
+    outcome = _find(relations, **search)
     if not (withheld := outcome.value.on_withheld()):
         return outcome
     return replace(outcome, notices=[*outcome.notices, Notice(f"{withheld} --private shows them.")])
 
 
-def _as_json(found: Found) -> dict[str, Any]:
-    if found.closest is None:
-        return whole_read(found.memories, MAX_READ_BUDGET)
-    return closest_read(found.memories, found.closest, MAX_READ_BUDGET)
-
-
 def _draw(found: Found, is_whole: bool) -> None:
-    memories = found.memories
+    knowledge = found.knowledge
+    me = knowledge.character
     if found.closest:
-        nearest = [as_closest(memories, value) for value in found.closest]
-        draw("Nothing holds all of those words. The closest:", "", views.closest(nearest))
+        draw("The closest:", "", views.closest(reads.closest_items(found)))
     elif not any(found.stores.values()):
-        say("Nothing found." if memories.is_narrowed else "Nothing is remembered yet.")
-    elif memories.is_narrowed:
+        say("Nothing found." if found.is_narrowed else "Nothing is remembered yet.")
+    elif found.is_narrowed:
         for name, store in found.stores.items():
-            withheld = found.withheld if name == memories.character else {}
-            draw(views.heading(name), *views.targets(store, None, withheld))
+            withheld = found.withheld if name == me else {}
+            targets = views.targets(store, None, withheld, found.outdated(name))
+            draw(views.heading(name), *targets)
     else:
         most_items = None if is_whole else views.ITEMS_IN_OVERVIEW
-        draw(*views.targets(memories.own, most_items, found.withheld))
+        draw(*views.targets(found.stores[me], most_items, found.withheld, found.outdated(me)))
         draw(views.who_feels_what({name: store for name, store in found.stores.items() if store}))

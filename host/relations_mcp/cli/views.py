@@ -11,9 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from ..model.delta import Event
-from ..model.entry import PRIVATE, STAMP, Stores, as_list, entry_of
+from ..model.entry import PRIVATE, PROFILE, STAMP, Stores, as_list, entry_of
 from ..model.text import clip, counted
 from ..model.version import Entries
+from ..service.read import Outdated
 from .terminal import legible
 
 ITEMS_IN_OVERVIEW = 5
@@ -28,13 +29,21 @@ def heading(character: str) -> Text:
 
 
 def targets(
-    store: Entries, most_items: int | None, withheld: Mapping[str, int] = {}
+    store: Entries,
+    most_items: int | None,
+    withheld: Mapping[str, int] = {},
+    outdated: Outdated | None = None,
 ) -> Iterator[RenderableType]:
     """`withheld` counts the private items that have been taken out of the store."""
+    outdated = outdated or Outdated(set(), set())
     for target in store:
         entry = entry_of(store, target) or {}
         closeness = _closeness(entry.get("closeness"))
-        head = Text.assemble(_text(target, "bold"), "" if closeness is None else _bar(closeness))
+        head = _text(target, "bold")
+        if target in outdated.dead:
+            head.append(" (has died)")
+        if closeness is not None:
+            head.append_text(_bar(closeness))
         if STAMP in entry:
             head.append_text(_text(f"  {_minute(entry[STAMP])}", "dim"))
         fields = Table.grid(padding=(0, 2, 0, 0))
@@ -42,9 +51,9 @@ def targets(
         fields.add_column(overflow="fold")
         for name, value in entry.items():
             if name != STAMP and (name != "closeness" or closeness is None):
-                fields.add_row(
-                    _text(f"  {name}"), _field(value, None if name == "pinned" else most_items)
-                )
+                most = None if name in ("pinned", PROFILE) else most_items
+                past = {text for its, text in outdated.values if (its, name) == (target, PROFILE)}
+                fields.add_row(_text(f"  {name}"), _field(value, most, past))
         if count := withheld.get(target):
             fields.add_row(_text(f"  {PRIVATE}"), _withheld(count))
         yield from (head, fields, "") if fields.row_count else (head, "")
@@ -144,11 +153,14 @@ def _bar(closeness: float) -> Text:
     return Text.assemble("  ", ("█" * filled, "magenta"), (empty, "dim"), f" {closeness:.2f}")
 
 
-def _field(value: Any, most_items: int | None) -> Text:
+def _field(value: Any, most_items: int | None, past: set[str]) -> Text:
     if not isinstance(value, list):
         return _text(value)
     shown = value[-most_items:] if most_items else value
-    lines = [_text(item) for item in shown]
+    lines = [
+        _text(f"no longer so: {item}", "dim") if str(item) in past else _text(item)
+        for item in shown
+    ]
     if len(shown) < len(value):
         lines.insert(0, Text(f"({len(value) - len(shown)} older)", "dim"))
     return Text("\n").join(lines)

@@ -10,9 +10,9 @@ from ..model.audience import private_counts, without_private
 from ..model.errors import RelationsError
 from ..model.fact import Facts
 from ..model.unseen import visible
-from ..server.instructions import brief_in, instructions_for
 from ..service.household import character_in, settings_for
 from ..service.standing import Standing, standing_in
+from ..service.waking import waking_brief
 from ..settings import Settings, characters_dir, characters_in
 from ..setup.places import Places
 from ..setup.served import served_to, with_claudes_owner
@@ -94,7 +94,10 @@ class Scope:
         served = served_to(settings.character, places) or settings
         size = served.brief_size or settings.brief_size or _USUAL_BRIEF
         settings = replace(with_claudes_owner(settings, places), brief_size=size)
-        return brief_in(instructions_for(settings, alone=bool(self.character)))
+        try:
+            return waking_brief(settings, alone=bool(self.character))
+        except RelationsError:
+            return ""
 
 
 def _standing(seen: Glance) -> Standing | None:

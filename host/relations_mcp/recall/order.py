@@ -1,202 +1,316 @@
-"""The order in which a read that must cut shows values: what matters most on waking comes first.
+"""What matters most: the order in which a read that must cut shows things, as JSON or as a brief.
 
-1. Own pins, and then the plans that are near or just past
-2. The headlines, each own target's closeness and feeling, up to half of the room
-3. In shares: the other headlines; own `important` and `private`, from both ends, since names and
-   allergies are learned first and news last; likes and dislikes from the newest back; notes; and
-   what the others feel about this character and the owner
-4. Own other keys, and then the rest of the others' stores
-5. Plans that are over
+1. Pins and near days
+2. The owner's closeness and feeling, and the first facts that were learned of them
+3. Profiles, up to half of the room. Topics that have changed come first. Beside them, who each
+   person is, with closeness and feeling.
+4. The last two weeks, then likes and dislikes, each up to a share of the room
+5. Notes and the rest, side by side with what steps 3 and 4 had no room for
+6. What only the others were told, then past events, and last what is no longer so
 
-Within a step the targets take turns, so that each gets about as many characters. An item that a
-newer one may outdate comes right after that one, so that no cut can leave it standing alone.
+Within a step the newest comes first, and people take turns, so that nobody crowds out the others.
 """
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from datetime import datetime, time, timedelta
+from enum import Enum, auto
+from itertools import chain
+from typing import NamedTuple
 
-from ..model.aliases import meanings
-from ..model.entry import PRIVATE, Entry
-from .corrections import Corrections
-from .memories import Holder, Memories, Path, Position, Value, compact
-from .plans import is_near, is_over
+from ..model.entry import FACT_LISTS, PROFILE, STAMP, Entry, Stores, entry_of
+from ..model.household import Person
+from ..model.marks import fact_key
+from ..model.text import id_key
+from .items import HEADLINE, Item, as_text, items_of
+from .knowledge import Day, Knowledge, Standing
 
-HEADLINE = ("closeness", "feeling")
-_WEIGHTY = ("important", PRIVATE)
-_TASTES = ("likes", "dislikes")
-_FROM_BOTH_ENDS = ("pinned", *_WEIGHTY)
+TASTES = ("likes", "dislikes")
 
-_OWNERS_SHARES = 3  # most of what a character knows is about its owner
-_WEIGHTY_SHARES = 6
-_TASTES_SHARES = 2
-_CROWDS_SHARES = 10  # for the headlines beyond half of the room: as much as all else together
-_HEAP_OF_PINS_SHARES = 3
-_LONGEST_TURN = 200  # a longer text may be shown shortened, and must not hold up its target
+_DAYS_OF_NEWS = 14
+_FIRST_FACTS = 5  # names and allergies were learned first
+_OWNERS_SHARES = 3  # at the least, beside 1 for each other person
+_HEAP_OF_PINS_SHARES = 3  # beside 1 for all else, if they alone would fill the room
+_LONGEST_TURN = 200  # a longer text may be shown shortened, and must not hold up its person
+_FRAMING = 10  # characters around a value, roughly
+
+# Of the room:
+_FOR_PROFILES = 1 / 2
+_FOR_PEOPLE = 1 / 4
+_FOR_NEWS = 1 / 5
+_FOR_TASTES = 1 / 5
+
+
+class Group(Enum):
+    """Why an item stands where it does."""
+
+    NEAR = auto()
+    PIN = auto()
+    OWNER = auto()  # closeness, feeling and the first facts
+    CHANGED = auto()  # a topic that has changed, or a death
+    PROFILE = auto()  # the owner's other topics
+    WHO = auto()  # who another person is
+    FELT = auto()  # closeness and feeling for them
+    NEWS = auto()
+    TASTE = auto()
+    NOTE = auto()
+    OTHERS_FEEL = auto()  # about this character and the owner
+    REST = auto()
+    HEARSAY = auto()  # what another was told of someone whom this one knows
+    STRANGER = auto()  # and of someone else
+    PAST = auto()
+    ENDED = auto()  # a value of a profile that is no longer so
+    REDUNDANT = auto()  # a stamp, an empty list, or what another item says as well
+
+
+class Ranked(NamedTuple):
+    item: Item
+    group: Group
 
 
 class Order:
-    """Every value, once. It is worked out only as far as it is read."""
+    """Every item of the stores, once."""
 
-    def __init__(self, memories: Memories, room: int) -> None:
-        self._memories = memories
-        self._room = room
-        self._corrections = Corrections(memories)
-        self._given: set[Position] = set()
-        self._owners = self._called("owner")
+    def __init__(self, knowledge: Knowledge, stores: Stores) -> None:
+        """`stores` are the household's, or a part of them, with the reading character's first."""
+        self._knowledge = knowledge
+        first_day = knowledge.today - timedelta(_DAYS_OF_NEWS)
+        self._news_since = datetime.combine(first_day, time()).timestamp()
+        self._said: set[Hashable] = set()
+        # The items of each group, by whose entry they are in.
+        self._groups: dict[Group, dict[tuple[str, str], list[Item]]] = defaultdict(dict)
+        for character, store in stores.items():
+            for target in store:
+                self._sort_out(character, target, entry_of(store, target) or {})
 
-    def __iter__(self) -> Iterator[Value]:
-        me = self._memories.character
-        own = [holder for holder in self._memories.holders() if holder[0] == me]
-        others = [holder for holder in self._memories.holders() if holder[0] != me]
-        on_me = self._called(me)
-        felt = [h for h in others if h in on_me] + [h for h in others if h in self._owners]
-        headlines = self._own_headlines(own)
-        yield from self._never_missed(own, _start_of(headlines, self._room // 2))
-        yield from _taking_turns(
-            [
-                (self._new(headlines), _CROWDS_SHARES),
-                (self._current(self._by_target(own, _WEIGHTY)), _WEIGHTY_SHARES),
-                (self._current(self._by_target(own, _TASTES)), _TASTES_SHARES),
-                (self._current(self._by_target(own, ["notes"])), 1),
-                (self._new(chain.from_iterable(self._headlines([h]) for h in felt)), 1),
-            ]
-        )
-        yield from self._current(self._by_target(own))
-        yield from self._new(self._headlines(others))
-        for names in (["pinned"], ["important"], ["notes", *_TASTES], ()):
-            yield from self._current(self._by_target(others, names))
-        yield from self._new(self._by_target(own))
-        yield from self._new(self._by_target(others))
+    def of(self, *groups: Group) -> list[Item]:
+        """As they are stored."""
+        return [item for g in groups for items in self._groups[g].values() for item in items]
 
-    def _never_missed(self, own: list[Holder], headlines: list[Value]) -> Iterator[Value]:
-        pins = [pin for pin in self._by_target(own, ["pinned"]) if not self._is_over(pin)]
-        urgent = pins + self._near_plans(own)
-        rest = chain.from_iterable(map(self._corrections_of, urgent))
-        if len(compact([pin[2] for pin in pins])) < self._room:
-            yield from self._new(urgent)
-            shares = 1
-        else:
-            rest = chain(urgent, rest)  # a heap of pins must not keep everything else out
-            shares = _HEAP_OF_PINS_SHARES
-        yield from _taking_turns([(self._new(headlines), 1), (self._new(rest), shares)])
+    def near_days(self, days_ahead: int = 0) -> list[Item]:
+        """The nearest first, to today or to a day so far ahead."""
+        asked = self._knowledge.today + timedelta(days_ahead)
 
-    def _own_headlines(self, own: list[Holder]) -> list[Value]:
-        """The owner's, and then the others' from the closest down."""
-        owners = [holder for holder in own if holder in self._owners]
-        crowd = [holder for holder in own if holder not in self._owners]
-        crowd.sort(key=lambda holder: _closeness(self._memories.entry(holder)), reverse=True)
-        return [*self._headlines(owners), *self._headlines(crowd)]
+        def distance(day: Day) -> tuple[bool, int, bool]:
+            first, last, kind = day.occasion
+            return kind == "month", max((first - asked).days, (asked - last).days, 0), last < asked
 
-    def _near_plans(self, holders: list[Holder]) -> list[Value]:
-        """The nearest first."""
-        plans = [plan for holder in holders for plan in self._memories.plans[holder].items()]
-        near = [(position, days) for position, days in plans if is_near(days)]
-        near.sort(key=lambda plan: abs(plan[1]))
-        return [self._memories.at(position) for position, _ in near]
+        days = filter(None, map(self._knowledge.day, self.of(Group.NEAR)))
+        return [day.item for day in sorted(days, key=distance)]
 
-    def _is_over(self, value: Value) -> bool:
-        return is_over(self._memories.days_left(value))
+    def owners_profile(self) -> list[Ranked]:
+        owner = self._knowledge.owner
+        changed = [r for r in self._changed() if self._knowledge.person(r.item) is owner]
+        return changed + self._unchanged()
 
-    def _called(self, name: str) -> set[Holder]:
-        return {
-            (character, target)
-            for character, store in self._memories.stores.items()
-            for target in meanings(store, name, self._memories.owner_id)
-        }
+    def ranked(self, room: int) -> Iterator[Ranked]:
+        """It is worked out only as far as it is read."""
+        spare_topics: list[Ranked] = []
+        size = 0
+        for ranked in self._current(room):
+            if ranked.item.field == PROFILE and ranked.group not in (Group.NEAR, Group.WHO):
+                size += _size(ranked)
+                if size > room * _FOR_PROFILES:
+                    spare_topics.append(ranked)
+                    continue
+            yield ranked
+        yield from spare_topics
+        for group in (Group.STRANGER, Group.PAST, Group.ENDED, Group.REDUNDANT):
+            yield from self._newest(group)
 
-    def _headlines(self, holders: list[Holder]) -> Iterator[Value]:
-        entries = {holder: self._memories.entry(holder) for holder in holders}
-        for holder, entry in entries.items():
-            if "closeness" in entry:
-                yield (*holder, "closeness"), None, entry["closeness"]
-            elif "feeling" not in entry:
-                yield holder, None, None
-        for holder in sorted(entries, key=lambda holder: holder not in self._owners):
-            if "feeling" in entries[holder]:
-                yield (*holder, "feeling"), None, entries[holder]["feeling"]
+    def _current(self, room: int) -> Iterator[Ranked]:
+        near = _as(Group.NEAR, self.near_days())
+        urgent = _taking_turns([(self._by_turns(Group.PIN, iter), 1), (near, 1)])
+        if sum(len(item.value) for item in self.of(Group.PIN, Group.NEAR)) < room:
+            return chain(urgent, self._after_the_urgent(room))
+        return _taking_turns([(urgent, _HEAP_OF_PINS_SHARES), (self._after_the_urgent(room), 1)])
 
-    def _by_target(self, holders: list[Holder], names: Sequence[str] = ()) -> Iterator[Value]:
-        """Without names, every field but the headlines."""
-        queues = []
-        for holder in holders:
-            entry = self._memories.entry(holder)
-            wanted = names or [name for name in entry if name not in HEADLINE]
-            if held := [name for name in wanted if name in entry]:
-                shares = _OWNERS_SHARES if holder in self._owners else 1
-                queues.append((_of_fields(holder, entry, held), shares))
-        yield from _taking_turns(queues)
+    def _after_the_urgent(self, room: int) -> Iterator[Ranked]:
+        yield from _as(Group.OWNER, self.of(Group.OWNER))
+        felt = self._closest_first(Group.FELT)
+        people = _taking_turns([(self._closest_first(Group.WHO), 1), (felt, 1)])
+        yield from self._changed()
+        topics = iter(self._unchanged())
+        yield from _taking_turns([(topics, 2), (_up_to(room * _FOR_PEOPLE, people), 1)])
+        news, tastes = self._newest(Group.NEWS), self._newest(Group.TASTE)
+        yield from _up_to(room * _FOR_NEWS, news)
+        yield from _up_to(room * _FOR_TASTES, tastes)
+        notes = chain(self._newest(Group.NOTE), self._newest(Group.OTHERS_FEEL))
+        rest = chain(news, self._newest(Group.REST))
+        hearsay = self._newest(Group.HEARSAY)
+        yield from _taking_turns([(notes, 2), (people, 4), (rest, 6), (tastes, 3), (hearsay, 1)])
 
-    def _current(self, values: Iterable[Value]) -> Iterator[Value]:
-        """Those that are not over, each after what may outdate it."""
-        for value in values:
-            if value[:2] not in self._given and not self._is_over(value):
-                yield from self._new([*self._corrections_of(value), value])
+    def _changed(self) -> list[Ranked]:
+        """The owner's, and then the others'. The latest change first."""
+        items = sorted(self.of(Group.CHANGED), key=self._age, reverse=True)
+        items.sort(key=lambda item: self._knowledge.person(item) is not self._knowledge.owner)
+        return list(_as(Group.CHANGED, items))
 
-    def _corrections_of(self, value: Value) -> list[Value]:
-        """Newest first, since a correction may itself be out of date."""
-        found = []
-        while (newer := self._corrections.of(value)) and newer[:2] not in self._given:
-            found.append(newer)
-            value = newer
-        return found[::-1]
+    def _unchanged(self) -> list[Ranked]:
+        """The first that were told tend to be the basic ones. New ones come before them."""
+        items = sorted(self.of(Group.PROFILE), key=self._age)
+        items.sort(key=lambda item: (not self._is_new(item), not self._is_own(item)))
+        return list(_as(Group.PROFILE, items))
 
-    def _new(self, values: Iterable[Value]) -> Iterator[Value]:
-        for value in values:
-            if value[:2] not in self._given:
-                self._given.add(value[:2])
-                yield value
+    def _closest_first(self, group: Group) -> Iterator[Ranked]:
+        own = self._knowledge.household.stores[self._knowledge.character]
+
+        def closeness(item: Item) -> float:
+            target = self._knowledge.person(item).targets.get(self._knowledge.character, "")
+            number = (entry_of(own, target) or {}).get("closeness")
+            return number if isinstance(number, int | float) else 0
+
+        return _as(group, sorted(self.of(group), key=closeness, reverse=True))
+
+    def _newest(self, group: Group) -> Iterator[Ranked]:
+        return self._by_turns(group, lambda items: sorted(items, key=self._age, reverse=True))
+
+    def _by_turns(
+        self, group: Group, arranged: Callable[[list[Item]], Iterable[Item]]
+    ) -> Iterator[Ranked]:
+        """Most of what a character knows is about its owner, who gets at least half."""
+        owners: list[Item] = []
+        others = []
+        for items in self._groups[group].values():
+            if self._knowledge.person(items[0]) is self._knowledge.owner:
+                owners += items
+            else:
+                others.append((_as(group, arranged(items)), 1))
+        shares = max(_OWNERS_SHARES, len(others))
+        yield from _taking_turns([(_as(group, arranged(owners)), shares), *others])
+
+    def _age(self, item: Item) -> tuple[int, int, int]:
+        """Greater for the newer. Where history can't tell, lists are taken to end together."""
+        fact = self._knowledge.fact(item)
+        return fact.learned_at, fact.change, item.place
+
+    def _is_new(self, item: Item) -> bool:
+        return self._knowledge.fact(item).learned_at >= self._news_since
+
+    def _is_own(self, item: Item) -> bool:
+        return item.character == self._knowledge.character
+
+    def _sort_out(self, character: str, target: str, entry: Entry) -> None:
+        person = self._knowledge.household.person(character, target)
+        is_own = character == self._knowledge.character
+        is_known = self._knowledge.is_known(person)
+        groups: dict[Group, list[Item]] = defaultdict(list)
+        pins_first = dict(sorted(entry.items(), key=lambda member: member[0] != "pinned"))
+        for item in items_of(character, target, pins_first):
+            group = self._group_of(item, person)
+            if group not in (Group.PAST, Group.ENDED, Group.REDUNDANT) and not is_own:
+                group = _as_hearsay(group, item) if is_known else Group.STRANGER
+            groups[group].append(item)
+        if is_own and person is self._knowledge.owner:
+            self._put_first_facts_first(groups)
+        if not groups.keys() & {Group.OWNER, Group.WHO, Group.FELT}:
+            is_listed = is_own and person is not self._knowledge.owner
+            groups[Group.WHO if is_listed else Group.REDUNDANT].append(Item(character, target))
+        for group, items in groups.items():
+            if items:
+                self._groups[group][character, target] = items
+
+    def _put_first_facts_first(self, groups: dict[Group, list[Item]]) -> None:
+        rest = groups[Group.REST]
+        facts = (item for item in rest if item.field == "important")
+        first = [item for item in facts if not self._knowledge.fact(item).learned_at]
+        for item in first[:_FIRST_FACTS]:
+            rest.remove(item)
+            groups[Group.OWNER].append(item)
+
+    def _group_of(self, item: Item, person: Person) -> Group:
+        if item.field == STAMP or item.value in (None, "", []):
+            return Group.REDUNDANT
+        if item.field not in FACT_LISTS or not isinstance(item.value, str):
+            return self._group_of_field(item, person)
+        standing = self._knowledge.standing(item)
+        if standing is Standing.ENDED:
+            return Group.ENDED
+        day = self._knowledge.day(item)
+        if self._repeats(item, person, day):
+            return Group.REDUNDANT
+        if day and (group := self._group_of_day(day, standing)):
+            return group
+        if standing and (group := self._group_of_value(item, person, standing)):
+            return group
+        if item.field == "pinned":
+            return Group.PIN
+        if self._is_new(item):
+            return Group.NEWS
+        return Group.TASTE if item.field in TASTES else Group.REST
+
+    def _group_of_field(self, item: Item, person: Person) -> Group:
+        is_owner = person is self._knowledge.owner
+        if item.field in HEADLINE and not self._is_own(item):
+            is_about_me = person.character == self._knowledge.character
+            return Group.OTHERS_FEEL if is_owner or is_about_me else Group.HEARSAY
+        if item.field in HEADLINE:
+            return Group.OWNER if is_owner else Group.FELT
+        if item.field == "aliases":
+            is_news = id_key(as_text(item.value)) not in (id_key(item.target), id_key(person.name))
+            return Group.WHO if is_news else Group.REDUNDANT
+        return Group.NOTE if item.field == "notes" else Group.REST
+
+    def _group_of_day(self, day: Day, standing: Standing | None) -> Group | None:
+        today, occasion = self._knowledge.today, day.occasion
+        has_begun = occasion.kind == "from" and occasion.first < today
+        if occasion.is_near(today) and not (has_begun and standing):
+            return Group.NEAR
+        return Group.PAST if occasion.is_past(today) and not has_begun and not standing else None
+
+    def _group_of_value(self, item: Item, person: Person, standing: Standing) -> Group | None:
+        if standing is Standing.IN_LIFE:
+            return Group.PAST
+        if standing is Standing.COMING:
+            return None
+        if standing is Standing.CHANGED:
+            return Group.CHANGED
+        if person is self._knowledge.owner:
+            return Group.PROFILE
+        return Group.WHO if self._knowledge.says_who(item) else None
+
+    def _repeats(self, item: Item, person: Person, day: Day | None) -> bool:
+        """Another character may hold the same, and a pinned item stays in `important` too."""
+        is_weighty = day or item.field in ("pinned", PROFILE)
+        words = fact_key(item.value) if is_weighty else item.value
+        kind = item.field if item.field in (*TASTES, PROFILE) else None
+        key = person, words, day.occasion if day else kind
+        is_repeat = key in self._said
+        self._said.add(key)
+        return is_repeat
 
 
-def _closeness(entry: Entry) -> float:
-    closeness = entry.get("closeness")
-    return closeness if isinstance(closeness, int | float) else 0
+def _as_hearsay(group: Group, item: Item) -> Group:
+    """The group of what another character holds on someone whom this one knows."""
+    is_for_all = group in (Group.NEAR, Group.PIN, Group.CHANGED, Group.PROFILE, Group.OTHERS_FEEL)
+    return group if is_for_all or (group is Group.WHO and item.field == PROFILE) else Group.HEARSAY
 
 
-def _start_of(headlines: list[Value], room: int) -> list[Value]:
-    """About as many as fit."""
-    for count, (path, _, content) in enumerate(headlines):
-        room -= len(path[-1]) + _turn_size(content)
-        if room < 0:
-            return headlines[:count]
-    return headlines
+def _as(group: Group, items: Iterable[Item]) -> Iterator[Ranked]:
+    return (Ranked(item, group) for item in items)
 
 
-def _of_fields(holder: Holder, entry: Entry, names: Iterable[str]) -> Iterator[Value]:
-    fields = [_of_field((*holder, name), entry[name]) for name in names]
-    return filter(None, chain.from_iterable(zip_longest(*fields)))
+def _up_to(room: float, queue: Iterator[Ranked]) -> Iterator[Ranked]:
+    """The rest stays in the queue."""
+    while room > 0 and (ranked := next(queue, None)):
+        room -= _size(ranked)
+        yield ranked
 
 
-def _of_field(path: Path, content: Any) -> Iterable[Value]:
-    if not content or not isinstance(content, list):
-        return [(path, None, content)]
-    places = _from_both_ends if path[-1] in _FROM_BOTH_ENDS else _from_the_end
-    return ((path, place, content[place]) for place in places(len(content)))
-
-
-def _from_the_end(count: int) -> Iterable[int]:
-    return reversed(range(count))
-
-
-def _from_both_ends(count: int) -> Iterable[int]:
-    pairs = zip(range(count), reversed(range(count)), strict=True)
-    return islice(chain.from_iterable(pairs), count)
-
-
-def _taking_turns(queues: Iterable[tuple[Iterator[Value], int]]) -> Iterator[Value]:
-    """The next value comes from the queue that has had the fewest characters for each share."""
-    waiting = [(0.0, number, values, shares) for number, (values, shares) in enumerate(queues)]
+def _taking_turns(queues: Iterable[tuple[Iterator[Ranked], int]]) -> Iterator[Ranked]:
+    """The next comes from the queue that has had the fewest characters for each of its shares."""
+    waiting = [(0.0, number, queue, shares) for number, (queue, shares) in enumerate(queues)]
     while waiting:
-        had, number, values, shares = waiting[0]
-        if value := next(values, None):
-            yield value
-            had += _turn_size(value[2]) / shares
-            heapq.heapreplace(waiting, (had, number, values, shares))
+        had, number, queue, shares = waiting[0]
+        if ranked := next(queue, None):
+            yield ranked
+            heapq.heapreplace(waiting, (had + _size(ranked) / shares, number, queue, shares))
         else:
             heapq.heappop(waiting)
 
 
-def _turn_size(content: Any) -> int:
+def _size(ranked: Ranked) -> int:
     """Roughly, in characters."""
-    return min(len(content), _LONGEST_TURN) + 3 if isinstance(content, str) else 23
+    value = ranked.item.value
+    return _FRAMING + (min(len(value), _LONGEST_TURN) if isinstance(value, str) else _FRAMING)

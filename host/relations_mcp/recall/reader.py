@@ -5,22 +5,19 @@ when the server started counts as read: a brief is made of that, and a resumed c
 read it through an earlier server.
 """
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import product
 
 from ..intake.parse import parse
 from ..model.aliases import aliases_of
-from ..model.entry import LISTS, Stores, entry_of, texts_in
+from ..model.entry import LISTS, entry_of, texts_in
 from ..model.errors import RelationsError
-from ..model.version import Entries, Version, quote
-from .brief_lines import times_told
+from ..model.fact import Fact
+from ..model.version import Entries, Version
 from .workings import Workings
 
 _Unread = dict[tuple[str, str], set[str]]  # by target and list
-
-_TELLING_START = 60  # characters; a read may shorten a longer item
 
 
 class Reader:
@@ -57,16 +54,11 @@ class Reader:
             if (still_held := items & _items(version.store, target, name))
         }
 
-    def is_shown(self, found: Stores, character: str, reply: str) -> None:
-        """The reply holds what was found, or as much of that as fitted. Words that several entries
-        hold count as shown only if they stand there for each."""
-        if not any(self._unread.values()):
-            return
-        entries = [(store, target) for store in found.values() for target in store]
-        holders = Counter(item for entry in entries for item in _items(*entry, *LISTS))
-        for (target, name), items in self._unread.items():
-            candidates = items & _items(found.get(character, {}), target, name)
-            items -= {item for item in candidates if _times_in(reply, item) >= holders[item]}
+    def is_shown(self, shown: Iterable[Fact]) -> None:
+        """Those are facts that a reply has shown."""
+        texts = {(fact.field, fact.value) for fact in shown if isinstance(fact.value, str)}
+        for (_, name), items in self._unread.items():
+            items -= {item for item in items if (name, item) in texts}
 
     def _with_additions(self, earlier: Entries, later: Entries) -> _Unread:
         unread = dict(self._unread)  # a read in another thread may be going through the old one
@@ -95,8 +87,3 @@ def _earlier_id(target: str, earlier: Entries, later: Entries) -> str:
 def _items(store: Entries, target: str, *names: str) -> set[str]:
     entry = entry_of(store, target) or {}
     return {item for name in names for item in texts_in(entry, name)}
-
-
-def _times_in(reply: str, item: str) -> int:
-    """In JSON, or in a brief."""
-    return reply.count(quote(item)[:_TELLING_START]) or times_told(item, reply)

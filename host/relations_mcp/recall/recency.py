@@ -14,7 +14,7 @@ from ..model.marks import fact_key
 from ..model.notices import Notice
 from ..model.text import clip, item_key, listing
 from ..model.version import Entries
-from .order import HEADLINE
+from .items import HEADLINE
 
 _AGE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])(?:ec|econd|in|inute|our|ay|eek)?s?(?: ago)?")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
@@ -23,7 +23,7 @@ _MOST_ROWS = 500  # of history; a notice has room for only the last few removals
 
 def moment(since: str, now: float) -> float | None:
     """The time that `since` names, local unless it has an offset; None if it is blank."""
-    if not (text := item_key(since)):
+    if not (text := item_key(since).partition(" (")[0]):  # a brief gives the zone after its time
         return None
     if (age := _AGE.fullmatch(text.lower())) and not text.endswith("M"):  # that may be months
         return now - float(age[1]) * _SECONDS[age[2]]

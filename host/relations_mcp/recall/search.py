@@ -3,15 +3,16 @@
 import heapq
 import re
 import statistics
-from collections.abc import Callable, Iterator
-from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Mapping
+from itertools import groupby, islice
+from typing import Any, TypeVar
 
 from ..model.aliases import aliases_of
 from ..model.delta import EVENT_VALUES, Event
 from ..model.entry import STAMP, Stores, entry_of
 from ..model.text import search_key
 from ..model.version import Entries
+from .items import Item, items_in
 from .ranking import mentions, occurs, scores, share_little, words_of
 
 T = TypeVar("T")
@@ -29,22 +30,23 @@ _WORDS_FOR_LISTS = {
     "likes": ("like", "likes", "love", "loves", "favorite", "favourite", "好き"),
     "dislikes": ("dislike", "dislikes", "hate", "hates", "嫌い", "苦手"),
 }
+_DAY_WORDS = {
+    r"明後日|あさって|\bday after tomorrow": 2,
+    r"明日(?!香)|あした|\btomorrow": 1,
+    r"昨日|昨夜|きのう|\b(?:yesterday|last night)": -1,
+    r"来週|らいしゅう|\bnext week": 7,
+    r"今日(?!子)|本日|今[朝夜晩週]|予定|きょう[はの]|^きょう$"
+    r"|\b(?:today|tonight|this (?:week|morning|afternoon|evening)|upcoming|coming up)": 0,
+}
 
 
-class Item(NamedTuple):
-    character: str
-    target: str
-    field: str
-    value: Any
-    is_in_list: bool
-
-
-def matching(store: Entries, query: str) -> Entries:
-    """The values in which, together with their target's id and aliases, every word occurs."""
+def matching(store: Entries, query: str, names: Mapping[str, str] = {}) -> Entries:
+    """The values in which, together with all that their target is called, every word occurs.
+    `names` are those of who lives here, by target."""
     words = _key(query).split()
     found: Entries = {}
     for target in store:
-        missing = _missing(words, [target, *aliases_of(store, target)])
+        missing = _missing(words, _called(store, target, names))
         if not missing:
             found[target] = store[target]
             continue
@@ -59,17 +61,22 @@ def matching(store: Entries, query: str) -> Entries:
     return found
 
 
-def closest(stores: Stores, query: str) -> list[Item]:
-    """Best first. Among equals, the first store's come first, and then the newer."""
+def closest(stores: Stores, query: str, names: Mapping[str, Mapping[str, str]] = {}) -> list[Item]:
+    """Best first. Among equals, the first store's come first, and then the newer. `names` are by
+    character."""
     question = words_of(query)
     labels = {
         field: "".join(f" {word}" for word in words if mentions(question, word))
         for field, words in _WORDS_FOR_LISTS.items()
     }
-    named = {(name, target) for name in stores for target in _named_in(question, stores[name])}
+    named = {
+        (character, target)
+        for character, store in stores.items()
+        for target in _named_in(question, store, names.get(character, {}))
+    }
 
     def text_of(item: Item) -> str:
-        return _text_in(item.value) + labels.get(item.field, "")
+        return _text_in(item.value) + labels.get(item.field or "", "")
 
     fields = list(_items_by_field(stores))
     own_scores = scores([text_of(item) for items in fields for item in items], query)
@@ -87,16 +94,26 @@ def closest(stores: Stores, query: str) -> list[Item]:
     return _best(ranked, text_of, query)
 
 
+def asked_day(query: str) -> int | None:
+    """In days from today, if the query asks what is on: "tomorrow", 今週の予定."""
+    key = search_key(query)
+    return next((days for words, days in _DAY_WORDS.items() if re.search(words, key)), None)
+
+
 def targets_named_in(values: list[Any], store: Entries) -> list[str]:
     """Those whose ids or aliases stand in the values, as ミケ does in 猫のミケを飼っている."""
-    return _named_in(words_of(_text_in(values)[:_MOST_TEXT_FOR_NAMES]), store)
+    return _named_in(words_of(_text_in(values)[:_MOST_TEXT_FOR_NAMES]), store, {})
 
 
-def _named_in(words: str, store: Entries) -> list[str]:
+def _called(store: Entries, target: str, names: Mapping[str, str]) -> list[str]:
+    return [target, *aliases_of(store, target), names.get(target, "")]
+
+
+def _named_in(words: str, store: Entries, names: Mapping[str, str]) -> list[str]:
     return [
         target
         for target in store
-        if any(mentions(words, name) for name in [target, *aliases_of(store, target)])
+        if any(mentions(words, name) for name in _called(store, target, names))
     ]
 
 
@@ -123,13 +140,8 @@ def _likeness_of_neighbours(own_scores: list[float]) -> float:
 
 
 def _items_by_field(stores: Stores) -> Iterator[list[Item]]:
-    for character, store in stores.items():
-        for target in store:
-            for name, value in (entry_of(store, target) or {}).items():
-                if isinstance(value, list):
-                    yield [Item(character, target, name, item, True) for item in value]
-                elif name != STAMP:
-                    yield [Item(character, target, name, value, False)]
+    items = (item for item in items_in(stores) if item.field != STAMP)
+    return (list(run) for _, run in groupby(items, key=lambda item: item[:3]))
 
 
 def matching_event(event: Event, query: str) -> Event | None:

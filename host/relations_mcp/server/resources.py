@@ -5,7 +5,7 @@ from urllib.parse import unquote
 from mcp import types
 
 from ..model.errors import RelationsError
-from ..model.version import Entries, dump
+from ..model.version import dump
 from ..recall.notices import joined
 from ..service.relations import Relations
 
@@ -31,21 +31,17 @@ def read(relations: Relations, uri: str) -> list[types.TextResourceContents]:
     """The JSON, then any notices as plain text."""
     if uri != _STORE and not uri.startswith(_TARGET):
         raise RelationsError(f"No such resource. There are {_STORE} and {TARGET.uri_template}.")
-    outcome = relations.read()
-    version = outcome.value
+    outcome = relations.read_with_facts()
+    version, facts = outcome.value
     notices = [_contents(uri, "text/plain", joined(outcome.notices))] if outcome.notices else []
     if uri == _STORE:
-        return [_shown(relations, uri, version.store, version.data.decode()), *notices]
+        relations.has_shown(fact for _, fact in facts)
+        return [_contents(uri, _JSON, version.data.decode()), *notices]
     target = relations.resolve(unquote(uri.removeprefix(_TARGET)), version.store)
     if target not in version.store:
         raise RelationsError(f"{target!r} not found")
-    entry = version.store[target]
-    return [_shown(relations, uri, {target: entry}, dump(entry)), *notices]
-
-
-def _shown(relations: Relations, uri: str, found: Entries, text: str) -> types.TextResourceContents:
-    relations.has_shown({relations.settings.character: found}, text)
-    return _contents(uri, _JSON, text)
+    relations.has_shown(fact for its_target, fact in facts if its_target == target)
+    return [_contents(uri, _JSON, dump(version.store[target])), *notices]
 
 
 def _contents(uri: str, mime_type: str, text: str) -> types.TextResourceContents:

@@ -8,7 +8,7 @@ from ..model.fold import fold
 from ..model.text import clip
 from ..model.version import Entries
 from ..recall.hints import on_unknown_id
-from ..recall.memories import compact
+from ..recall.items import compact
 from .workspace import Workspace
 
 

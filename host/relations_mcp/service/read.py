@@ -2,21 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from ..model.aliases import aliases_of, every_id, meanings
-from ..model.audience import private_counts, without_private
+from ..model.audience import Audience
 from ..model.change import Row
-from ..model.entry import Stores, entry_of, now
+from ..model.entry import Stores, now
 from ..model.fact import Facts
+from ..model.household import SELF, Household
 from ..model.notices import Notice
 from ..model.owner import Owner
 from ..model.text import counted, listing
 from ..model.version import Entries
 from ..recall.hints import on_mentioned, on_unknown_id
-from ..recall.memories import Memories, Value
+from ..recall.items import Item, items_in
+from ..recall.knowledge import Knowledge
+from ..recall.order import Order
 from ..recall.recency import feelings_since, news_in, on_future, on_removed
-from ..recall.search import Item, closest, matching
-from ..recall.workings import Workings
+from ..recall.search import CLOSEST, asked_day, closest, matching
 from ..settings import Settings
 from .household import household_of
 from .siblings import sibling_facts
@@ -28,23 +30,43 @@ class Search:
     about_me: bool = False
     query: str = ""
     since: float | None = None
-    private: bool = True  # if not, the character's own such items are only counted
+    audience: Audience = Audience.CONFIDANT
+
+    @property
+    def asks_for_endings(self) -> bool:
+        """A value that has ended may be what is searched for, or be the news."""
+        return bool(self.query.strip()) or self.since is not None
 
     @property
     def narrows(self) -> bool:
-        return bool(self.target_id or self.about_me or self.query.strip()) or self.since is not None
+        return bool(self.target_id or self.about_me or self.asks_for_endings)
+
+
+class Outdated(NamedTuple):
+    """What one character's store doesn't say of itself."""
+
+    dead: set[str]  # targets
+    values: set[tuple[str, str]]  # of profiles, with their targets, that are no longer so
 
 
 @dataclass(frozen=True)
 class Found:
-    memories: Memories
-    closest: list[Value] | None  # of those memories, if the query matched nothing in full
+    search: Search
+    knowledge: Knowledge
+    stores: Stores
+    closest: list[Item] | None  # in place of stores, if no full match answers the query
     withheld: dict[str, int]  # how many private items each target has that were not looked at
     notices: list[Notice]
 
     @property
-    def stores(self) -> Stores:
-        return self.memories.stores if self.closest is None else {}
+    def is_narrowed(self) -> bool:
+        return self.search.narrows
+
+    def outdated(self, character: str) -> Outdated:
+        knowledge, store = self.knowledge, self.stores[character]
+        dead = {t for t in store if knowledge.has_died(knowledge.household.person(character, t))}
+        past = filter(knowledge.is_outdated, items_in({character: store}))
+        return Outdated(dead, {(item.target, item.value) for item in past})
 
     def on_withheld(self) -> str:
         if not self.withheld:
@@ -53,87 +75,92 @@ class Found:
         return f"Not shown: {items}, told in confidence, on {listing(list(self.withheld), 3)}."
 
 
-def find(
-    search: Search,
-    stores: Stores,
-    facts: Facts,
-    settings: Settings,
-    owner_id: str,
-    workings: Workings | None = None,
-    history: Iterable[Row] = (),
-) -> Found:
-    """`stores` are the character's own, with its `facts` and `history`, and then its siblings'."""
+def knowledge_of(
+    settings: Settings, owner: Owner, own: Entries, facts: Facts, others: Stores
+) -> Knowledge:
+    """A sibling's ledger is opened only if a read needs its dates."""
     me = settings.character
-    withheld = {} if search.private else private_counts(stores[me])
-    if not search.private:
-        stores = stores | {me: without_private(stores[me])}
-    own = stores[me]
-    notices = on_future(search.since, now()) + _on_target(search, own, settings, owner_id)
-    if settings.brief_trouble:
-        notices.append(Notice(settings.brief_trouble))
+
+    def facts_of(character: str) -> Facts:
+        return facts if character == me else sibling_facts(settings, character)
+
+    return Knowledge(household_of(settings, owner, {me: own} | others), facts_of, me)
+
+
+def find(
+    search: Search, knowledge: Knowledge, withheld: dict[str, int], history: Iterable[Row]
+) -> Found:
+    """`withheld` and `history` are the reading character's."""
+    me, household = knowledge.character, knowledge.household
+    own = household.stores[me]
+    stores = {name: store for name, store in household.stores.items() if store or name == me}
+    notices = on_future(search.since, now()) + _on_target(search, household, me)
     if search.about_me or search.target_id:
-        wanted = _wanted_targets(search, stores, me, owner_id)
-        stores = {name: {t: stores[name][t] for t in wanted[name]} for name in wanted}
+        wanted = _wanted_targets(search, household, me)
+        stores = {name: {t: household.stores[name][t] for t in wanted[name]} for name in wanted}
         withheld = {t: count for t, count in withheld.items() if t in wanted.get(me, ())}
     if (since := search.since) is not None:
-        if search.private and not search.query.strip():  # what was removed may have been a secret
+        # What was removed may have been a secret.
+        if search.audience.sees_private and not search.query.strip():
             notices += on_removed(history, own, stores.get(me, {}), since)
+        facts = knowledge.facts_of(me)
         stores = {
             name: news_in(store, facts, since) if name == me else feelings_since(store, since)
             for name, store in stores.items()
         }
     nearest = None
     if search.query.strip():
-        matches = {name: matching(store, search.query) for name, store in stores.items()}
-        if any(matches.values()):
-            stores = matches
-            hits = [hit for store in matches.values() for hit in store.items()]
-        else:
-            items = closest(stores, search.query)
-            nearest = [_as_value(item, stores) for item in items]
-            hits = [(item.target, item.value) for item in items]
+        stores, nearest = _answer(search.query, knowledge, stores)
+        hits = [(item.target, item.value) for item in nearest or []]
+        hits += [hit for store in stores.values() for hit in store.items()]
         notices += map(Notice, on_mentioned(hits, own))
     if search.narrows:
         stores = {name: store for name, store in stores.items() if store}
-
-    def facts_of(character: str) -> Facts:
-        return facts if character == me else sibling_facts(settings, character)
-
-    memories = Memories(stores, me, owner_id, facts_of, search.narrows, workings)
-    return Found(memories, nearest, withheld, notices)
+    return Found(search, knowledge, stores, nearest, withheld, notices)
 
 
-def _on_target(search: Search, own: Entries, settings: Settings, owner_id: str) -> list[Notice]:
-    if not search.target_id or search.about_me or meanings(own, search.target_id, owner_id):
+def _answer(query: str, knowledge: Knowledge, stores: Stores) -> tuple[Stores, list[Item] | None]:
+    """The full matches, or else the closest. A query for "tomorrow" gets the near days first, since
+    a text that holds the word was about some other tomorrow."""
+    names = {
+        character: {target: knowledge.household.name_of(character, target) for target in store}
+        for character, store in stores.items()
+    }
+    matches = {name: matching(store, query, names[name]) for name, store in stores.items()}
+    day = asked_day(query)
+    near = [] if day is None else Order(knowledge, stores).near_days(day)[:CLOSEST]
+    if any(matches.values()) and not near:
+        return matches, None
+    return {}, near + [item for item in closest(stores, query, names) if item not in near]
+
+
+def _on_target(search: Search, household: Household, me: str) -> list[Notice]:
+    if not search.target_id or search.about_me or household.meanings(me, search.target_id):
         return []
-    owner = Owner(owner_id, settings.given_owner.name)
-    me = settings.character
-    namesake = household_of(settings, owner, {me: own}).nearly_named(me, search.target_id)
-    if namesake and namesake.target != "self" and namesake.target in own:
+    own = household.stores[me]
+    namesake = household.nearly_named(me, search.target_id)
+    if namesake and namesake.target != SELF and namesake.target in own:
         return [Notice(f"That is {namesake.whose} name. You hold them as {namesake.target!r}.")]
     return [Notice(hint) for hint in on_unknown_id(search.target_id, own)]
 
 
-def _wanted_targets(search: Search, stores: Stores, me: str, owner_id: str) -> dict[str, list[str]]:
+def _wanted_targets(search: Search, household: Household, me: str) -> dict[str, list[str]]:
     """By character. Another may know a person under any of the ids that this one has for them."""
-    own = meanings(stores[me], search.target_id, owner_id)
-    ids = {search.target_id, *own, *(alias for t in own for alias in aliases_of(stores[me], t))}
-    others = {name: store for name, store in stores.items() if name != me}
     if search.about_me:
-        asked = [name for name in others if not search.target_id or name in ids]
-        return {name: meanings(others[name], me, owner_id) for name in asked}
-    wanted = {me: own}
-    if search.target_id != "self":  # another character's `self` is someone else
-        for name, store in others.items():
-            shared = (ids - {"self"}) & {"owner", *every_id(store)}
-            found = {
-                target for known_as in shared for target in meanings(store, known_as, owner_id)
-            }
-            wanted[name] = [target for target in store if target in found]
-    return wanted
+        on_me = household.entries_about(me, SELF)
+        asked = [name for name in on_me if name != me]
+        if search.target_id:
+            asked = [name for name in asked if _is_character(search.target_id, name, household, me)]
+        return {name: on_me[name] for name in asked}
+    own = household.meanings(me, search.target_id)
+    if SELF in (search.target_id, *own):  # what the others hold on it is `about_me`
+        return {me: own}
+    return household.entries_about(me, search.target_id)
 
 
-def _as_value(item: Item, stores: Stores) -> Value:
-    entry = entry_of(stores[item.character], item.target) or {}
-    place = entry[item.field].index(item.value) if item.is_in_list else None
-    return (item.character, item.target, item.field), place, item.value
+def _is_character(name: str, character: str, household: Household, me: str) -> bool:
+    """Whether this character means that one by the name."""
+    namesake = household.named(me, name)
+    people = [household.person(me, target) for target in household.meanings(me, name)]
+    is_its_id = character in (name, namesake and namesake.target)
+    return is_its_id or any(person.character == character for person in people)

@@ -9,11 +9,12 @@ from ..board.policy import AcceptsStranger, BoardPolicy
 from ..board.port import Port, open_port
 from ..board.turns import InTurn
 from ..model.aliases import resolve
+from ..model.audience import Audience
 from ..model.change import Row, Source
 from ..model.delta import Event
-from ..model.entry import Stores, now
+from ..model.entry import now
 from ..model.errors import RelationsError
-from ..model.fact import Facts
+from ..model.fact import Fact, Facts
 from ..model.limits import check_id, check_text
 from ..model.notices import Notice
 from ..model.owner import Owner
@@ -31,7 +32,7 @@ from .edit import edit
 from .forget import checked_items, forget, forget_items
 from .history import Changes, Scope, history
 from .moved import tell_of_move
-from .read import Found, Search, find
+from .read import Found, Search, find, knowledge_of
 from .session import Outcome, T
 from .siblings import siblings
 from .status import Status, examine
@@ -64,32 +65,35 @@ class Relations:
     def read(self) -> Outcome[Version]:
         return self._calls.look(lambda version, facts, history: version)
 
+    def read_with_facts(self) -> Outcome[tuple[Version, Facts]]:
+        return self._calls.look(lambda version, facts, history: (version, facts))
+
     def find(
         self,
         target_id: str = "",
         about_me: bool = False,
         query: str = "",
         since: str = "",
-        private: bool = True,
+        audience: Audience = Audience.CONFIDANT,
     ) -> Outcome[Found]:
         """By character: its own store, then the others' host copies, narrowed as asked."""
-        search = Search(target_id, about_me, query, moment(since, now()), private)
-        me = self.settings.character
+        search = Search(target_id, about_me, query, moment(since, now()), audience)
         on_siblings: list[Notice] = []
         others = siblings(self.settings, on_siblings)
-        workings = self._reader.workings if self._reader else None
 
         def look(own: Version, facts: Facts, history: Iterable[Row]) -> Found:
-            stores = {me: own.store} | others
-            return find(search, stores, facts, self.settings, self.owner.id, workings, history)
+            visible = audience.store(own.store)
+            knowledge = knowledge_of(self.settings, self.owner, visible, facts, others)
+            return find(search, knowledge, audience.withheld(own.store), history)
 
         found = self._calls.look(look)
-        return replace(found, notices=found.notices + found.value.notices + on_siblings)
+        trouble = [Notice(self.settings.brief_trouble)] if self.settings.brief_trouble else []
+        return replace(found, notices=found.notices + found.value.notices + trouble + on_siblings)
 
-    def has_shown(self, found: Stores, reply: str) -> None:
+    def has_shown(self, shown: Iterable[Fact]) -> None:
         """`replace` keeps another writer's items until this."""
         if self._reader:
-            self._reader.is_shown(found, self.settings.character, reply)
+            self._reader.is_shown(shown)
 
     def resolve(self, target_id: str, store: Entries) -> str:
         return resolve(store, target_id, self.owner.id)

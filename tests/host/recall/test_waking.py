@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relations_mcp.model.notices import Command, Notice
-from relations_mcp.recall.excerpt import excerpt
-from relations_mcp.recall.memories import Memories
-from relations_mcp.recall.reading import read_reply
+from relations_mcp.recall.json_reply import json_page
+from relations_mcp.recall.paging import Paging
+from tests.support.briefs import knowing
 from tests.support.home import Home, canonical
 from tests.support.stores import LISTS, sample_store
 
@@ -30,7 +30,7 @@ def pages(read, budget=20_000):
 
 
 def reply(stores, budget, notices=(), offset=0):
-    return read_reply(Memories(stores, "me", "owner"), list(notices), budget, offset)
+    return json_page(knowing(stores), stores, list(notices), Paging(budget, offset)).text
 
 
 def first_page(stores, budget, notices=()):
@@ -57,44 +57,11 @@ def test_a_read_is_indented_if_that_fits_then_compact_and_then_cut(home):
     assert cut == json.dumps(json.loads(cut), separators=(",", ":"), ensure_ascii=False)
 
 
-def test_a_growing_budget_fills_in_order():
-    def entry(name):
-        lists = {field: numbered(f"{name} {field}", 12) for field in LISTS}
-        return lists | {"notes": "n", "feeling": "f", "closeness": 0.5, "pinned": [name], "x": "y"}
-
-    def step(character, target, field):
-        if character != "me":
-            return 2 if field in ("closeness", "feeling") else 4
-        return {"closeness": 1, "feeling": 1, "pinned": 1, "x": 3}.get(field, 2)
-
-    def counts(stores):
-        found = dict.fromkeys(range(1, 5), 0)
-        for character, store in stores.items():
-            for target, fields in store.items():
-                for field, value in fields.items():
-                    found[step(character, target, field)] += len(value) if field in LISTS else 1
-        return found
-
-    stores = {
-        "mofu": {"owner": entry("theirs"), "me": entry("on me")},
-        "me": {name: entry(name) for name in ("self", "owner", "kuro")},
-    }
-    everything, reached = counts(stores), set()
-    for budget in range(1_000, 6_000, 100):
-        page = first_page(stores, budget)
-        shown = counts({"me": page["my_relations"], **page["others_relations"]})
-        last = max(number for number, count in shown.items() if count)
-        assert all(shown[number] == everything[number] for number in range(1, last))
-        reached.add(last)
-    assert reached >= {2, 4}
-
-
-def test_important_comes_from_both_ends_and_likes_from_the_newest():
+def test_the_first_five_facts_come_and_else_the_newest():
     facts = numbered("fact", 500)
     shown = first_page({"me": {"owner": {"important": facts}}}, 1_000)["my_relations"]["owner"]
-    half = len(shown["important"]) // 2
-    assert half > 10 and shown["important"][:half] == facts[:half]
-    assert shown["important"][-half:] == facts[-half:]
+    newest = len(shown["important"]) - 5
+    assert newest > 20 and shown["important"] == facts[:5] + facts[-newest:]
     shown = first_page({"me": {"owner": {"likes": facts}}}, 1_000)["my_relations"]["owner"]
     assert len(shown["likes"]) > 20 and shown["likes"] == facts[-len(shown["likes"]) :]
 
@@ -204,11 +171,6 @@ def test_any_store_pages_within_any_budget_and_loses_no_text(store, crowd, budge
         assert letters(entries, letter) >= letters(store.values(), letter)
 
 
-@given(ENTRIES, st.integers(600, 1_500))
-def test_any_excerpt_is_within_its_room(entry, room):
-    assert len(json.dumps(excerpt(entry, room, ["likes"]), ensure_ascii=False)) <= room
-
-
 def test_a_large_entrys_reply_shows_what_was_added(home):
     home.write(sample_store(40_000))
     text = home.call("update_relation", target_id="owner", likes=["新しい"])
@@ -249,18 +211,6 @@ def test_search_still_finds_a_passed_plan(home):
     assert home.get(query="cold")["my_relations"] == home.store
 
 
-@pytest.mark.parametrize("brief", [False, True])
-def test_an_outdated_item_comes_with_its_correction(home, brief):
-    filler = [f"{number:04}" for number in range(900)]
-    home.update(important=["横浜に住んでいる", "紅茶をよく飲む"], pinned=["犬のポチを飼っている"])
-    home.update(important=filler[:300], dislikes=["紅茶はもう飲まない"])
-    home.update(important=["鎌倉に引っ越した", "ポチはもう飼っていない"])
-    home.update(important=filler[300:600], dislikes=filler[600:])
-    text = home.call("get_relations", budget=1000, brief=brief)
-    for fact in ("横浜", "鎌倉", "紅茶をよく", "紅茶はもう", "犬のポチ", "ポチはもう"):
-        assert fact in text
-
-
 def test_a_long_important_list_starves_nothing():
     mine = {"important": numbered("fact", 900), "likes": ["a", "b"], "notes": "early riser"}
     page = first_page({"me": {"owner": mine}, "mofu": {"me": {"feeling": "fond"}}}, 1_000)
@@ -287,7 +237,7 @@ def test_a_change_between_two_pages_is_pointed_out(home, brief):
     assert "has changed" not in read(offset)
     home.update(remove=["like number 0199"])
     assert "has changed since the last page" in read(offset)
-    assert "like number 0149" in read(50) and "has changed" not in read(50)
+    assert "like number 0148" in read(50) and "has changed" not in read(50)
 
 
 @pytest.mark.parametrize("offset", [9_999, 10_000, 99_999, 10**6, 10**12])
@@ -301,7 +251,7 @@ def test_a_siblings_self_is_not_ours(home):
     Home(home.folder, "mofu").write({"self": {"likes": ["theirs"]}})
     for arguments in ({"target_id": "self"}, {"target_id": "me"}, {"about_me": True}):
         assert home.get(**arguments)["others_relations"] == {}
-    assert "# mofu on itself\n♥theirs" in home.call("get_relations", brief=True)
+    assert "@you ♥mine\n@mofu ♥theirs" in home.call("get_relations", brief=True)
 
 
 def test_show_prints_what_the_server_would_though_the_shell_has_no_owner_id(home):

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...model.entry import FACT_LISTS, as_list, texts_in
-from ...recall.plans import days_left, is_near
+from ...model.marks import marks_of
 from ...service.standing import Standing
 from ..address import Address
 from ..facts import Fact, facts_in
@@ -66,7 +66,7 @@ def _near_plans(home: Home) -> list[Plan]:
     for memory in home.memories.values():
         for stance in memory.stances.values():
             near = {
-                name: [value for value in as_list(values) if is_near(days_left(value, home.today))]
+                name: [value for value in as_list(values) if _is_near(value, home)]
                 for name, values in stance.entry.items()
             }
             for fact in facts_in(memory.id, stance.target, near):
@@ -95,3 +95,8 @@ def _news(home: Home) -> Iterator[Fact]:
                     if fact.is_editable and fact.value in held and fact.address not in seen:
                         seen.add(fact.address)
                         yield fact
+
+
+def _is_near(value: Any, home: Home) -> bool:
+    occasion = marks_of(str(value)).occasion(home.today)
+    return bool(occasion and occasion.kind == "until" and occasion.is_near(home.today))

@@ -47,4 +47,4 @@ def _matches(home: Home, query: str) -> Iterator[Fact]:
 def _nearest(home: Home, query: str) -> Iterator[Fact]:
     stores = {memory.id: memory.store for memory in home.memories.values()}
     for item in closest(stores, query):
-        yield from facts_in(item.character, item.target, {item.field: [item.value]})
+        yield from facts_in(item.character, item.target, {item.field or "": [item.value]})

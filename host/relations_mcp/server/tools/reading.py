@@ -48,12 +48,9 @@ class GetRelations(Tool):
                 f"budget must be from {MIN_READ_BUDGET:,} to {MAX_READ_BUDGET:,}, not {budget}."
             )
         found = relations.find(self.target_id, self.about_me, self.query, self.since)
-        if self.brief:
-            reply = reads.brief(found, settings, relations.owner, budget, self.offset)
-        else:
-            reply = reads.read(found, settings, budget, self.offset)
-        relations.has_shown(found.value.stores, reply)
-        return reply
+        reply = (reads.brief if self.brief else reads.as_json)(found, settings, budget, self.offset)
+        relations.has_shown(reply.shown)
+        return reply.text
 
 
 class GetHistory(Tool):

@@ -7,7 +7,7 @@ from typing import Any
 from ...model.delta import Event
 from ...model.marks import fact_key
 from ...model.text import clip, counted
-from ...recall.memories import compact
+from ...recall.items import compact
 from ...recall.notices import MOST_NOTICES, joined
 from ..history import Changes
 from ..session import Outcome

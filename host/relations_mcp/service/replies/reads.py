@@ -1,32 +1,40 @@
 """The reply to a read, as JSON or as a brief."""
 
-from ...model.owner import Owner
-from ...recall.brief import Brief
-from ...recall.brief_lines import Names
-from ...recall.reading import closest_reply, read_reply
-from ...settings import Settings, characters_in
-from ..household import character_in
+from typing import Any
+
+from ...recall.brief import brief_closest, brief_page
+from ...recall.json_reply import as_closest, closest_read, json_closest, json_page, whole_read
+from ...recall.paging import Paging, Reply
+from ...settings import MAX_READ_BUDGET, Settings
 from ..read import Found
 from ..session import Outcome
 
 
-def read(outcome: Outcome[Found], settings: Settings, budget: int, offset: int) -> str:
+def as_json(outcome: Outcome[Found], settings: Settings, budget: int, offset: int) -> Reply:
     found = outcome.value
     if found.closest is not None:
-        return closest_reply(found.memories, found.closest, outcome.notices, budget)
-    return read_reply(found.memories, outcome.notices, budget, offset, settings.read_budget)
+        return json_closest(found.knowledge, found.closest, outcome.notices, budget)
+    paging = Paging(budget, offset, settings.read_budget, found.is_narrowed)
+    return json_page(found.knowledge, found.stores, outcome.notices, paging)
 
 
-def brief(
-    outcome: Outcome[Found], settings: Settings, owner: Owner, budget: int, offset: int = 0
-) -> str:
+def brief(outcome: Outcome[Found], settings: Settings, budget: int, offset: int) -> Reply:
     found = outcome.value
-    told = Brief(found.memories, names_in(settings, owner), outcome.notices, budget)
     if found.closest is not None:
-        return told.closest(found.closest)
-    return told.page(offset, settings.read_budget)
+        return brief_closest(found.knowledge, found.closest, outcome.notices, budget)
+    paging = Paging(budget, offset, settings.read_budget, found.is_narrowed)
+    tells_endings = found.search.asks_for_endings
+    return brief_page(
+        found.knowledge, found.stores, outcome.notices, paging, tells_endings=tells_endings
+    )
 
 
-def names_in(settings: Settings, owner: Owner) -> Names:
-    folder = settings.characters_dir
-    return Names(owner.name, {c: character_in(folder, c).name for c in characters_in(folder)})
+def uncut(found: Found) -> dict[str, Any]:
+    """The content of the JSON reply, however large."""
+    if found.closest is None:
+        return whole_read(found.knowledge, found.stores, MAX_READ_BUDGET)
+    return closest_read(found.knowledge, found.closest, MAX_READ_BUDGET)
+
+
+def closest_items(found: Found) -> list[dict[str, Any]]:
+    return [as_closest(found.knowledge, item) for item in found.closest or []]

@@ -1,0 +1,260 @@
+"""What is true today, by all that the characters of a household have been told.
+
+Each writes only its own file, so they go out of date separately. On each topic of a person's
+profile, the one that was told last has the household's word. That changes only what is shown.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime
+from enum import Enum, auto
+from functools import cache, cached_property
+from itertools import compress
+from typing import NamedTuple
+
+from ..model.entry import FACT_LISTS, PROFILE, STAMP, entry_of, instant, now
+from ..model.fact import Fact, Facts, Removal
+from ..model.household import SELF, Household, Person
+from ..model.marks import Occasion, marks_of
+from ..model.owner import USUAL_ID
+from ..model.profile import Profile, Value, is_allergy, parts_of, topic_key
+from ..model.text import id_key
+from .day_words import leaning
+from .items import Item, as_text, items_in, items_of
+
+_NEVER_DATED = (None, STAMP, "aliases")
+
+
+class Told(NamedTuple):
+    """A value of a profile, and who was told."""
+
+    character: str
+    target: str
+    value: Value
+
+
+class Topic(NamedTuple):
+    key: str  # empty for the values that name none
+    current: list[Told]  # the household's word, in each character's copy. None after an ending.
+    coming: list[Told]
+    earlier: list[Told]  # ended, or overtaken by what another was told. The latest first.
+    has_changed: bool
+
+
+class Standing(Enum):
+    """Of a value of a profile."""
+
+    CHANGED = auto()  # it holds in place of another, or tells of a death
+    HOLDS = auto()
+    COMING = auto()
+    ENDED = auto()
+    IN_LIFE = auto()  # it held while they were alive
+
+
+class Day(NamedTuple):
+    item: Item
+    occasion: Occasion
+    is_remembrance: bool
+
+
+class _When(NamedTuple):
+    day: date
+    seconds: float  # for two things of one day
+
+
+class _Word(NamedTuple):
+    """What one character last heard on a topic."""
+
+    values: list[Told]  # none for an ending or a removal
+    when: _When
+    is_dated: bool = True  # if not, it was at some time before that
+
+
+class Knowledge:
+    """A read needs few of the answers, so each is worked out when it is first asked for."""
+
+    def __init__(
+        self, household: Household, facts_of: Callable[[str], Facts], character: str = ""
+    ) -> None:
+        """`character` is the one that reads, if any."""
+        self.household = household
+        self.character = character
+        self.facts_of = cache(facts_of)
+        self.time = datetime.fromtimestamp(now()).astimezone()
+        self.today = self.time.date()
+        self.topics = cache(self._topics)
+        self.has_died = cache(self._has_died)
+        self._standings = cache(self._standings_of)
+
+    @cached_property
+    def owner(self) -> Person | None:
+        """The reading character's, if anyone has an entry for them."""
+        for character, targets in self.household.entries_about(self.character, USUAL_ID).items():
+            if targets:
+                return self.household.person(character, targets[0])
+        return None
+
+    def person(self, item: Item) -> Person:
+        return self.household.person(item.character, item.target)
+
+    def is_known(self, person: Person) -> bool:
+        """To the reading character."""
+        me = self.character
+        return me in person.targets or person is self.owner or person.character == me
+
+    def items_about(self, person: Person) -> Iterator[Item]:
+        for character, target in person.targets.items():
+            entry = entry_of(self.household.stores[character], target) or {}
+            yield from items_of(character, target, entry)
+
+    def fact(self, item: Item) -> Fact:
+        return self.facts_of(item.character).of(item.target, item.field or "", item.value)
+
+    def learned(self, item: Item) -> str:
+        """Its day, or `before` that on which history begins."""
+        return str(self.fact(item).learned_on or self.facts_of(item.character).before)
+
+    def standing(self, item: Item) -> Standing | None:
+        """None for what is no value of a profile."""
+        if item.field != PROFILE or not isinstance(item.value, str):
+            return None
+        return self._standings(self.person(item))[item.character, item.value]
+
+    def is_outdated(self, item: Item) -> bool:
+        return self.standing(item) in (Standing.ENDED, Standing.IN_LIFE)
+
+    def says_who(self, item: Item) -> bool:
+        """Whether it is a value that says who its person is."""
+        values = (told.value for topic in self.topics(self.person(item)) for told in topic.current)
+        return item.field == PROFILE and any(v.says_who and v.item == item.value for v in values)
+
+    def day(self, item: Item) -> Day | None:
+        """Its next day that is not past, or else its last."""
+        if item.field not in FACT_LISTS or not isinstance(item.value, str):
+            return None
+        occasion = marks_of(item.value).occasion(self.today)
+        if not occasion or self.standing(item) is Standing.ENDED:
+            return None
+        return Day(item, occasion, occasion.kind == "every" and self.has_died(self.person(item)))
+
+    def days(self) -> list[Day]:
+        """All that are near or still to come, the first first, in each character's copy."""
+        days = filter(None, map(self.day, items_in(self.household.stores)))
+        ahead = [day for day in days if not day.occasion.is_past(self.today)]
+        return sorted(ahead, key=lambda day: day.occasion)
+
+    def day_bound(self, items: Iterable[Item]) -> list[Item]:
+        """Those that mean nothing without the day on which they were told: "dentist tomorrow"."""
+        datable = [item for item in items if item.field not in _NEVER_DATED]
+        return list(compress(datable, leaning([as_text(item.value) for item in datable])))
+
+    def _has_died(self, person: Person) -> bool:
+        if person.is_owner or SELF in person.targets.values() or person.character:
+            return False
+        return any(told.value.says_died for topic in self.topics(person) for told in topic.current)
+
+    def _standings_of(self, person: Person) -> dict[tuple[str, str], Standing]:
+        """By character and text."""
+        standings = {}
+        for topic in self.topics(person):
+            for told in topic.current:
+                standing = Standing.CHANGED if topic.has_changed else Standing.HOLDS
+                if self.has_died(person) and not told.value.says_who:
+                    standing = Standing.CHANGED if told.value.says_died else Standing.IN_LIFE
+                standings[told.character, told.value.item] = standing
+            standings |= {(t.character, t.value.item): Standing.COMING for t in topic.coming}
+            standings |= {(t.character, t.value.item): Standing.ENDED for t in topic.earlier}
+        return standings
+
+    def _topics(self, person: Person) -> list[Topic]:
+        entries = {
+            character: entry_of(self.household.stores[character], target) or {}
+            for character, target in person.targets.items()
+        }
+        if not any(entry.get(PROFILE) for entry in entries.values()):
+            return []
+        values: dict[str, list[Told]] = defaultdict(list)
+        removals: dict[str, list[Removal]] = defaultdict(list)
+        for character, target in person.targets.items():
+            facts = self.facts_of(character)
+            for value in Profile.of(entries[character], target, facts, self.today).values:
+                values[value.topic].append(Told(character, target, value))
+            for removal in facts.removed_values:
+                if removal.target == target and isinstance(removal.fact.value, str):
+                    removals[topic_key(removal.fact.value)].append(removal)
+        return [self._topic(key, values[key], removals[key]) for key in values]
+
+    def _topic(self, key: str, values: list[Told], removals: list[Removal]) -> Topic:
+        held = [told for told in values if told.value.holds(self.today)]
+        coming = [told for told in values if told.value.is_coming(self.today)]
+        earlier = [told for told in values if told.value.has_ended(self.today)]
+        latest = self._latest(held, earlier, removals) if key else held
+        wordings = {_wording(told.value.item) for told in latest}
+        current: list[Told] = []
+        for told in held:
+            stands = _wording(told.value.item) in wordings or is_allergy(told.value.item)
+            (current if stands else earlier).append(told)
+        earlier.sort(key=lambda told: told.value.begins, reverse=True)
+        former = [told.value.item for told in earlier] + [gone.fact.value for gone in removals]
+        has_changed = bool(key) and not wordings.issuperset(map(_wording, former))
+        return Topic(key, current, coming, earlier, has_changed)
+
+    def _latest(self, held: list[Told], ended: list[Told], removals: list[Removal]) -> list[Told]:
+        """The held values that no later word is known to have overtaken."""
+        by_character: dict[str, list[Told]] = defaultdict(list)
+        for told in held:
+            by_character[told.character].append(told)
+        words = [self._word_of(values) for values in by_character.values()]
+        # Whoever holds a value has ended or removed others only to make way for it.
+        words += [_ending(told.value) for told in ended if told.character not in by_character]
+        holders = {told.value.fact.person for told in held}
+        words += [
+            _Word([], _when(removal.at))
+            for removal in removals
+            if removal.fact.person not in holders and _is_news(removal, held)
+        ]
+        last = max((word.when for word in words if word.is_dated), default=None)
+        return [told for word in words if not last or word.when >= last for told in word.values]
+
+    def _word_of(self, values: list[Told]) -> _Word:
+        """For one character's values of a topic, which stand together."""
+        days = [
+            _When(told.value.last_told.day, told.value.fact.told_at)
+            for told in values
+            if told.value.last_told.day != date.min
+        ]
+        if days:
+            return _Word(values, max(days))
+        character, target, _ = values[0]
+        at_the_latest = _When(self.facts_of(character).first_day, 0)
+        if stamp := instant(entry_of(self.household.stores[character], target)):
+            at_the_latest = min(at_the_latest, _when(max(stamp, 0)))
+        return _Word(values, at_the_latest, is_dated=False)
+
+
+def _when(seconds: float) -> _When:
+    return _When(date.fromtimestamp(seconds), seconds)
+
+
+def _ending(value: Value) -> _Word:
+    """A story of what ended long ago is no news of what has been told since."""
+    last_day = _When(value.last_day or date.max, float("inf"))
+    told_at = max(value.fact.told_at, value.fact.changed_at)
+    if not told_at:
+        return _Word([], last_day)
+    was_yesterday = (date.fromtimestamp(told_at) - last_day.day).days == 1
+    return _Word([], _when(told_at) if was_yesterday else min(_when(told_at), last_day))
+
+
+def _is_news(removal: Removal, held: list[Told]) -> bool:
+    """Not if it only tidies away what had ended, or what another's word had overtaken."""
+    gone = removal.fact
+    until = marks_of(gone.value).until
+    if until and until < date.fromtimestamp(removal.at):
+        return False
+    others = (told for told in held if _wording(told.value.item) != _wording(gone.value))
+    return all(told.value.fact.told_at <= gone.told_at for told in others)
+
+
+def _wording(item: str) -> str:
+    return id_key(parts_of(item).value)
