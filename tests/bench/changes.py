@@ -5,7 +5,7 @@ one case or a list of them. Each new text is added alone to a store of the items
 if its old item is among the first three under `similar`. A pointer is needless if an unrelated text
 gets one.
 
-The files beside this one were written and labelled by a model, and `recall/wording.py` was made
+The files beside this one were written and labelled by a model, and `recall/terms.py` was made
 with them in view. Give the paths of others as arguments.
 """
 

@@ -109,10 +109,6 @@ def _is_meant(found: re.Match[str]) -> bool:
     return begins_sentence or found[0][0].islower()
 
 
-def leans_on_its_day(text: str) -> bool:
-    return leaning([text])[0]
-
-
 def leaning(texts: list[str]) -> list[bool]:
     """Whether each does. One pass over them all is much quicker than one for each."""
     joined = "\0".join(texts)

@@ -48,7 +48,6 @@ class Similar:
             if item.circumstance is not None:
                 self._by_circumstance[item.circumstance].append(place)
         self._overlap = _Overlap(self._items, names)
-        self._newest = cache(self._find_newest)
 
     def older(self, place: int, before: int | None = None) -> list[int]:
         """The earlier items that this one may repeat or outdate, best first. With `before`, only
@@ -67,16 +66,6 @@ class Similar:
             if self._items[other].wording == self._items[place].wording
             or self._overlap.between(other, place) >= _ALIKE
         ]
-
-    def newest(self, place: int) -> int | None:
-        """The newest later item that may repeat or outdate this one."""
-        return self._newest(place)
-
-    def _find_newest(self, place: int) -> int | None:
-        for other in self._candidates(place, range(place + 1, len(self._items))):
-            if self._likeness(place, other) >= _ALIKE:
-                return other
-        return None
 
     def with_same_wording(self, place: int) -> list[int]:
         """The last few before it that differ from it only in case or closing punctuation."""

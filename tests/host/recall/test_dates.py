@@ -9,7 +9,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from relations_mcp.recall.day_words import leaning, leans_on_its_day
+from relations_mcp.recall.day_words import leaning
 from relations_mcp.storage import learned
 from relations_mcp.storage.dates import hashed
 from relations_mcp.storage.ledger import Ledger
@@ -55,8 +55,8 @@ def label(home, field, item, target="owner"):
 
 
 def test_words_that_lean_on_their_day():
-    assert [text for text in texts(LEANING) if not leans_on_its_day(text)] == []
-    assert [text for text in texts(TIMELESS) if leans_on_its_day(text)] == []
+    assert [text for text in texts(LEANING) if not leaning([text])[0]] == []
+    assert [text for text in texts(TIMELESS) if leaning([text])[0]] == []
     answers = {"a\0b": 0, "明日": 1, "next": 0, "week": 0, "": 0, "x tomorrow": 1}
     assert leaning(list(answers)) == list(answers.values())
 
