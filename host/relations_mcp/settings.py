@@ -83,10 +83,10 @@ class Settings:
     def command(self, name: str, *arguments: str | Path, options: Sequence[str] = ()) -> str:
         """A `relations` command for this character, ready to paste into a shell."""
         spelt = [str(word.absolute()) if isinstance(word, Path) else word for word in arguments]
-        options = [*options, "--character", self.character]
+        whose = ["--character", self.character]
         if any(word.startswith("-") for word in spelt):  # an id that would pass for an option
-            return shell_line(["relations", name, *options, "--", *spelt])
-        return shell_line(["relations", name, *spelt, *options])
+            return shell_line(["relations", name, *options, *whose, "--", *spelt])
+        return shell_line(["relations", name, *options, *spelt, *whose])
 
 
 def port_in(environ: Mapping[str, str]) -> str | None:

@@ -14,7 +14,7 @@ from time import perf_counter
 from relations_mcp.model.delta import deltas_between
 from relations_mcp.storage.history import MAX_CHANGES
 from relations_mcp.storage.ledger import Ledger
-from relations_mcp.storage.snapshot import glance
+from relations_mcp.storage.snapshot import snapshot
 from tests.support.home import Home, text_of
 from tests.support.stores import LISTS, sample_store
 
@@ -64,7 +64,7 @@ def dating_everything(home):
     times = []
     for _ in range(GLANCES):
         start = perf_counter()
-        with glance(home.files) as seen:
+        with snapshot(home.files) as seen:
             days = [
                 seen.facts.of(target, name, item)
                 for target, entry in seen.store.items()

@@ -7,16 +7,25 @@ fails no call: the reason is kept in `trouble`, and the host copy serves.
 
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
 
 from ..intake import pull
-from ..intake.parse import UnreadableError, parse
+from ..intake.outside import Intake
+from ..intake.parse import Parsed, UnreadableError, parse
 from ..model.blanking import blanked
+from ..model.entry import now
+from ..model.notices import Notice
 from ..model.owner import USUAL_ID
 from ..model.version import EMPTY, Version
-from ..service.workspace import Workspace
+from ..settings import Settings
+from ..storage.aside import Aside
 from ..storage.board_state import BoardState, Seen
+from ..storage.files import Files
+from ..storage.ledger import Ledger
 from ..storage.schema import is_damage
-from ..storage.sifting import sift
+from ..storage.screening import screen
+from ..storage.state import State
 from ..storage.trouble import DISK_ERRORS
 from .claims import Housemate
 from .client import Info
@@ -31,8 +40,34 @@ from .visit import Visit
 from .wiped_board import housemates_at
 
 REST_SECONDS = 30  # how long a silent board is left alone
+_SEEN_SECONDS = 60  # noting each answer would cost every read a write
 _ROUNDS = 20
 _START_OVER = ("stale", "sequence")  # a program wrote, or the board rebooted, in mid-request
+
+
+class Workspace(Protocol):
+    """What the driver needs of a character's memory, which is open and locked."""
+
+    settings: Settings
+    files: Files
+    aside: Aside
+    ledger: Ledger
+    state: State
+    current: Version
+
+    @property
+    def owner_id(self) -> str: ...
+    @property
+    def knows_owner(self) -> bool: ...
+    def adopt_owner(self, owner_id: str | None) -> None: ...
+    def note(self, **fields: Any) -> None: ...
+    def save_state(self, **fields: Any) -> None: ...
+    def commit_pull(self, intake: Intake) -> None: ...
+    def keep_original(self, name: str, parsed: Parsed, data: bytes) -> None: ...
+    def wipe_leftovers(self) -> None: ...
+    def letting_others_in(self) -> AbstractContextManager[None]: ...
+    def say(self, *notices: Notice) -> None: ...
+    def remark(self, *texts: str) -> None: ...
 
 
 class Driver:
@@ -153,6 +188,8 @@ class Driver:
         settings = workspace.settings
         info = visit.look(settings)
         workspace.note(silent_port="")
+        if abs(now() - workspace.state.board_seen_at) > _SEEN_SECONDS:
+            workspace.note(board_seen_at=now())
         was_held = workspace.ledger.has_held(info.revision)
         current = workspace.current.revision
         verdict = decide(self._board, info.board_id, info.revision, current, was_held)
@@ -186,7 +223,7 @@ class Driver:
         workspace = self._workspace
         is_emptied = info.board_id == self._board.board_id and info.revision == EMPTY.revision
         if is_emptied and verdict is Verdict.BEHIND:
-            workspace.advise(pull.lingering([*self._content(self._board.base).store]))
+            workspace.say(*pull.lingering([*self._content(self._board.base).store]))
         board = self._board.found_at(info.board_id, info.revision, workspace.current.revision)
         workspace.note(board=board)
         self._on_board = file_on_board(self._content(board.base), info.revision, info.size)
@@ -217,27 +254,33 @@ class Driver:
             parsed = parse(data)
         except UnreadableError as error:
             kept = workspace.aside.keep("unreadable", data)
-            workspace.notices.append(pull.unreadable_notice(error, kept))
+            workspace.say(pull.unreadable_notice(error, kept))
             workspace.note(board=board.pulled(info.board_id, Seen(info.revision, EMPTY.revision)))
             self._on_board = None
             return
         pulled = parsed.version
         known = board if board.board_id == info.board_id else BoardState()
         base = self._content(known.base).store
-        sifted = sift(workspace.ledger, pulled.store, base if known.has_no_erased_text else None)
-        if not sifted.had_erased_text:
+        screened = screen(
+            workspace.ledger, pulled.store, base if known.has_no_erased_text else None
+        )
+        if not screened.had_erased_text:
             workspace.keep_original(pull.FILE, parsed, data)
         sent = self._content(known.sent).store if known.sent else None
-        ancestor = pull.ancestor_of(sifted.store, base, sent)
+        ancestor = pull.ancestor_of(screened.store, base, sent)
         intake = pull.take_in_pull(
-            workspace.store, sifted.store, ancestor, sifted.forgotten, workspace.owner_id
+            workspace.current.store,
+            screened.store,
+            ancestor,
+            screened.forgotten,
+            workspace.owner_id,
         )
-        file = Seen(info.revision, workspace.ledger.keep(blanked(pulled, sifted.left)))
+        file = Seen(info.revision, workspace.ledger.keep(blanked(pulled, screened.left)))
         workspace.ledger.note_held(info.revision)
         workspace.note(board=board.pulled(info.board_id, file))
         self._on_board = file_on_board(pulled, info.revision, info.size)
         workspace.commit_pull(intake)
-        if sifted.had_erased_text and was_kept_in_parts:
+        if screened.had_erased_text and was_kept_in_parts:
             workspace.wipe_leftovers()
 
     def _send(self, visit: Visit) -> None:

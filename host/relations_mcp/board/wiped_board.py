@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import replace
 
 from ..settings import Settings
-from ..storage.remembered import last_state
+from ..storage.snapshot import last_state
 from ..storage.state import State
 from . import usb
 from .claims import Housemate

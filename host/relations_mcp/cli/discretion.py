@@ -2,19 +2,16 @@
 
 import click
 
-from ..model.delta import Event
-from ..model.errors import RelationsError
-from ..service.history import secrets
-from ..service.relations import Relations
-from ..storage.snapshot import glance
+from ..model.audience import Audience
+from ..model.event import Event, HistoryLine
 
 private_option = click.option("--private", is_flag=True, help="Also what was told in confidence.")
 
+_OF_THE_EVENT = ("change_id", "at", "source")
 
-def without_secrets(events: list[Event], relations: Relations) -> list[Event]:
-    try:
-        with glance(relations.files) as seen:
-            hidden = secrets(seen.store, seen.history)
-    except RelationsError:  # a dry run may be tried on a memory that can't be read
-        hidden = secrets({}, None)
-    return [hidden.discreet(event) for event in events]
+
+def changes_in(event: Event | None, private: bool, *, is_dated: bool = True) -> list[HistoryLine]:
+    lines = event.lines(Audience.owner(asks_for_private=private)) if event else []
+    if is_dated:
+        return lines
+    return [{key: line[key] for key in line if key not in _OF_THE_EVENT} for line in lines]

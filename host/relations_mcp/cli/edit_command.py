@@ -6,15 +6,15 @@ from pathlib import Path
 import click
 
 from ..intake.parse import parse
-from ..model.delta import Event
 from ..model.errors import RelationsError
+from ..model.event import Event
 from ..model.version import Entries
 from ..recall.hints import on_unknown_id
 from ..service.edit import write_draft
 from ..service.relations import Relations
 from ..storage.files import read_bounded, read_if_there
 from . import options, views
-from .discretion import private_option, without_secrets
+from .discretion import changes_in, private_option
 from .options import json_option, shared_options
 from .terminal import draw, inert, say, say_json, warn
 
@@ -34,15 +34,14 @@ def edit(target: str, private: bool, as_json: bool) -> None:
     draft = write_draft(relations.files, given_out)
     untouched = draft.read_bytes()
     try:
-        events = _edit_until_taken_in(relations, given_out, draft, untouched)
+        event = _edit_until_taken_in(relations, given_out, draft, untouched)
     finally:  # whatever went wrong, the editor failing and Ctrl-C included
         if read_if_there(draft) in (untouched, None):
             draft.unlink(missing_ok=True)
         else:
             command = relations.settings.command("import", draft)
             warn([f"What you saved is kept at {draft}. `{command}` adds what is new in it."])
-    if not private:
-        events = without_secrets(events, relations)
+    events = changes_in(event, private)
     if as_json:
         say_json({"changes": events})
     elif events:
@@ -66,11 +65,11 @@ def _give_out(relations: Relations, target_id: str) -> Entries:
 
 def _edit_until_taken_in(
     relations: Relations, given_out: Entries, draft: Path, untouched: bytes
-) -> list[Event]:
+) -> Event | None:
     while True:
         click.edit(filename=str(draft))
         if (saved := read_bounded(draft)) == untouched:
-            return []
+            return None
         try:
             parsed = parse(saved)
             outcome = relations.edit(given_out, parsed.version.store)

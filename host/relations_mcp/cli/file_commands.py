@@ -6,7 +6,7 @@ import click
 
 from ..model.errors import RelationsError
 from . import options, views
-from .discretion import private_option, without_secrets
+from .discretion import changes_in, private_option
 from .new_character import is_unknown
 from .options import json_option, shared_options
 from .terminal import draw, say, say_json, say_json_text, warn
@@ -27,7 +27,7 @@ def import_(
     relations = options.relations()
     outcome = relations.import_file(path, encoding, replaces=replace, dry_run=dry_run)
     warn(outcome.notices)
-    events = outcome.value if private else without_secrets(outcome.value, relations)
+    events = changes_in(outcome.value, private, is_dated=False)
     if as_json:
         say_json({"dry_run": dry_run, "changes": events})
     elif not events:
@@ -52,5 +52,5 @@ def export(path: Path) -> None:
         say_json_text(data.decode())
     elif is_unknown(relations.settings):  # it would put `{}` in place of a backup
         raise RelationsError(f"{path} was not written.")
-    elif path.resolve() != relations.files.copy:
-        path.write_bytes(data)
+    else:
+        relations.export(path, outcome.value)

@@ -2,8 +2,9 @@
 
 import click
 
+from ..model.audience import Audience
 from . import options, views
-from .discretion import private_option, without_secrets
+from .discretion import changes_in, private_option
 from .options import json_option, shared_options, since_option
 from .terminal import draw, say, say_json, warn
 
@@ -30,8 +31,9 @@ def history(
 ) -> None:
     """List the changes, with a sparkline of closeness."""
     relations = options.relations(only_looks=True)
+    audience = Audience.owner(asks_for_private=private)
     outcome = relations.history(
-        target, field, limit, query=query, since=since, offset=offset, private=private
+        target, field, limit, query=query, since=since, offset=offset, audience=audience
     )
     warn(outcome.notices)
     events, nearest = outcome.value.events, outcome.value.closest
@@ -57,9 +59,8 @@ def undo(change_id: int | None, private: bool, as_json: bool) -> None:
     relations = options.relations()
     outcome = relations.undo(change_id)
     warn(outcome.notices)
-    change, events = outcome.value
-    if not private:
-        events = without_secrets(events, relations)
+    change = outcome.value.undoes
+    events = changes_in(outcome.value, private)
     if as_json:
         say_json({"undid": change, "changes": events})
     else:

@@ -12,7 +12,7 @@ from ..settings import Settings, shell_line
 from ..setup.entry import NAME, locating, server_program
 from ..setup.findings import examine_claude
 from ..setup.places import Places
-from ..storage.remembered import owner_of
+from ..storage.snapshot import owner_of
 from . import options
 from .new_character import check_name
 from .options import accepts_stranger, household_option, shared_options, yes_option

@@ -10,8 +10,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ..model.delta import Event
 from ..model.entry import PRIVATE, PROFILE, STAMP, Stores, as_list, entry_of
+from ..model.event import HistoryLine
 from ..model.text import clip, counted
 from ..model.version import Entries
 from ..service.read import Outdated
@@ -85,7 +85,7 @@ def closest(items: list[dict[str, Any]]) -> Table:
     return table
 
 
-def changes(events: list[Event]) -> Table:
+def changes(events: list[HistoryLine]) -> Table:
     is_dated = all("change_id" in event for event in events)
     table = _table(*["id", "when", "source"] * is_dated, "target", "field", "change")
     for event in events:
@@ -95,7 +95,7 @@ def changes(events: list[Event]) -> Table:
     return table
 
 
-def sparklines(events: list[Event]) -> Iterator[Text]:
+def sparklines(events: list[HistoryLine]) -> Iterator[Text]:
     """Closeness over time for each target. `events` are newest first."""
     series: dict[str, list[float]] = {}
     for event in reversed(events):
@@ -166,7 +166,7 @@ def _field(value: Any, most_items: int | None, past: set[str]) -> Text:
     return Text("\n").join(lines)
 
 
-def _change(event: Event) -> Text:
+def _change(event: HistoryLine) -> Text:
     old, new = event.get("old"), event.get("new")
     removed, added = event.get("removed", []), event.get("added", [])
     lines = []

@@ -9,20 +9,23 @@ import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
-from ..model.aliases import new_clashes
-from ..model.change import Row
-from ..model.delta import identity, revert
-from ..model.entry import STAMP, Entry, entry_of, instant
+from ..model.aliases import aliases_of, new_clashes
+from ..model.delta import identity
+from ..model.entry import PRIVATE, PROFILE, STAMP, Entry, entry_of, instant
+from ..model.event import EntryChange, Event
+from ..model.notices import Notice, Rollback
 from ..model.text import listing
 from ..model.version import Entries, same
 from .merge import drops_most
-from .outside import Advice, Ancestry, Intake, left_out, take_in
+from .outside import Ancestry, Intake, left_out, take_in
+
+_OUR_OWN_LISTS = (PRIVATE, "pinned", "aliases", PROFILE)
 
 
 @dataclass(frozen=True)
 class Past:
     # Each change to a target, newest first, with the entry as it was before.
-    versions: Callable[[str], Iterator[tuple[Row, Entry | None]]]
+    versions: Callable[[str], Iterator[tuple[Event, EntryChange, Entry | None]]]
     was_stamped: Callable[[str, float], bool]  # whether the target ever had that `updated_at` here
     change_that_gave: Callable[[str, object], int]  # the target that `updated_at`, or 0
     is_trimmed: bool  # its oldest changes are gone
@@ -35,7 +38,13 @@ def take_in_saved(
 ) -> Intake:
     """For a copy that some editor saved."""
     ancestry = _ancestry(ours, edited, past)
+    omitted = _omitted_by_a_program(edited, ancestry)
+    edited = edited | {t: (entry_of(edited, t) or {}) | lists for t, lists in omitted.items()}
     intake = _take_in(name, ours, edited, ancestry, forgotten)
+    if omitted:
+        lists = listing([f"{target}.{field}" for target in omitted for field in omitted[target]])
+        text = f"A program rewrote {name} without {lists}, which it may not know of."
+        intake = intake.saying(Notice(f"{text} That was kept. An empty list would clear it."))
     # What a hand has typed stays as typed. Only a clash that this merge would make is ours.
     typed = new_clashes(ours, intake.theirs)
     made = {a: targets for a, targets in new_clashes(ours, intake.store).items() if a not in typed}
@@ -45,7 +54,7 @@ def take_in_saved(
         text = (
             f"{name} was saved from an older version; later changes were kept. To roll them back,"
         )
-        intake = intake.saying(Advice(f"{text} run", aside=("unapplied", intake.theirs)))
+        intake = intake.saying(Notice(f"{text} run ", Rollback("unapplied", intake.theirs), "."))
     return replace(intake, stamps=())  # the file stays as it was typed
 
 
@@ -62,7 +71,7 @@ def take_in_given_out(
         intake = replace(intake, store={t: intake.store[t] for t in _order(ours, intake.store)})
     if lost := [f"{target}.{name}" for target, entry in intake.lost.items() for name in entry]:
         text = f"Changed meanwhile, and kept: {listing(lost)}. What you typed is in the history."
-        intake = intake.saying(Advice(text))
+        intake = intake.saying(Notice(text))
     return intake
 
 
@@ -78,8 +87,20 @@ def _take_in(
             "delete a target, use `relations edit`, or erase it with forget_relation or "
             "`relations forget`."
         )
-        intake = intake.saying(Advice(text))
+        intake = intake.saying(Notice(text))
     return intake.saying(*left_out(name, forgotten))
+
+
+def _omitted_by_a_program(edited: Entries, ancestry: Ancestry) -> dict[str, Entry]:
+    """By target. A hand leaves `updated_at` alone, and a program that sets it may write only the
+    fields that the original server had."""
+    omitted = {}
+    for target in edited:
+        entry, ancestor = entry_of(edited, target) or {}, ancestry.ancestors[target] or {}
+        missing = [name for name in _OUR_OWN_LISTS if ancestor.get(name) and name not in entry]
+        if missing and entry.get(STAMP) != ancestor.get(STAMP):
+            omitted[target] = {name: ancestor[name] for name in missing}
+    return omitted
 
 
 def _order(model: Entries, store: Entries) -> list[str]:
@@ -89,9 +110,12 @@ def _order(model: Entries, store: Entries) -> list[str]:
 def _ancestry(ours: Entries, edited: Entries, past: Past) -> Ancestry:
     entries = {target: entry_of(edited, target) or {} for target in edited}
     ancestors = {t: _ancestor(t, entry_of(ours, t), entry, past) for t, entry in entries.items()}
-    missing = [target for target in ours if target not in edited]
+    newcomers = {target: entry for target, entry in entries.items() if target not in ours}
+    absent = [target for target in ours if target not in edited]
+    renamed = [target for target in absent if _is_renamed(target, ours, newcomers)]
+    missing = [target for target in absent if target not in renamed]
     if not missing:
-        return Ancestry(ancestors)
+        return Ancestry(ancestors, renamed)
     seen = max((past.change_that_gave(t, e.get(STAMP)) for t, e in entries.items()), default=0)
     newest = max(map(_time, entries.values()), default=-math.inf)
     drops, spared, unseen = [], [], []
@@ -107,8 +131,17 @@ def _ancestry(ours: Entries, edited: Entries, past: Past) -> Ancestry:
         else:
             spared.append(target)
     if drops_most(drops + spared, of=ours.keys() - set(unseen)):
-        return Ancestry(ancestors, refused=drops + spared)
-    return Ancestry(ancestors, drops, spared)
+        return Ancestry(ancestors, renamed, refused=drops + spared)
+    return Ancestry(ancestors, renamed + drops, spared)
+
+
+def _is_renamed(target: str, ours: Entries, newcomers: Entries) -> bool:
+    """Its entry stands under a new id with its latest stamp, so the editor has seen all of it."""
+    entry = entry_of(ours, target) or {}
+    return STAMP in entry and any(
+        new.get(STAMP) == entry[STAMP] and (new == entry or target in aliases_of(newcomers, name))
+        for name, new in newcomers.items()
+    )
 
 
 def _time(entry: Entry | None) -> float:
@@ -119,11 +152,11 @@ def _changes_of(target: str, past: Past) -> tuple[int, int]:
     """The change that created the target, and the last one that an editor has to have seen before
     it may delete it. Either is 0 if history doesn't reach it."""
     latest = 0
-    for row, before in past.versions(target):
-        if not latest and (before is None or row.source != "hand edit"):
-            latest = row.change
+    for event, _, before in past.versions(target):
+        if not latest and (before is None or event.source != "hand edit"):
+            latest = event.change
         if before is None:
-            return row.change, latest
+            return event.change, latest
     return 0, latest
 
 
@@ -137,14 +170,14 @@ def _ancestor(target: str, entry: Entry | None, edited: Entry, past: Past) -> En
 
     if past.last_change_in_copy == past.last_change and matches(entry):
         return entry  # the usual case, which needs no history
-    for row, before in past.versions(target):
-        if row.change > past.last_change_in_copy:
+    for event, change, before in past.versions(target):
+        if event.change > past.last_change_in_copy:
             in_copy = before
         elif matches(entry):
             return entry
-        elif "saved" in row.delta and matches(saved := revert(entry, row.delta["saved"])):
+        elif change.from_saved and matches(saved := change.from_saved.before(entry)):
             return saved  # an editor that saved before, and has not reloaded
-        elif in_copy is None and entry is None and row.source == "hand edit":
+        elif in_copy is None and entry is None and event.source == "hand edit":
             return None  # cut out by hand, and now pasted back
         entry = before
     if matches(entry):

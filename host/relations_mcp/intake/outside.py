@@ -6,10 +6,11 @@ result are the same for all; only what needs saying differs.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
 
 from ..model.aliases import aliases_of, holders_by_alias
+from ..model.change import Change
 from ..model.entry import Entry, as_list, entry_of, without_stamp
+from ..model.notices import Notice, Rollback
 from ..model.text import listing
 from ..model.version import Entries, same
 from .merge import merge, merge_entry
@@ -25,24 +26,19 @@ class Ancestry:
     is_later: bool = False  # than the host's version, where no stamp says so
 
 
-class Advice(NamedTuple):
-    """A notice to be. If it has a command or a version to set aside, its text leads up to that."""
-
-    text: str
-    command: tuple[str, ...] = ()
-    aside: tuple[Literal["unapplied", "before"], Entries] | None = None  # for `import --replace`
-
-
 @dataclass(frozen=True)
 class Intake:
     store: Entries
     theirs: Entries = field(default_factory=dict)  # the outside version, less what is forgotten
     lost: Mapping[str, Entry] = field(default_factory=dict)
     stamps: Collection[str] = ()  # the targets whose `updated_at` has to move
-    advice: tuple[Advice, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
-    def saying(self, *advice: Advice) -> "Intake":
-        return replace(self, advice=(*self.advice, *advice))
+    def as_change(self) -> Change:
+        return Change(self.store, None, self.stamps, self.lost)
+
+    def saying(self, *notices: Notice) -> "Intake":
+        return replace(self, notices=(*self.notices, *notices))
 
     def rehomed(self, homes: Mapping[str, str], strays_win: bool) -> "Intake":
         """With each stray entry joined to that of the target whom its id means."""
@@ -67,7 +63,7 @@ class Intake:
         self, name: str, ours: Entries, clashes: Mapping[str, list[str]]
     ) -> "Intake":
         """For a version that can't be refused. Whoever had such an id here keeps it."""
-        store, lost, advice = dict(self.store), dict(self.lost), []
+        store, lost, notices = dict(self.store), dict(self.lost), []
         for alias, targets in clashes.items():
             had_it = [t for t in targets if t == alias or alias in aliases_of(ours, t)]
             keepers = had_it or targets[:1]
@@ -78,8 +74,8 @@ class Intake:
                 store[target] = entry | {"aliases": left}
                 lost[target] = lost.get(target, {}) | {"aliases": entry["aliases"]}
                 text = f"{name} gave {target!r} the alias {alias!r}, which means someone else."
-                advice.append(Advice(f"{text} That alias was left out."))
-        return replace(self, store=store, lost=lost).saying(*advice)
+                notices.append(Notice(f"{text} That alias was left out."))
+        return replace(self, store=store, lost=lost).saying(*notices)
 
 
 def take_in(
@@ -93,9 +89,9 @@ def take_in(
     if ancestry.refused:
         text = (
             f"{name} was missing most of its targets ({listing([*ancestry.refused])}). They were "
-            "kept. If that was meant, run"
+            "kept. If that was meant, run "
         )
-        return intake.saying(Advice(text, aside=("unapplied", theirs)))
+        return intake.saying(Notice(text, Rollback("unapplied", theirs), "."))
     return intake
 
 
@@ -117,5 +113,5 @@ def take_in_import(ours: Entries, offered: Entries, forgotten: Collection[str]) 
     return intake.saying(*left_out("The file", forgotten))
 
 
-def left_out(name: str, forgotten: Collection[str]) -> list[Advice]:
-    return [Advice(f"{name} held a forgotten entry, which was left out.")] if forgotten else []
+def left_out(name: str, forgotten: Collection[str]) -> list[Notice]:
+    return [Notice(f"{name} held a forgotten entry, which was left out.")] if forgotten else []

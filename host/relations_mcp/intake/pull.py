@@ -7,11 +7,11 @@ from pathlib import PurePath
 from ..model.aliases import holders_by_alias, new_clashes
 from ..model.delta import deltas_between, identity
 from ..model.entry import STAMP, Entry, as_list, entry_of
-from ..model.notices import Notice
+from ..model.notices import Notice, Rollback, Run
 from ..model.text import listing
 from ..model.version import Entries, same
 from .merge import drops_most
-from .outside import Advice, Ancestry, Intake, take_in
+from .outside import Ancestry, Intake, take_in
 
 FILE = "The board's relations.json"
 
@@ -67,9 +67,9 @@ def take_in_pull(
     if by_a_host.intersection(intake.stamps) or _takes_away(ours, intake.store):
         text = (
             f"Changes found on the board were merged in "
-            f"({listing([*intake.stamps, *ancestry.drops])}). The owner can roll them back with"
+            f"({listing([*intake.stamps, *ancestry.drops])}). The owner can roll them back with "
         )
-        intake = intake.saying(Advice(text, aside=("before", ours)))
+        intake = intake.saying(Notice(text, Rollback("before", ours), "."))
     folded = holders_by_alias(pulled)
     return intake.saying(*lingering([target for target in missing if target not in folded]))
 
@@ -79,14 +79,14 @@ def unreadable_notice(error: Exception, kept_at: PurePath) -> Notice:
     return Notice(text, kept_at, ", and the board is refilled from the host.")
 
 
-def lingering(deleted: list[str]) -> list[Advice]:
+def lingering(deleted: list[str]) -> list[Notice]:
     """Forgetting on another computer looks like any deletion, and can't reach this one's files."""
     text = (
         f"{listing(deleted)} had been deleted from the board, but this computer still has the "
         "text: in its history and set-aside files, if not in the store. If it was forgotten on "
-        "another computer, forget it here too:"
+        "another computer, forget it here too: "
     )
-    return [Advice(text, ("forget", deleted[0]))] if deleted else []
+    return [Notice(text, Run(("forget", deleted[0])), ".")] if deleted else []
 
 
 def _stamp(store: Entries, target: str) -> object:
@@ -104,11 +104,6 @@ def _homes_of_strays(intake: Intake, settled: Collection[str], owner_id: str) ->
 
 def _takes_away(before: Entries, after: Entries) -> bool:
     """Whether a target, an item or a text went. Closeness is there to move."""
-    return any(
-        not delta["exists"]
-        or any(
-            change.get("removed") or (change.get("old") and name not in (STAMP, "closeness"))
-            for name, change in delta["fields"].items()
-        )
-        for delta in deltas_between(before, after, {}).values()
-    )
+    deltas = deltas_between(before, after).values()
+    gone = (placed.value for d in deltas for name, placed in d.went() if name != "closeness")
+    return any(gone) or not all(delta.exists for delta in deltas)

@@ -16,6 +16,7 @@ Reason = Literal[
     "other-until",
     "no-such-change",
     "nothing-to-undo",
+    "not-yours",
     "change-erased",
     "later-merge",
     "parted-since",

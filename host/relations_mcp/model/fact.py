@@ -23,9 +23,17 @@ class Fact(NamedTuple):
     learned_at: int = 0  # 0 if it is older than history
     told_at: int = 0  # later, if it has been told again while it was held
     changed_at: int = 0  # later, if it has had a new day, or an undo has brought it back
+    told_by: int = 0  # the change that last told it
     replaces: int | None = None
     was_private: bool = False  # itself, or a fact that replaced it
     removed_by: int | None = None  # the number of a change
+    became: int | None = None  # the fact that took its place, if one did
+    is_item: bool = True  # of a list
+    is_unapplied: bool = False  # an editor or a file offered it, but it was never held
+
+    @property
+    def is_held(self) -> bool:
+        return self.removed_by is None
 
     @property
     def learned_on(self) -> date | None:

@@ -44,13 +44,17 @@ def fingerprints_of(values: Iterable[Any]) -> set[Fingerprint]:
     return set(filter(None, map(fingerprint, values)))
 
 
-class Sieve:
+class Fingerprints:
     def __init__(self, fingerprints: Iterable[Fingerprint]) -> None:
-        self.fingerprints = frozenset(fingerprints)
-        self._line_counts = sorted({mark.lines for mark in self.fingerprints}, reverse=True)
+        self.marks = frozenset(fingerprints)
+        self._line_counts = sorted({mark.lines for mark in self.marks}, reverse=True)
+
+    @classmethod
+    def of(cls, values: Iterable[Any]) -> "Fingerprints":
+        return cls(fingerprints_of(values))
 
     def catches(self, item: Any) -> bool:
-        return fingerprint(item) in self.fingerprints
+        return fingerprint(item) in self.marks
 
     def caught_in(self, fields: Iterable[tuple[str, Any]]) -> set[Fingerprint]:
         found: set[Fingerprint] = set()
@@ -58,11 +62,11 @@ class Sieve:
             found |= fingerprints_of(items_and_values([(name, value)]))
             if isinstance(value, str):
                 found.update(mark for _, mark in self._stretches(value.split("\n")))
-        return found & self.fingerprints
+        return found & self.marks
 
-    def sparing(self, entry: Entry | None) -> "Sieve":
+    def sparing(self, entry: Entry | None) -> "Fingerprints":
         """One that lets through whatever the entry holds."""
-        return Sieve(self.fingerprints - self.caught_in((entry or {}).items()))
+        return Fingerprints(self.marks - self.caught_in((entry or {}).items()))
 
     def value(self, value: Any) -> Any:
         """What is left of a field's value."""
@@ -78,9 +82,9 @@ class Sieve:
         return left if left.strip() or not caught else NOTHING
 
     def store(self, store: Entries, target: str) -> Entries:
-        """With that target's entry sifted. The very same store, if nothing was caught."""
+        """Without them in that target's entry. The very same store, if nothing was caught."""
         entry = entry_of(store, target) or {}
-        if not self.fingerprints or not self.caught_in(entry.items()):
+        if not self.marks or not self.caught_in(entry.items()):
             return store
         left = {name: v if name == STAMP else self.value(v) for name, v in entry.items()}
         return store | {target: {name: v for name, v in left.items() if v is not NOTHING}}
@@ -90,5 +94,5 @@ class Sieve:
         for count in self._line_counts:
             for start in range(len(lines) - count + 1 if count < len(lines) else 0):
                 mark = fingerprint("\n".join(lines[start : start + count]))
-                if mark and mark in self.fingerprints:
+                if mark and mark in self.marks:
                     yield range(start, start + count), mark

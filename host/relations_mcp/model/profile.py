@@ -5,7 +5,6 @@ without doing so, and a value with a `from` mark must wait for its day. So which
 worked out here, from their marks and from the order in which they were told.
 """
 
-import math
 import re
 from bisect import bisect_right
 from collections import defaultdict
@@ -96,8 +95,7 @@ class Value(NamedTuple):
     @property
     def last_told(self) -> Moment:
         """Only what begins after this can take its place."""
-        is_retold = self.fact.told_at > self.fact.learned_at
-        return self._moment(self.fact.told_at, math.inf if is_retold else self.fact.change)
+        return self._moment(self.fact.told_at, self.fact.told_by)
 
     def has_ended(self, today: date) -> bool:
         """A plan that another has overtaken has ended before it began."""

@@ -105,8 +105,8 @@ class ProfileUpdate:
                 fact = unknown_value(item)._replace(change=_THIS_CHANGE, learned_at=self._at)
             else:
                 fact = self._value_of(self._lists.former.get(item, item))._replace(value=item)
-            if item in told:
-                fact = fact._replace(told_at=self._at + (item not in added))
+            if item in told or item in added:
+                fact = fact._replace(told_at=self._at, told_by=_THIS_CHANGE)
             facts.append(fact)
         return Profile(facts, self._today)
 

@@ -12,16 +12,15 @@ from ..model.audience import is_private
 from ..model.entry import entry_of, without_stamp
 from ..model.errors import RefusalError
 from ..model.version import Entries
-from ..service.forget import checked_items, forget_items
+from ..service.forget import checked_items, forget_items, pasts_with
 from ..service.relations import Relations
-from ..service.remains import pasts_with
 from ..service.session import Outcome, T
 from ..service.undo import undo
 from ..service.update import update
 from ..service.workspace import Workspace
 from ..setup.places import Places
 from ..setup.served import with_claudes_owner
-from ..storage.remembered import last_state
+from ..storage.snapshot import last_state
 from . import intents
 from .address import Address, NotFoundError
 from .erasing import digest_of, fact_at, person_of, reached_by
@@ -29,7 +28,7 @@ from .facts import text_of
 from .forms import Form, Receipt
 from .household import household_ids, names_of
 from .looking import Scope
-from .staleness import check_moves_no_plan, check_undo_drops_nothing_newer, stale
+from .staleness import check_moves_no_plan, stale
 from .stories import change_address
 
 
@@ -79,9 +78,7 @@ class Changes:
         def act(workspace: Workspace) -> str:
             if _address_of(workspace, on.change) != on:
                 raise stale()
-            check_undo_drops_nothing_newer(workspace, on.change)
-            _, events = undo(workspace, on.change)
-            targets = (event["target_id"] for event in events)
+            targets = (entry.target for entry in undo(workspace, on.change).entries)
             return next((target for target in targets if target in workspace.store), "")
 
         return replace(self._commit(form, act), undo=None)
@@ -146,7 +143,7 @@ class Changes:
 
 
 def _address_of(workspace: Workspace, change: int) -> Address | None:
-    row = next(workspace.history.rows(change=change), None)
+    row = workspace.history.event(change)
     return change_address(workspace.settings.character, change, row.at) if row else None
 
 

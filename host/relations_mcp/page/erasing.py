@@ -1,7 +1,7 @@
 """What erasing a fact will reach, as the question shows it. The answer holds for just that."""
 
 from ..model.entry import Entry
-from ..model.fingerprints import Sieve, fingerprints_of
+from ..model.fingerprints import Fingerprints, fingerprints_of
 from .address import Address, NotFoundError
 from .facts import Fact, facts_in, key_of
 from .snapshot import Home
@@ -29,7 +29,7 @@ def person_of(home: Home, fact: Fact, change: int) -> str:
 
 def reached_by(fact: Fact, target: str, entry: Entry) -> list[Fact]:
     """What the entry holds in the same words: in any list, with any last day, or as a line."""
-    sieve = Sieve(fingerprints_of([fact.value]))
+    sieve = Fingerprints(fingerprints_of([fact.value]))
     held = facts_in(fact.character, target, entry)
     return [each for each in held if sieve.caught_in([(each.field, _as_stored(each, entry))])]
 

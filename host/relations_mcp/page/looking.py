@@ -17,7 +17,7 @@ from ..settings import Settings, characters_dir, characters_in
 from ..setup.places import Places
 from ..setup.served import served_to, with_claudes_owner
 from ..storage.files import Files
-from ..storage.snapshot import Glance, glance
+from ..storage.snapshot import Snapshot, snapshot
 from .colours import DEFAULTS
 from .past import Past
 from .snapshot import Home, Memory
@@ -66,11 +66,11 @@ class Scope:
         character = character_in(settings.characters_dir, settings.character)
         files = Files(settings.copy_path)
         try:
-            seen = stack.enter_context(glance(files, _COMMIT_SECONDS))
+            seen = stack.enter_context(snapshot(files, _COMMIT_SECONDS))
             broken_file = files.copy if seen.history else files.ledger
             is_broken = bool(seen.notices) and not seen.is_busy
         except RelationsError:
-            seen = Glance({}, Facts())
+            seen = Snapshot({}, Facts())
             broken_file = files.copy
             is_broken = True
         return Memory(
@@ -81,7 +81,7 @@ class Scope:
             store=seen.store if self.shows_private else without_private(seen.store),
             withheld={} if self.shows_private else private_counts(seen.store),
             facts=seen.facts,
-            past=Past(character.id, seen.history, seen.store, shows_private=self.shows_private),
+            past=Past(character.id, seen.history, seen.facts, shows_private=self.shows_private),
             board=_standing(seen),
             broken_file=str(broken_file) if is_broken else None,
             is_last_good=is_broken and seen.history is not None,
@@ -100,7 +100,7 @@ class Scope:
             return ""
 
 
-def _standing(seen: Glance) -> Standing | None:
+def _standing(seen: Snapshot) -> Standing | None:
     standing = standing_in(seen.state)
     return standing._replace(is_in_step=False) if standing and seen.is_edited else standing
 

@@ -1,16 +1,10 @@
 """One character's history, from a copy of its ledger in memory. Rows are parsed only as needed."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
-from functools import cached_property
-from itertools import groupby
 
-from ..model.audience import Secrets
-from ..model.change import Row
-from ..model.marks import fact_key
-from ..model.rewording import earlier_wordings
-from ..model.version import Entries
-from ..service.history import secrets
+from ..model.audience import Audience
+from ..model.fact import Facts
 from ..storage.history import ALL, History
 from ..storage.trouble import DISK_ERRORS
 from .address import NotFoundError
@@ -27,13 +21,12 @@ class Past:
     """A damaged history is told as far as it can be read."""
 
     def __init__(
-        self, character: str, history: History | None, store: Entries, *, shows_private: bool
+        self, character: str, history: History | None, facts: Facts, *, shows_private: bool
     ) -> None:
-        """`store` has its private lists, which say what to keep out."""
         self._character = character
         self._history = history
-        self._store = store
-        self._shows_private = shows_private
+        self._facts = facts
+        self._audience = Audience.owner(asks_for_private=shows_private)
 
     def changes(self, most: int, before: int = ALL, target: str | None = None) -> list[Change]:
         """Newest first. With a target, those that touched that person under any id."""
@@ -47,10 +40,10 @@ class Past:
         """Of those changes, the ones that have anything to tell."""
         stories = {}
         with suppress(*DISK_ERRORS):
-            rows = self._history.rows_of_changes(numbers) if self._history and numbers else ()
-            for number, together in groupby(rows, lambda row: row.change):
-                if (story := self._story(together)).events:
-                    stories[number] = story
+            for event in self._history.events_of(numbers) if self._history else ():
+                if lines := event.lines(self._audience):
+                    head = event.change, event.at, event.source, bool(event.undoes)
+                    stories[event.change] = Story(self._character, *head, lines)
         return stories
 
     def story(self, number: int) -> Story:
@@ -60,48 +53,22 @@ class Past:
 
     def person(self, target: str, change: int) -> str:
         """Today's id of whoever bore that one in that change, or bears it now if that is 0."""
-        if not self._history or not change:
-            return target
-        return self._history.lineage().person(target, change)
+        event = self._history.event(change) if self._history else None
+        people = (
+            (entry.person for entry in event.entries if entry.target == target) if event else ()
+        )
+        return next((self._history.target_of(p) for p in people if self._history), target)
 
     def earlier_wordings(self, target: str, item: str) -> list[str]:
-        wordings = []
-        with suppress(*DISK_ERRORS):
-            if self._history:
-                ids = self._history.lineage().ids_of(target)
-                rows = (row for row in self._history.rows_removing() if row.target in ids)
-                wordings = earlier_wordings([fact_key(item)], rows)
-        return [text for text in wordings if not self._is_withheld(target, text)]
+        held = (fact for whose, fact in self._facts if whose == target and fact.value == item)
+        if not self._history or not (fact := next(held, None)):
+            return []
+        return [earlier.value for earlier in self._history.earlier_wordings(fact, self._audience)]
 
-    def closeness(self, target: str, before: int = ALL) -> list[Reading]:
-        """The oldest first. Where a merge brought it along, it goes on under the earlier id."""
-        readings: list[Reading] = []
-        if not self._history:
-            return readings
-        with suppress(*DISK_ERRORS):
-            rows = self._history.rows_sampled(target, "closeness", _READINGS)
-            for row in (row for row in rows if row.change < before):
-                change = row.delta["fields"].get("closeness", {})
-                values = map(closeness_in, (change.get("old"), change.get("new")))
-                readings[:0] = [(row.at, value) for value in values if value is not None]
-                old_id = row.delta.get("merged_from")
-                if old_id and "new" in change and old_id not in self._store:
-                    readings[:0] = self.closeness(old_id, row.change)
-                    break
-        # What a change found is mostly what the one before it had set.
-        return [next(same) for _, same in groupby(readings, lambda reading: reading[1])]
-
-    @cached_property
-    def _secrets(self) -> Secrets:
-        return secrets(self._store, self._history)
-
-    def _is_withheld(self, target: str, item: str) -> bool:
-        return not self._shows_private and self._secrets.hides(target, item)
-
-    def _story(self, newest_first: Iterable[Row]) -> Story:
-        rows = list(newest_first)[::-1]
-        events = [event for row in rows for event in row.events()]
-        if not self._shows_private:
-            events = [self._secrets.discreet(event) for event in events]
-        head = rows[0]
-        return Story(self._character, head.change, head.at, head.source, bool(head.undoes), events)
+    def closeness(self, target: str) -> list[Reading]:
+        held = (fact for whose, fact in self._facts if (whose, fact.field) == (target, "closeness"))
+        if not self._history or not (fact := next(held, None)):
+            return []
+        values = [(at, closeness_in(value)) for at, value in self._history.values_of(fact)]
+        readings: list[Reading] = [(at, value) for at, value in values if at and value is not None]
+        return readings[::-1][:: 1 + len(readings) // _READINGS][::-1]

@@ -8,8 +8,9 @@ from itertools import groupby
 from typing import Any, Literal
 
 from ..model.change import Source
-from ..model.delta import Event, identity
+from ..model.delta import identity
 from ..model.entry import FACT_LISTS, as_list
+from ..model.event import HistoryLine
 from .address import Address
 from .facts import Fact, closeness_in
 
@@ -47,7 +48,7 @@ class Story:
     at: int
     source: Source
     is_undo: bool
-    events: Sequence[Event]
+    events: Sequence[HistoryLine]
 
     @property
     def moment(self) -> datetime:
@@ -75,7 +76,7 @@ class Story:
         by_target = groupby(self.events, lambda event: event["target_id"])
         return [each for target, events in by_target for each in self._to(target, list(events))]
 
-    def _to(self, target: str, events: list[Event]) -> Iterator[Happening]:
+    def _to(self, target: str, events: list[HistoryLine]) -> Iterator[Happening]:
         first = events[0]
         is_new = first.get("target_was") == "created"
         if "merged_into" in first:
@@ -93,7 +94,7 @@ class Story:
                 field = event["field"]
                 yield Happening("lost", target, field, went=self._facts(target, field, lost))
 
-    def _to_fields(self, target: str, events: dict[str, Event]) -> Iterator[Happening]:
+    def _to_fields(self, target: str, events: dict[str, HistoryLine]) -> Iterator[Happening]:
         came = {field: _side(event, "added", "new") for field, event in events.items()}
         went = {field: _side(event, "removed", "old") for field, event in events.items()}
         for field, event in events.items():
@@ -124,12 +125,12 @@ def change_address(character: str, change: int, at: int) -> Address:
     return Address("history", character, change=change, key=str(at))
 
 
-def _side(event: Event, items: str, whole: str) -> dict[object, Any]:
+def _side(event: HistoryLine, items: str, whole: str) -> dict[object, Any]:
     values = as_list(event.get(items)) + as_list(event.get(whole))
     return {identity(value): value for value in values if value != ""}
 
 
-def _to_closeness(target: str, event: Event) -> Iterator[Happening]:
+def _to_closeness(target: str, event: HistoryLine) -> Iterator[Happening]:
     old, new = closeness_in(event.get("old")), closeness_in(event.get("new"))
     if old != new:
         yield Happening("closeness", target, "closeness", old=old, new=new)

@@ -1,15 +1,12 @@
 """What `since` means, and what is new since then."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from datetime import datetime
-from itertools import islice, takewhile
 
-from ..model.change import Row
-from ..model.delta import values_in
-from ..model.entry import FACT_LISTS, STAMP, as_list, entry_of, instant, iso, texts_in
+from ..model.entry import FACT_LISTS, STAMP, entry_of, instant, iso, texts_in
 from ..model.errors import RelationsError
-from ..model.fact import Facts
+from ..model.fact import Facts, Removal
 from ..model.marks import fact_key
 from ..model.notices import Notice
 from ..model.text import clip, item_key, listing
@@ -18,7 +15,6 @@ from .items import HEADLINE
 
 _AGE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])(?:ec|econd|in|inute|our|ay|eek)?s?(?: ago)?")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
-_MOST_ROWS = 500  # of history; a notice has room for only the last few removals
 
 
 def moment(since: str, now: float) -> float | None:
@@ -60,22 +56,14 @@ def _is_new(facts: Facts, target: str, field: str, value: object, since: float) 
     return bool(changed_at) and changed_at >= since
 
 
-def on_removed(
-    newest_first: Iterable[Row], store: Entries, targets: Container[str], since: float
-) -> list[Notice]:
-    """A resumed conversation goes on believing its brief. What has only moved is not named."""
-    lately = takewhile(lambda row: row.at >= since, islice(newest_first, _MOST_ROWS))
-    removed = [
-        (row.target, item)
-        for row in lately
-        if row.target in targets
-        for name, value in values_in(row.delta, "old")
-        if name in FACT_LISTS
-        for item in as_list(value)
-        if isinstance(item, str)
+def on_removed(removals: list[Removal], store: Entries, targets: Container[str]) -> list[Notice]:
+    """A resumed conversation goes on believing its brief. What has been told again is not named."""
+    held = _facts_in(store) if removals else set()
+    gone = [
+        f"{target}: {fact.value}"
+        for target, fact, _ in reversed(removals)
+        if target in targets and isinstance(fact.value, str) and fact_key(fact.value) not in held
     ]
-    held = _facts_in(store) if removed else set()
-    gone = [f"{target}: {item}" for target, item in removed if fact_key(item) not in held]
     return [Notice(f"Removed since then: {listing(list(dict.fromkeys(gone)))}.")] if gone else []
 
 

@@ -8,8 +8,8 @@ from itertools import groupby, islice
 from typing import Any, TypeVar
 
 from ..model.aliases import aliases_of
-from ..model.delta import EVENT_VALUES, Event
 from ..model.entry import STAMP, Stores, entry_of
+from ..model.event import LINE_VALUES, HistoryLine
 from ..model.text import search_key
 from ..model.version import Entries
 from .items import Item, items_in
@@ -144,13 +144,13 @@ def _items_by_field(stores: Stores) -> Iterator[list[Item]]:
     return (list(run) for _, run in groupby(items, key=lambda item: item[:3]))
 
 
-def matching_event(event: Event, query: str) -> Event | None:
+def matching_event(event: HistoryLine, query: str) -> HistoryLine | None:
     """The event if a value in it holds every word, with its lists narrowed to the items that do."""
     missing = _missing(_key(query).split(), event["target_id"])
     if not missing:
         return event
     narrowed, is_match = dict(event), False
-    for key in event.keys() & EVENT_VALUES:
+    for key in event.keys() & LINE_VALUES:
         if isinstance(event[key], list):
             narrowed[key] = [item for item in event[key] if _holds(item, missing)]
             is_match = is_match or bool(narrowed[key])
@@ -159,13 +159,13 @@ def matching_event(event: Event, query: str) -> Event | None:
     return narrowed if is_match else None
 
 
-def closest_events(events: list[Event], query: str) -> list[Event]:
+def closest_events(events: list[HistoryLine], query: str) -> list[HistoryLine]:
     """The events that brought the nearest values, best first. Of a list, each shows one item."""
     candidates = []
     for event in events:
         key = "added" if "added" in event else "new"
         if isinstance(brought := event.get(key), list):
-            others: Event = {"removed": []} if key == "added" else {}
+            others: HistoryLine = {"removed": []} if key == "added" else {}
             candidates += [(item, event | others | {key: [item]}) for item in brought]
         else:
             candidates.append((brought, event))

@@ -24,10 +24,10 @@ from ..board.policy import BoardPolicy
 from ..model.errors import RelationsError
 from ..model.owner import USUAL_ID, Owner
 from ..model.text import clip, sendable
-from ..recall.reader import Reader
+from ..service.reader import Reader
 from ..service.relations import Relations
 from ..settings import Settings
-from ..storage.remembered import owner_of
+from ..storage.snapshot import owner_of
 from . import resources
 from .instructions import INSTRUCTIONS, instructions_for
 from .tools import TOOLS
@@ -44,7 +44,7 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
     """With bad settings it still starts, so that each call can tell Claude what is wrong."""
 
     settings = cache(partial(Settings.from_environment, environ))
-    reader = Reader(_copy_at_start(settings))
+    reader = Reader()
 
     def relations() -> Relations:
         # A new one for each call, since the copy may have become a symlink meanwhile.
@@ -102,13 +102,6 @@ def _instructions(settings: Callable[[], Settings]) -> str:
     except Exception:  # without a brief, the character can still ask
         logging.getLogger(__name__).exception("The brief could not be made.")
     return INSTRUCTIONS
-
-
-def _copy_at_start(settings: Callable[[], Settings]) -> bytes | None:
-    try:
-        return settings().copy_path.read_bytes()
-    except (RelationsError, OSError):
-        return None
 
 
 def _owner(settings: Callable[[], Settings]) -> Owner:

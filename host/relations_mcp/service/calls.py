@@ -1,6 +1,6 @@
 """How a front's calls get their sessions, and what they answer where there is no memory yet."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from functools import cached_property
 
@@ -12,21 +12,22 @@ from ..board.policy import AcceptsStranger, Allowance, BoardPolicy
 from ..board.port import SIM, Port
 from ..board.sync import Driver
 from ..board.turns import InTurn
-from ..model.change import Row, Source
+from ..model.change import Source
 from ..model.errors import RelationsError
 from ..model.fact import Facts
 from ..model.notices import Notice
 from ..model.owner import Owner
 from ..model.version import EMPTY, Version
-from ..recall.reader import Reader
 from ..settings import Settings
 from ..storage.files import Files
+from ..storage.history import History
 from ..storage.host_copy import parse_unledgered
-from ..storage.remembered import owner_of
+from ..storage.snapshot import owner_of
 from ..storage.strays import likely_stores
 from ..storage.trouble import DiskError
 from . import session
 from .moved import tell_of_move
+from .reader import Reader
 from .session import Outcome, T
 from .workspace import Workspace
 
@@ -56,11 +57,9 @@ class Calls:
         def act_and_look_around(workspace: Workspace) -> T:
             self.owner = workspace.owner
             workspace.notices += likely_stores(self._settings, workspace.store)
-            if not self._reader:
-                return act(workspace)
-            self._reader.finds(workspace.current)
             value = act(workspace)
-            self._reader.leaves(workspace.current)
+            if self._reader:
+                self._reader.has_written(workspace.own_events)
             return value
 
         return self._session(act_and_look_around, self._policy, allowance)
@@ -81,17 +80,16 @@ class Calls:
     def run_without_board(self, act: Callable[[Workspace], T]) -> Outcome[T]:
         return self._session(act, None)
 
-    def look(self, look: Callable[[Version, Facts, Iterable[Row]], T]) -> Outcome[T]:
-        """`look` also gets history, newest first. A disk that takes no writes can still be read,
-        though without that and its dates."""
+    def look(self, look: Callable[[Version, Facts, History | None], T]) -> Outcome[T]:
+        """A disk that takes no writes can still be read, though without history and its dates."""
 
         def read(workspace: Workspace) -> T:
             tell_of_move(workspace, is_a_read=True)
-            return look(workspace.current, workspace.facts(), workspace.history.rows())
+            return look(workspace.current, workspace.facts(), workspace.history)
 
         allowance = self._allowance(self._policy)
         if nothing := self.nothing_yet(allowance):
-            return nothing.with_value(look(EMPTY, Facts(), []))
+            return nothing.with_value(look(EMPTY, Facts(), None))
         try:
             return self.run(read, allowance)
         except DiskError as error:
@@ -100,7 +98,7 @@ class Calls:
             except OSError:
                 raise error from None
             version = parse_unledgered(self.files, data).version
-            return Outcome(look(version, Facts(), []), [Notice(str(error))])
+            return Outcome(look(version, Facts(), None), [Notice(str(error))])
 
     def refuse_if_new(self, refusal: RelationsError) -> None:
         if nothing := self.nothing_yet():

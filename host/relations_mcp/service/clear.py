@@ -1,4 +1,5 @@
 from ..model.audience import without_private
+from ..model.change import Change, Meaning
 from ..model.entry import STAMP, entry_of
 from ..recall.hints import on_unknown_id
 from .workspace import Workspace
@@ -14,5 +15,5 @@ def clear(workspace: Workspace, target_id: str, field: str) -> tuple[str, bool]:
     if field == STAMP or field not in entry:
         return target, False
     del entry[field]
-    workspace.commit({**store, target: entry}, stamps=[target])
+    workspace.commit(Change({**store, target: entry}, Meaning(), stamps=[target]))
     return target, True

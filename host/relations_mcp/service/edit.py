@@ -4,11 +4,11 @@ import secrets
 from pathlib import Path
 
 from ..intake.hand_edit import take_in_given_out
-from ..model.delta import Event
+from ..model.event import Event
 from ..model.unseen import escaped
 from ..model.version import Entries, dump
 from ..storage.files import Files
-from ..storage.sifting import sift
+from ..storage.screening import screen, with_former_secrets_kept
 from .workspace import Workspace
 
 
@@ -20,12 +20,10 @@ def write_draft(files: Files, given_out: Entries) -> Path:
     return draft
 
 
-def edit(workspace: Workspace, given_out: Entries, edited: Entries) -> list[Event]:
-    """Returns what changed."""
-    current = workspace.store
-    sifted = sift(workspace.ledger, edited)
-    intake = take_in_given_out(current, given_out, sifted.store, sifted.forgotten)
-    change = workspace.commit(intake.store, stamps=intake.stamps, lost=intake.lost)
-    workspace.advise([*intake.advice, *sifted.advice("The edit")])
-    rows = reversed(list(workspace.history.rows(change=change)))
-    return [event for row in rows for event in row.events()]
+def edit(workspace: Workspace, given_out: Entries, edited: Entries) -> Event | None:
+    screened = screen(workspace.ledger, edited)
+    intake = take_in_given_out(workspace.store, given_out, screened.store, screened.forgotten)
+    intake = with_former_secrets_kept(workspace.ledger, "The edit", intake)
+    event = workspace.commit(intake.as_change())
+    workspace.say(*intake.notices, *screened.notices("The edit"))
+    return event

@@ -1,52 +1,88 @@
 """The one eraser. It takes a person, or some of their items, out of all that the host keeps.
 
-Set-aside files go first, each by itself. Then the history, the tombstones, the copies of the
-board's file and the store change in one commit. Last, the ledger is rewritten without its free
-pages. So a kill leaves the memory whole, or erased with only that last step to do.
+Set-aside files go first, each by itself. Then the rows, the tombstones, the copies of the board's
+file and the store change in one commit. Last, the ledger is rewritten without its free pages. So a
+kill leaves the memory whole, or erased with only that last step to do.
 """
 
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from ..model.aliases import aliases_of, every_id
 from ..model.blanking import blanked
-from ..model.entry import entry_of, without
-from ..model.fingerprints import Sieve, fingerprints_of
-from ..model.redaction import Redaction
+from ..model.change import Change, Meaning
+from ..model.entry import STAMP, entry_of, instant, without
+from ..model.fact import Fact
+from ..model.fingerprints import NOTHING, Fingerprints, fingerprints_of, items_and_values
 from ..model.version import EMPTY, Entries
 from ..storage.trouble import DISK_ERRORS, DiskError, cure_for, may_be_damage
-from .person import Person
 from .workspace import Workspace
 
 
 class Eraser:
-    """For one use."""
+    """For one person, and one use."""
 
-    def __init__(self, workspace: Workspace, person: Person) -> None:
+    def __init__(self, workspace: Workspace, target: str) -> None:
+        """`target` is the id that they have today, or had last."""
+        self.target = target
         self._workspace = workspace
-        self._person = person
+        self._ledger = workspace.ledger
+        self._people = workspace.ledger.facts.people
+        self._parts = self._people.known_as(target)
+        self.past_ids = {target} | {self._people[part].name for part in self._parts}
+        self._ids = self.past_ids.union(aliases_of(workspace.store, target))
+        self._facts = self._ledger.facts.of_people(self._parts)
         self._gone_ids: set[str] = set()  # whose entries go whole
-        self._sieves: dict[str, Sieve] = {}  # for the entries under other ids
-        self._cut_changes: set[int] = set()
+        self._tombstones: dict[str, Fingerprints] = {}  # by id
+        self._gone: list[Fact] = []
+        self._cut: list[Fact] = []  # notes that lose some lines
+
+    def has_trace(self) -> bool:
+        workspace = self._workspace
+        return bool(self._parts) or workspace.aside.holds(self.target, workspace.reclaimed_dir)
+
+    def texts(self) -> Iterator[object]:
+        """Every item and other value of theirs, present or past. Some come more than once."""
+        yield from (fact.value for fact in self._facts)
+        for store in self._other_versions():
+            for target in self._own_ids & store.keys():
+                yield from items_and_values((entry_of(store, target) or {}).items())
+
+    def secrets(self) -> list[object]:
+        return [fact.value for fact in self._facts if self._ledger.facts.is_secret(fact)]
+
+    def forerunners(self) -> list[str]:
+        """Ids that went in the change that made theirs, holding some of the same, and are gone
+        still. It may have been a renaming, or someone else."""
+        history = self._ledger.history
+        texts = Fingerprints.of([*self.texts(), *self._ids])
+        found = []
+        for own in history.events(self.target):
+            is_a_birth = not all(entry.existed for entry in own.entries)
+            event = history.event(own.change) if is_a_birth else None
+            for entry in event.entries if event else ():
+                person = self._people[entry.person]
+                is_gone = person.gone_by is not None and not person.merged_into
+                shares = any(texts.catches(s.fact.value) for s in entry.having("removed"))
+                if is_gone and shares and person.id not in self._parts:
+                    found.append(person.name)
+        return found
 
     def erase_person(self) -> None:
-        workspace, person = self._workspace, self._person
-        workspace.host_copy.check_replaceable()  # what is erased can't be put back
-        self._gone_ids = person.own_ids
-        self._plan(person.sieve)
-        for target in person.own_ids:
-            workspace.ledger.stamps.forget(target, person.stamps(target))
-        for target in person.past_ids:
-            changes = {row.change for row in person.rows(target)}
-            workspace.history.delete(target, changes)
-            self._cut_changes |= changes
-        self._carry_out(without(workspace.store, person.target), stamps=[])
+        self._workspace.host_copy.check_replaceable()  # what is erased can't be put back
+        self._gone_ids = self._own_ids
+        for target in self._own_ids:
+            self._ledger.stamps.forget(target, self._stamps_under(target))
+        self._gone += self._facts
+        self._plan(Fingerprints.of([*self.texts(), *self._ids]))
+        self._carry_out(without(self._workspace.store, self.target), self._parts)
 
     def erase_items(self, items: list[str]) -> None:
-        workspace, person = self._workspace, self._person
-        workspace.host_copy.check_replaceable()
-        sieve = Sieve(fingerprints_of(items))
-        self._plan(sieve)
-        self._redact(person, sieve)
-        # The new stamp is what shows that an editor or a board has seen the items go.
-        stamps = [] if person.entry is None else [person.target]
-        self._carry_out(sieve.store(workspace.store, person.target), stamps)
+        self._workspace.host_copy.check_replaceable()
+        erased = Fingerprints.of(items)
+        self._take_out_of(self._facts, erased)
+        self._plan(erased)
+        self._carry_out(erased.store(self._workspace.store, self.target), people=set())
 
     def wipe_leftovers(self) -> None:
         workspace = self._workspace
@@ -56,59 +92,103 @@ class Eraser:
             if may_be_damage(error):
                 raise
             raise DiskError(
-                f"What was held on {self._person.target!r} is gone from the store, but its text is "
+                f"What was held on {self.target!r} is gone from the store, but its text is "
                 f"still in {workspace.files.ledger}: {error}. {cure_for(error)} The same forget "
                 "then finishes it."
             ) from error
 
-    def _plan(self, sieve: Sieve) -> None:
-        """A merge that was undone has left text in the other's history, and on an absent board."""
-        self._add_sieve(self._person, self._person.ids, sieve)
-        for relative in self._person.relatives():
-            borrowed = relative.borrowed(sieve)
-            self._add_sieve(relative, relative.past_ids, borrowed)
-            self._redact(relative, borrowed)
+    @cached_property
+    def _own_ids(self) -> set[str]:
+        """Without those that mean someone else today, or whose past is only someone else's."""
+        without_past = {alias for alias in self._ids if not self._people.bearers(alias)}
+        of_others = every_id(without(self._workspace.store, self.target))
+        return {self.target} | (self.past_ids | without_past).difference(of_others)
 
-    def _add_sieve(self, person: Person, ids: set[str], sieve: Sieve) -> None:
+    def _other_versions(self) -> Iterator[Entries]:
+        """The board's file as we know it, and the set-aside files."""
+        workspace = self._workspace
+        for revision in filter(self._ledger.holds, workspace.state.board.contents):
+            yield self._ledger.content(revision).store
+        yield from workspace.aside.stores(workspace.reclaimed_dir)
+
+    def _stamps_under(self, target: str) -> list[float]:
+        """Every `updated_at` that they are known to have had."""
+        store = self._workspace.store
+        stamps = [(entry_of(store, target) or {}).get(STAMP)] if target == self.target else []
+        stamps += self._ledger.history.stamps_of(
+            [part for part in self._parts if self._people[part].name == target]
+        )
+        return [at for stamp in stamps if (at := instant({STAMP: stamp})) is not None]
+
+    def _plan(self, erased: Fingerprints) -> None:
+        """A merge that was undone has left text in the other's past: an alias, a joined note, or
+        an editor's old save. An absent board and an old file may hold all of it under their id."""
+        self._add_tombstones(self._ids, erased)
+        for relative in self._relatives():
+            parts = self._people.parts_of(relative)
+            names = {self._people[part].name for part in parts}
+            theirs = self._ledger.facts.of_people(parts)
+            own = [fact for fact in theirs if fact.is_held or not _may_be_a_loan(fact)]
+            spared = erased.caught_in((fact.field, fact.value) for fact in own)
+            lent = Fingerprints(erased.marks - spared - fingerprints_of(names))
+            self._take_out_of([fact for fact in theirs if not fact.is_held], lent)
+            self._add_tombstones(names, lent)
+
+    def _relatives(self) -> set[int]:
+        """Those who were once merged with the person, or with one another, and are not now."""
+        merges = self._ledger.history.merges()
+        pairs = [{self._people.today(p).id for p in (m.mover, m.holder)} for m in merges]
+        found = set(self._parts)
+        while further := {person for pair in pairs if pair & found for person in pair} - found:
+            found |= further
+        return found - self._parts
+
+    def _take_out_of(self, facts: Iterable[Fact], erased: Fingerprints) -> None:
+        for fact in facts:
+            left = fact.value if fact.is_item else erased.value(fact.value)
+            if left is NOTHING or erased.catches(left):
+                self._gone.append(fact)
+            elif left != fact.value:
+                self._cut.append(fact._replace(value=left))
+
+    def _add_tombstones(self, ids: Iterable[str], erased: Fingerprints) -> None:
         for target in ids:
             # An old id may be someone else's by now, who keeps what they hold.
-            bearer = None if target == person.target else entry_of(self._workspace.store, target)
-            earlier = self._sieves.get(target, Sieve(()))
-            self._sieves[target] = Sieve(earlier.fingerprints | sieve.sparing(bearer).fingerprints)
+            bearer = None if target == self.target else entry_of(self._workspace.store, target)
+            earlier = self._tombstones.get(target, Fingerprints(()))
+            self._tombstones[target] = Fingerprints(earlier.marks | erased.sparing(bearer).marks)
 
-    def _redact(self, person: Person, sieve: Sieve) -> None:
-        for target in person.past_ids:
-            newest = person.entry if target == person.target else None
-            redaction = Redaction(sieve, newest)
-            rewritten = {}
-            for row in person.rows(target):
-                if delta := redaction.older(row.delta):
-                    rewritten[row.change] = delta
-            self._workspace.history.rewrite(target, rewritten)
-            self._cut_changes.update(n for n, delta in rewritten.items() if delta.get("erased"))
-
-    def _carry_out(self, store: Entries, stamps: list[str]) -> None:
-        workspace, ledger = self._workspace, self._workspace.ledger
+    def _carry_out(self, left: Entries, people: set[int]) -> None:
+        workspace, ledger = self._workspace, self._ledger
         if deleted := workspace.aside.scrub(self._left_of, workspace.reclaimed_dir):
             workspace.remark(
                 f"{deleted} unreadable set-aside file(s) could have held it, and were deleted."
             )
-        ledger.history.mark_erased(self._cut_changes)
-        for target, sieve in self._sieves.items():
-            ledger.erased_items.add(target, sieve.fingerprints, workspace.state.last_change + 1)
+        ledger.history.erase(people, [f.id for f in self._gone], [f.id for f in self._cut])
+        for fact in self._cut:
+            ledger.facts.save(fact)
+        ledger.facts.delete(self._gone)
+        ledger.facts.delete_people(people)
+        for target, erased in self._tombstones.items():
+            ledger.erased_items.add(target, erased.marks, workspace.state.last_change + 1)
         ledger.set_unfinished_pull()
-        ledger.learned.discard()
         workspace.note(board=workspace.state.board.after_forgetting(self._blanked))
-        workspace.commit_erasure(store, stamps)
+        # A new stamp is what shows that an editor or a board has seen the items go.
+        stamps = [self.target] if self.target in left else []
+        workspace.commit(Change(left, Meaning(), stamps), is_an_erasure=True)
         self.wipe_leftovers()
 
     def _left_of(self, store: Entries) -> Entries:
         store = {target: entry for target, entry in store.items() if target not in self._gone_ids}
-        for target, sieve in self._sieves.items():
-            store = sieve.store(store, target)
+        for target, erased in self._tombstones.items():
+            store = erased.store(store, target)
         return store
 
     def _blanked(self, revision: str) -> str:
-        ledger = self._workspace.ledger
-        content = ledger.content(revision) if ledger.holds(revision) else EMPTY
-        return ledger.keep(blanked(content, self._left_of(content.store)))
+        content = self._ledger.content(revision) if self._ledger.holds(revision) else EMPTY
+        return self._ledger.keep(blanked(content, self._left_of(content.store)))
+
+
+def _may_be_a_loan(fact: Fact) -> bool:
+    """Any other fact keeps its own person through a merge."""
+    return fact.is_unapplied or fact.field == "aliases" or fact.field.startswith("notes")

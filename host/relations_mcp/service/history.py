@@ -1,15 +1,15 @@
+"""Looking back: history as lines, narrowed and searched."""
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from ..model.audience import Secrets, without_private
-from ..model.delta import Event
-from ..model.entry import PRIVATE, now
-from ..model.version import Entries
+from ..model.audience import Audience
+from ..model.entry import now
+from ..model.event import HistoryLine
 from ..recall.hints import on_unknown_id
 from ..recall.recency import on_future
 from ..recall.search import closest_events, matching_event
-from ..storage.history import History
 from .workspace import Workspace
 
 
@@ -20,13 +20,13 @@ class Scope:
     target_id: str | None
     field: str | None
     since: float | None
-    private: bool = True  # if not, such items are only counted, and no query finds them
+    audience: Audience = Audience.CONFIDANT  # no query finds what it may not see
 
 
 @dataclass(frozen=True)
 class Changes:
-    events: list[Event]  # newest first
-    closest: list[Event] | None = None  # only if a query matched nothing in full
+    events: list[HistoryLine]  # newest first
+    closest: list[HistoryLine] | None = None  # only if a query matched nothing in full
 
 
 def history(
@@ -44,27 +44,16 @@ def history(
     return Changes([], closest_events(list(_events(workspace, scope)), query)[:limit])
 
 
-def secrets(store: Entries, past: History | None) -> Secrets:
-    if not past:
-        return Secrets(store, (), ())
-    return Secrets(store, past.rows_mentioning(PRIVATE), past.rows_removing())
-
-
 def _on_target(workspace: Workspace, target: str) -> list[str]:
-    if target in workspace.store or any(workspace.history.rows_of_id(target)):
+    if workspace.ledger.facts.people.bearers(target):
         return []
-    return on_unknown_id(target, without_private(workspace.store))
+    return on_unknown_id(target, Audience.ONLOOKER.store(workspace.store))
 
 
-def _events(workspace: Workspace, scope: Scope) -> Iterator[Event]:
+def _events(workspace: Workspace, scope: Scope) -> Iterator[HistoryLine]:
     target = workspace.resolve(scope.target_id) if scope.target_id else None
-    events = (
-        event
-        for row in workspace.history.rows(target)
-        if scope.since is None or row.at >= scope.since
-        for event in row.events()
-        if not scope.field or event.get("field") == scope.field
-    )
-    if scope.private:
-        return events
-    return map(secrets(workspace.store, workspace.history).discreet, events)
+    for event in workspace.history.events(target):
+        if scope.since is None or event.at >= scope.since:
+            for entry in reversed(event.entries):
+                lines = event.lines_of(entry, scope.audience)
+                yield from (line for line in lines if scope.field in (None, "", line.get("field")))

@@ -14,7 +14,7 @@ from ..model.owner import USUAL_ID, Owner
 from ..model.spellings import bare_name
 from ..model.text import clip, sendable
 from ..settings import Settings, characters_dir, characters_in
-from ..storage.remembered import last_state
+from ..storage.snapshot import last_state
 
 _LONGEST_NAME = 40
 _COLOUR = "#?([0-9a-f]{6}|[0-9a-f]{3})"

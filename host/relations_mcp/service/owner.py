@@ -7,8 +7,7 @@ from ..model.errors import RelationsError
 from ..model.owner import USUAL_ID, Owner
 from ..settings import Settings
 from ..storage.files import Files
-from ..storage.remembered import last_state
-from ..storage.snapshot import glance
+from ..storage.snapshot import last_state, snapshot
 
 
 class OtherOwner(NamedTuple):
@@ -26,7 +25,7 @@ def other_owner(settings: Settings) -> OtherOwner | None:
     if not given:
         return None
     try:
-        with glance(Files(settings.copy_path)) as seen:
+        with snapshot(Files(settings.copy_path)) as seen:
             state, store = seen.state, seen.store
     except RelationsError:
         return None  # the next call says what is wrong

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..model.audience import Audience
-from ..model.change import Row
 from ..model.entry import Stores, now
-from ..model.fact import Facts
+from ..model.fact import Facts, Removal
 from ..model.household import SELF, Household
 from ..model.notices import Notice
 from ..model.owner import Owner
@@ -88,9 +87,9 @@ def knowledge_of(
 
 
 def find(
-    search: Search, knowledge: Knowledge, withheld: dict[str, int], history: Iterable[Row]
+    search: Search, knowledge: Knowledge, withheld: dict[str, int], removed: Iterable[Removal]
 ) -> Found:
-    """`withheld` and `history` are the reading character's."""
+    """`withheld` and `removed` are the reading character's."""
     me, household = knowledge.character, knowledge.household
     own = household.stores[me]
     stores = {name: store for name, store in household.stores.items() if store or name == me}
@@ -102,7 +101,7 @@ def find(
     if (since := search.since) is not None:
         # What was removed may have been a secret.
         if search.audience.sees_private and not search.query.strip():
-            notices += on_removed(history, own, stores.get(me, {}), since)
+            notices += on_removed(list(removed), own, stores.get(me, {}))
         facts = knowledge.facts_of(me)
         stores = {
             name: news_in(store, facts, since) if name == me else feelings_since(store, since)

@@ -10,10 +10,10 @@ from ..board.port import Port, open_port
 from ..board.turns import InTurn
 from ..model.aliases import resolve
 from ..model.audience import Audience
-from ..model.change import Row, Source
-from ..model.delta import Event
+from ..model.change import Source
 from ..model.entry import now
 from ..model.errors import RelationsError
+from ..model.event import Event
 from ..model.fact import Fact, Facts
 from ..model.limits import check_id, check_text
 from ..model.notices import Notice
@@ -21,10 +21,10 @@ from ..model.owner import Owner
 from ..model.pairing import Pairing
 from ..model.update import Update
 from ..model.version import Entries, Version
-from ..recall.reader import Reader
 from ..recall.recency import moment
 from ..settings import Settings
-from ..storage.files import Files
+from ..storage.files import Files, write_for_the_owner
+from ..storage.history import History
 from . import importing
 from .calls import Calls
 from .clear import clear
@@ -33,6 +33,7 @@ from .forget import checked_items, forget, forget_items
 from .history import Changes, Scope, history
 from .moved import tell_of_move
 from .read import Found, Search, find, knowledge_of
+from .reader import Reader
 from .session import Outcome, T
 from .siblings import siblings
 from .status import Status, examine
@@ -81,10 +82,12 @@ class Relations:
         on_siblings: list[Notice] = []
         others = siblings(self.settings, on_siblings)
 
-        def look(own: Version, facts: Facts, history: Iterable[Row]) -> Found:
+        def look(own: Version, facts: Facts, history: History | None) -> Found:
             visible = audience.store(own.store)
             knowledge = knowledge_of(self.settings, self.owner, visible, facts, others)
-            return find(search, knowledge, audience.withheld(own.store), history)
+            since = search.since
+            removed = history.removed_since(since) if history and since is not None else []
+            return find(search, knowledge, audience.withheld(own.store), removed)
 
         found = self._calls.look(look)
         trouble = [Notice(self.settings.brief_trouble)] if self.settings.brief_trouble else []
@@ -109,7 +112,7 @@ class Relations:
         """For a front that must compare and change under one hold of the lock."""
         return self._calls.run(operation)
 
-    def edit(self, given_out: Entries, edited: Entries) -> Outcome[list[Event]]:
+    def edit(self, given_out: Entries, edited: Entries) -> Outcome[Event | None]:
         return self._calls.run(lambda workspace: edit(workspace, given_out, edited))
 
     def clear(self, target_id: str, field: str) -> Outcome[tuple[str, bool]]:
@@ -137,21 +140,21 @@ class Relations:
         query: str = "",
         since: str = "",
         offset: int = 0,
-        private: bool = True,
+        audience: Audience = Audience.CONFIDANT,
     ) -> Outcome[Changes]:
         check_text(target_id or "", "target_id")
-        scope = Scope(target_id, field, moment(since, now()), private)
+        scope = Scope(target_id, field, moment(since, now()), audience)
         return self._calls.run_or(
             lambda w: history(w, scope, query, offset, limit), if_new=Changes([])
         )
 
-    def undo(self, change_id: int | None) -> Outcome[tuple[int, list[Event]]]:
+    def undo(self, change_id: int | None) -> Outcome[Event]:
         self._calls.refuse_if_new(RelationsError("There is no change to undo."))
         return self._calls.run(lambda workspace: undo(workspace, change_id))
 
     def import_file(
         self, path: Path, encoding: str | None, *, replaces: bool, dry_run: bool
-    ) -> Outcome[list[Event]]:
+    ) -> Outcome[Event | None]:
         """Returns what changed, or would."""
         offer = importing.read(path, encoding, replaces)
         if dry_run:
@@ -159,6 +162,11 @@ class Relations:
         notices = offer.notices + importing.make_way(self.files, path, replaces)
         outcome = self._calls.run_unhurried(lambda w: importing.apply(w, offer.store, replaces))
         return replace(outcome, notices=notices + outcome.notices)
+
+    def export(self, path: Path, version: Version) -> None:
+        """It may hold secrets, so only the owner can read it."""
+        if path.resolve() != self.files.copy:
+            write_for_the_owner(path, version.data)
 
     def sync(self, accepts_stranger: AcceptsStranger | None = None) -> Outcome[None]:
         """Takes as long as the transfer needs, and checks the whole ledger."""

@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..intake.parse import UnreadableError, parse
-from ..model.audience import has_private, public_stamp, without_secrets
-from ..model.discretion import with_secrets_kept
+from ..model.audience import has_private, with_secrets_kept, without_secrets
 from ..model.entry import STAMP, Stores, without_stamp
 from ..model.errors import RelationsError
 from ..model.fact import Facts
@@ -15,8 +14,8 @@ from ..model.notices import Command, Notice
 from ..model.version import Entries, revision_of
 from ..settings import Settings, shell_line
 from ..storage.files import Files, read_if_there
-from ..storage.remembered import last_state
-from ..storage.snapshot import glance, open_ledger
+from ..storage.ledger import Ledger
+from ..storage.snapshot import last_state, snapshot
 from ..storage.trouble import DISK_ERRORS
 
 
@@ -39,7 +38,7 @@ def siblings(settings: Settings, notices: list[Notice]) -> Stores:
 
 def sibling_facts(settings: Settings, character: str) -> Facts:
     try:
-        with glance(Files(settings.sibling_copies()[character])) as seen:
+        with snapshot(Files(settings.sibling_copies()[character])) as seen:
             return seen.facts
     except (RelationsError, KeyError):  # it has gone since its store was read
         return Facts()
@@ -66,13 +65,11 @@ def _after_intake(data: bytes, theirs: Settings) -> Entries:
     store = parse(data).version.store
     if last_state(theirs).current in ("", revision_of(data)):
         return store
-    with glance(Files(theirs.copy_path)) as seen:
+    with snapshot(Files(theirs.copy_path)) as seen:
         return seen.store
 
 
 def _public_stamps(files: Files, targets: list[str]) -> dict[str, object]:
-    with suppress(RelationsError, *DISK_ERRORS):
-        if files.ledger.exists():
-            with closing(open_ledger(files)) as ledger:
-                return {t: public_stamp(ledger.history.rows_of_id(t)) for t in targets}
+    with suppress(RelationsError, *DISK_ERRORS), closing(Ledger.copy_of(files)) as ledger:
+        return {target: ledger.history.public_stamp(target) for target in targets}
     return {}

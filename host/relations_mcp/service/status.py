@@ -34,6 +34,8 @@ from ..storage.schema import is_damage
 from ..storage.state import State
 from ..storage.trouble import DISK_ERRORS, cure_for, mounted_alone
 
+_LEDGER_SECONDS = 5.0  # for another program that has it locked
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -112,7 +114,7 @@ class _Examination:
             if files.lock.exists():
                 self._stack.enter_context(files.locked())
             if files.ledger.exists():
-                ledger = self._stack.enter_context(closing(Ledger(files, read_only=True)))
+                ledger = self._stack.enter_context(closing(Ledger.copy_of(files, _LEDGER_SECONDS)))
                 ledger.verify()
                 self._state = ledger.state
                 self._has_held = ledger.has_held

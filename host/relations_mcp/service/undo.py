@@ -1,58 +1,53 @@
-"""Undo is a merge: from the version after a change towards the one before, the present winning.
+"""Undo inverts an event by the ids of its facts, so whatever has been written since stays.
 
 Everything that can refuse it comes before the one commit, so it happens whole or not at all.
 """
 
-from ..model.change import Row
-from ..model.delta import Event
 from ..model.errors import RefusalError
-from ..model.fingerprints import Sieve, fingerprints_of
-from ..model.lineage import Lineage, Move
+from ..model.event import Event, Merge
 from ..model.text import listing
-from ..model.version import Entries, same
-from .person import Person
-from .reverter import Reverter
+from .inversion import Inversion
 from .workspace import Workspace
 
 
-def undo(workspace: Workspace, change: int | None) -> tuple[int, list[Event]]:
-    """Returns the id of the change undone, and what undoing it did."""
-    change = _last_own_change(workspace) if change is None else change
-    rows = _rows_of(workspace, change)
-    lineage = workspace.history.lineage()
-    _check_moves(workspace.store, lineage, change)
-    store, overtaken = Reverter(workspace, lineage).store_without(rows)
-    _check_rejoined(workspace.store, store, lineage, change)
-    if not lineage.moves_in(change):
-        _check_gives_no_loan(workspace, store, lineage, change)
-    current = workspace.store
-    if same(store, current):
+def undo(workspace: Workspace, change: int | None) -> Event:
+    """Returns the undo's own event."""
+    event = _event(workspace, _last_change(workspace) if change is None else change)
+    _check_merges(workspace, event)
+    inversion = Inversion(workspace.ledger, event)
+    own = workspace.commit(inversion.as_change(workspace.store))
+    if not own:
         raise RefusalError(
             "nothing-to-undo",
-            f"Change {change} was not undone: later changes have replaced or undone all of it.",
+            f"Change {event.change} was not undone: later changes have replaced or undone all of "
+            "it.",
         )
-    touched = [target for target, entry in store.items() if not same(current.get(target), entry)]
-    own = workspace.commit(store, stamps=touched, undoes=change)
-    if overtaken:
-        workspace.remark(f"Changed again since, and kept: {listing(overtaken)}.")
-    renamings = {row.target for row in rows if not row.delta["existed"]}
-    for move in lineage.moves_in(change):
-        if move.holder in renamings and move.holder in store:
+    if inversion.overtaken:
+        workspace.remark(f"Changed again since, and kept: {listing(sorted(inversion.overtaken))}.")
+    for entry in event.entries:
+        if entry.merged_from and not entry.existed and entry.target in workspace.store:
             workspace.remark(
-                f"{move.holder!r} stays beside {move.mover!r}, with what it gained since the "
-                "renaming. If they are one person, merge them."
+                f"{entry.target!r} stays beside {entry.merged_from!r}, with what it gained since "
+                "the renaming. If they are one person, merge them."
             )
-    return change, [event for row in workspace.history.rows(change=own) for event in row.events()]
+    return own
 
 
-def _last_own_change(workspace: Workspace) -> int:
+def _last_change(workspace: Workspace) -> int:
     """Whoever asks means their own mistake, and can't know what came in from outside since."""
-    for row in workspace.history.rows():
-        if row.change <= workspace.state.last_change_before_forget:
-            break
-        is_unseen = row.source == "board" or row.change > workspace.last_change_before_call
-        if not is_unseen and row.changed_a_value():
-            return row.change
+    since_forget = workspace.history.events_after(workspace.state.last_change_before_forget)
+    events = (event for event in since_forget if event.changed_a_value)
+    for event in events:
+        if workspace.source == "Claude" and event.source != "Claude":
+            own = next((other.change for other in events if other.source == "Claude"), None)
+            cure = f" To undo your own last one, give change_id={own}." if own else ""
+            raise RefusalError(
+                "not-yours",
+                f"Nothing was undone: the last change, {event.change}, is not yours. Its source is "
+                f"{event.source!r}.{cure}",
+            )
+        if event.source != "board" and event.change <= workspace.last_change_before_call:
+            return event.change
     if workspace.state.last_change_before_forget:
         raise RefusalError(
             "change-erased",
@@ -65,82 +60,49 @@ def _last_own_change(workspace: Workspace) -> int:
     )
 
 
-def _rows_of(workspace: Workspace, change: int) -> list[Row]:
-    has_happened = 0 < change <= workspace.state.last_change
-    rows = list(workspace.history.rows(change=change)) if has_happened else []
-    if any(row.delta.get("erased") for row in rows):
-        raise RefusalError(
-            "change-erased",
-            f"Change {change} can no longer be undone: a forget has erased a part of it.",
-        )
-    if not rows and has_happened:
+def _event(workspace: Workspace, change: int) -> Event:
+    if not 0 < change <= workspace.state.last_change:
+        text = f"History holds no change {change}. Look its id up there."
+        raise RefusalError("no-such-change", text)
+    event = workspace.history.event(change)
+    if not event:
         raise RefusalError(
             "change-erased",
             f"History holds no change {change} any more, so it can no longer be undone: a forget "
             "has erased it, or it is too old.",
         )
-    if not rows:
-        text = f"History holds no change {change}. Look its id up there."
-        raise RefusalError("no-such-change", text)
-    return rows
-
-
-def _check_moves(store: Entries, lineage: Lineage, change: int) -> None:
-    """A merge is taken apart only where it would give back just the two who went into it."""
-    if later := lineage.standing_after(change):
-        if later.undoes == change:
-            text = f"Change {change} was not undone: change {later.change} has undone it already."
-            raise RefusalError("nothing-to-undo", text)
+    if event.is_erased:
         raise RefusalError(
-            "later-merge",
-            f"Change {change} was not undone: change {later.change} has {_in_words(later)} since. "
-            f"Undo change {later.change} first.",
-            change=later.change,
+            "change-erased",
+            f"Change {change} can no longer be undone: a forget has erased a part of it.",
         )
-    for move in lineage.moves_in(change):
-        if move.way == "in" and move.mover in store:
-            raise RefusalError(
-                "id-taken",
-                f"Change {change} was not undone: {move.mover!r} is the id of another target by "
-                "now.",
-                id=move.mover,
-                holders=[move.mover],
-            )
+    return event
 
 
-def _check_rejoined(before: Entries, after: Entries, lineage: Lineage, change: int) -> None:
-    """Redoing a merge takes only what came out of it, and must leave nobody half merged."""
-    for move in lineage.moves_in(change):
-        if move.way == "out" and (move.mover in after or move.mover not in before):
-            raise RefusalError(
-                "id-taken",
-                f"Change {change} was not undone: {move.mover!r} has changed since it was parted "
-                f"from {move.holder!r}. To join the two again, merge them.",
-                id=move.mover,
-                holders=[move.mover],
-            )
-
-
-def _in_words(move: Move) -> str:
-    if move.way == "in":
-        return f"merged {move.mover!r} into {move.holder!r}"
-    return f"parted {move.mover!r} from {move.holder!r}"
-
-
-def _check_gives_no_loan(
-    workspace: Workspace, store: Entries, lineage: Lineage, change: int
-) -> None:
-    """While two were one, a change may have taken away what has since gone back to the other."""
-    for target, entry in store.items():
-        if entry is workspace.store.get(target):
-            continue
-        person = Person(workspace, lineage, target)
-        for relative in person.relatives():
-            loans = person.borrowed(Sieve(fingerprints_of(relative.texts())))
-            if loans.caught_in(entry.items()):
-                raise RefusalError(
-                    "parted-since",
-                    f"Change {change} was not undone: it would give {target!r} something of "
-                    f"{relative.target!r}, from the time when they were merged. Make the "
-                    "correction by an update.",
-                )
+def _check_merges(workspace: Workspace, event: Event) -> None:
+    """A merge is taken apart only where it would give back just the two who went into it."""
+    history = workspace.history
+    involved = {p for merge in history.merges(event.change) for p in (merge.mover, merge.holder)}
+    standing: dict[int, Merge] = {}  # by change
+    for merge in history.merges():
+        if merge.change > event.change and involved & {merge.mover, merge.holder}:
+            standing[merge.change] = merge
+    for change in sorted(standing, reverse=True):
+        undone = history.undoes(change) or 0
+        if change in standing and undone in standing:  # the two cancel out
+            del standing[undone], standing[change]
+    if not standing:
+        return
+    last = standing[max(standing)]
+    if history.undoes(last.change) == event.change:
+        text = f"Change {event.change} was not undone: change {last.change} has undone it already."
+        raise RefusalError("nothing-to-undo", text)
+    people = workspace.ledger.facts.people
+    mover, holder = people[last.mover].name, people[last.holder].name
+    what = f"parted {mover!r} from" if last.is_parting else f"merged {mover!r} into"
+    raise RefusalError(
+        "later-merge",
+        f"Change {event.change} was not undone: change {last.change} has {what} {holder!r} since. "
+        f"Undo change {last.change} first.",
+        change=last.change,
+    )

@@ -6,6 +6,7 @@ from datetime import date
 from functools import cache
 
 from ..model.aliases import aliases_of, every_id, meanings
+from ..model.change import Change, Meaning, Spot
 from ..model.entry import (
     FACT_LISTS,
     PROFILE,
@@ -30,10 +31,10 @@ from ..model.version import Entries
 from ..recall.day_words import relative_day_in
 from ..recall.hints import on_spelling
 from ..recall.pointers import Pointers
-from ..recall.reader import Reader
 from ..recall.workings import Workings as Lexicon
 from .household import household_of
 from .merge import Merge, merge
+from .reader import Guarded, Reader
 from .siblings import siblings
 from .workspace import Workspace
 
@@ -57,8 +58,6 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
         start = merge(workspace, given.merge_from, given.target_id)
     else:
         start = Merge(workspace.resolve(given.target_id), workspace.store)
-    if reader:
-        reader.follow_merges(start.merged)
     target = start.target
     is_new = target not in start.store
     aliases = [alias.strip() for alias in given.aliases if alias.strip() not in ("", target)]
@@ -69,22 +68,22 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     may_name_private = workspace.source == "Claude" or bool(given.private)
 
     before = entry_of(start.store, target) or {}
-    applied = replace(given, aliases=aliases).apply(
+    guarded = Guarded(replace(given, aliases=aliases))
+    if reader:
+        guarded = reader.guarded(guarded.update, workspace.ledger, [target, *start.merged], before)
+    applied = guarded.update.apply(
         before,
         value_of=_profile_facts(workspace, [target, *start.merged]),
-        unread=reader.unread(target) if reader else {},
+        unread=guarded.unread,
         may_name_private=may_name_private,
     )
     is_changed = given.gives_anything or bool(start.merged)
     if is_changed or is_new:
-        workspace.commit(
-            {**start.store, target: applied.entry},
-            stamps=[target] if is_changed else [],
-            lost=start.lost,
-            merged=start.merged,
-        )
+        store = {**start.store, target: applied.entry}
+        stamps = [target] if is_changed else []
+        workspace.commit(Change(store, _meaning(start, applied), stamps, start.lost))
 
-    workspace.notices += notices + applied.notices
+    workspace.notices += notices + guarded.notices + applied.notices
     workspace.notices += _on_aliases(target, before, applied.entry, workspace.owner_id)
     workspace.notices += _on_days(given, applied, before)
     workspace.remark(*on_unseen([given.target_id, *applied.written.values()]))
@@ -95,6 +94,21 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     lists = FACT_LISTS if may_name_private else PUBLIC_LISTS
     similar = _similar(workspace, target, applied, pointers, lists)
     return Updated(target, entry_of(workspace.store, target) or {}, similar, applied.written)
+
+
+def _meaning(start: Merge, applied: Applied) -> Meaning:
+    """Only in a profile does it matter when a held item was last told."""
+
+    def spot(item: Listed) -> Spot:
+        return Spot.of(start.target, *item)
+
+    return Meaning(
+        merged=start.merged,
+        is_merge_asked=True,
+        corrected={spot(new): spot(old) for new, old in applied.corrected.items()},
+        told_anew={spot(item) for item in applied.new if item.field == PROFILE},
+        confirmed=dict.fromkeys(spot(item) for item in applied.confirmed if item.field == PROFILE),
+    )
 
 
 def _profile_facts(workspace: Workspace, targets: list[str]) -> Callable[[str], Fact]:

@@ -7,7 +7,7 @@ from ..recall.brief import brief_page
 from ..recall.paging import Paging
 from ..settings import Settings
 from ..storage.files import Files
-from ..storage.snapshot import glance
+from ..storage.snapshot import snapshot
 from .read import knowledge_of
 from .siblings import siblings
 
@@ -26,7 +26,7 @@ def waking_brief(
     Raises a RelationsError if the memory can't be read at all."""
     if not settings.brief_size:
         return ""
-    with glance(Files(settings.copy_path)) as seen:
+    with snapshot(Files(settings.copy_path)) as seen:
         owner = settings.given_owner.or_else(seen.state.owner)
     notices = list(seen.notices)
     # Instructions end up in logs, so they don't even name whom only a secret is about.

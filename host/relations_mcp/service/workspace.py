@@ -4,7 +4,7 @@ Every new version of the store is committed here, whoever made it. Changes to `s
 next save, and land in the ledger together with it.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,17 +12,17 @@ from typing import Any
 
 from filelock import BaseFileLock
 
-from ..intake.outside import Advice, Intake
+from ..intake import pull
+from ..intake.outside import Intake
 from ..intake.parse import Parsed, UnreadableError, parse
 from ..model import aliases
-from ..model.change import Source
-from ..model.delta import Delta, deltas_between
-from ..model.discretion import with_secrets_kept
-from ..model.entry import Entry, now
+from ..model.change import Change, Source
+from ..model.entry import now
 from ..model.errors import RelationsError
+from ..model.event import Event
 from ..model.fact import Facts
 from ..model.limits import check_id
-from ..model.notices import Command, Notice
+from ..model.notices import Command, Notice, Part, Rollback
 from ..model.owner import USUAL_ID, Owner
 from ..model.version import Entries, Version
 from ..settings import Settings
@@ -31,7 +31,7 @@ from ..storage.files import Files
 from ..storage.history import History
 from ..storage.host_copy import HostCopy, parse_unledgered
 from ..storage.ledger import Ledger
-from ..storage.sifting import intake_of_edit, sift
+from ..storage.screening import intake_of_edit, screen, with_former_secrets_kept
 from ..storage.state import State
 
 
@@ -49,6 +49,7 @@ class Workspace:
         self.files = files
         self.aside = Aside(self.files)
         self.notices: list[Notice] = []
+        self.own_events: list[Event] = []  # what this call has committed for its caller
         self.has_saved_a_change = False
 
     @contextmanager
@@ -58,7 +59,6 @@ class Workspace:
         self._open_ledger()
         try:
             self._take_in_edits()
-            self.ledger.learned.catch_up(self.ledger.state)
             yield
         finally:
             self.ledger.close()
@@ -81,7 +81,7 @@ class Workspace:
         return self.current.store
 
     def facts(self) -> Facts:
-        return self.ledger.learned.facts(self.store, self.ledger.state)
+        return self.ledger.held_facts(self.state)
 
     @property
     def history(self) -> History:
@@ -116,42 +116,36 @@ class Workspace:
         return self.settings.reclaimed_dir(self.settings.character)
 
     def commit(
-        self,
-        store: Entries,
-        *,
-        stamps: Iterable[str] = (),
-        lost: Mapping[str, Entry] = {},
-        merged: Mapping[str, str] = {},
-        undoes: int | None = None,
-    ) -> int:
-        """Make `store` current as one change of ours, and return its number. `stamps` get a new
-        `updated_at`. `lost` and `merged` are for history: see `deltas_between`."""
-        aliases.check_ids(self.store, store, self.owner_id)
-        store = self.ledger.stamps.move(with_secrets_kept(self.store, store), stamps)
-        deltas = deltas_between(self.store, store, lost, merged=merged)
-        change = self._record(deltas, self.source, undoes)
+        self, change: Change, source: Source | None = None, *, is_an_erasure: bool = False
+    ) -> Event | None:
+        """The one commit. Returns the change's event, unless it changed nothing.
+
+        `source` is for a change that is not this call's own, and so can't be refused. An eraser
+        has taken its rows out already, and history learns nothing of them.
+        """
+        before = change.store if is_an_erasure else self.store
+        if not source:
+            aliases.check_ids(before, change.store, self.owner_id)
+        number = self.state.last_change + 1
+        store, self.state = self.ledger.record(before, change, source or self.source, self.state)
+        event = self.history.event(number)
+        if is_an_erasure:
+            self.note(last_change_before_forget=self.state.last_change, is_forget_unfinished=True)
         self._save_or_take_in_edits(store)
-        self.has_saved_a_change = True
-        return change
+        if not source:
+            self.has_saved_a_change = True
+            self.own_events += [event] if event else []
+        return event
 
     def commit_pull(self, intake: Intake) -> None:
-        """Make what the board held current. It can't be refused, so it comes without a clash."""
-        if not self.store and not self.state.last_change:
+        if not self.store and not self.state.last_change:  # a new host takes the memory as it is
+            self.state = self.ledger.adopt(intake.theirs, self.state)
             self.note(has_moved_by_board=bool(intake.theirs))
-            self._save_or_take_in_edits(intake.theirs)  # a new host takes the memory as it is
+            self._save_or_take_in_edits(intake.theirs)
             return
-        self.advise(intake.advice)
-        store = self.ledger.stamps.move(with_secrets_kept(self.store, intake.store), intake.stamps)
-        self._record(deltas_between(self.store, store, intake.lost), "board")
-        self._save_or_take_in_edits(store)
-
-    def commit_erasure(self, left: Entries, stamps: Iterable[str]) -> None:
-        """For the eraser. History learns of the new stamps, and nothing of what has gone."""
-        store = self.ledger.stamps.move(left, stamps)
-        self._record(deltas_between(left, store, {}), self.source)
-        self.note(last_change_before_forget=self.state.last_change, is_forget_unfinished=True)
-        self._save_or_take_in_edits(store)
-        self.has_saved_a_change = True
+        intake = with_former_secrets_kept(self.ledger, pull.FILE, intake)
+        self.say(*intake.notices)
+        self.commit(intake.as_change(), "board")
 
     def wipe_leftovers(self) -> None:
         """Erased text stays in the ledger's free pages, and perhaps in a temp file, until this."""
@@ -171,17 +165,16 @@ class Workspace:
     def remark(self, *texts: str) -> None:
         self.notices += map(Notice, texts)
 
-    def advise(self, advice: Iterable[Advice]) -> None:
-        for text, words, aside in advice:
-            if aside:
-                kind, store = aside
-                path = self.aside.keep(kind, Version.of(store).data)
-                command = Command(self.settings.command("import", path, options=["--replace"]))
-                self.notices.append(Notice(f"{text} ", command, "."))
-            elif words:
-                self.notices.append(Notice(f"{text} ", Command(self.settings.command(*words)), "."))
-            else:
-                self.remark(text)
+    def say(self, *notices: Notice) -> None:
+        for notice in notices:
+            kept = Notice(*map(self._set_aside, notice.parts), kind=notice.kind)
+            self.notices.append(kept.with_commands(self.settings.command))
+
+    def _set_aside(self, part: Part) -> Part:
+        if not isinstance(part, Rollback):
+            return part
+        path = self.aside.keep(part.kind, Version.of(part.store).data)
+        return Command(self.settings.command("import", path, options=["--replace"]))
 
     def keep_original(self, name: Path | str, parsed: Parsed, data: bytes) -> None:
         """Keep bytes that say more than their store does."""
@@ -193,7 +186,8 @@ class Workspace:
     def _open_ledger(self) -> None:
         if not self.files.ledger.exists():
             parse_unledgered(self.files, self.files.read_copy())  # a refusal leaves no new files
-        self.ledger = Ledger(self.files)
+        self.ledger = Ledger.open(self.files)
+        self.files.follow_the_copys_mode()
         self.host_copy = HostCopy(self.files, self.ledger, self.remark)
         self.state = self.ledger.state
         self.last_change_before_call = self.state.last_change
@@ -207,19 +201,6 @@ class Workspace:
         if owner.id != remembered.id:
             self.note(former_owner_id=remembered.id)
         self.note(owner_id=owner.id, owner_name=owner.name)
-
-    def _record(
-        self,
-        deltas: Mapping[str, Delta],
-        source: Source,
-        undoes: int | None = None,
-        at: int | None = None,
-    ) -> int:
-        change = self.state.last_change + 1
-        if deltas:
-            self.history.record(change, deltas, source, undoes, at)
-            self.note(last_change=change)
-        return change
 
     def _save(self, store: Entries) -> bool:
         """False if an editor saved in the middle of it."""
@@ -245,21 +226,21 @@ class Workspace:
         if not self.state.current:
             parsed = parse_unledgered(self.files, data)
             self.keep_original(path, parsed, data or b"")
+            self.state = self.ledger.adopt(parsed.version.store, self.state)
             return self._save(parsed.version.store)
         try:
             parsed = parse(data or b"")
         except UnreadableError as error:
             return self._rebuild_copy(error)
-        edited = sift(self.ledger, parsed.version.store)
+        edited = screen(self.ledger, parsed.version.store)
         if not edited.had_erased_text:
             self.keep_original(path, parsed, data or b"")
         intake = intake_of_edit(self.ledger, str(path), edited, self.host_copy.last_change)
-        self.advise(intake.advice)
-        store = with_secrets_kept(self.store, intake.store)
-        deltas = deltas_between(self.store, store, intake.lost, intake.theirs)
+        self.say(*intake.notices)
         # Days may pass before a call, and a typed "tomorrow" leans on the day of its saving.
         saved_at = self.history.time_of_edit(now() - self.files.age_of_copy())
-        self._record(deltas, "hand edit", at=saved_at)
+        change = replace(intake.as_change(), saved=intake.theirs, at=saved_at)
+        store, self.state = self.ledger.record(self.store, change, "hand edit", self.state)
         return self._save(store)
 
     def _rebuild_copy(self, error: UnreadableError) -> bool:

@@ -39,7 +39,7 @@ class Aside:
         ledger = self._files.ledger
         path = self.keep_file("ledger", ledger, read_bounded(ledger))
         ledger.unlink()
-        ledger.with_name(ledger.name + "-journal").unlink(missing_ok=True)
+        self._files.journal.unlink(missing_ok=True)
         return path
 
     def holds(self, target: str, also: Path) -> bool:

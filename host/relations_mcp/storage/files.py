@@ -16,6 +16,8 @@ from .queueing import Queue
 
 LOCK_SECONDS = 45  # under the minute after which a client may give up on a call
 _WINDOWS_RENAME_TRIES = 20
+_OWNER_ONLY = 0o600
+_ALL_READ_BITS = 0o444
 
 
 class Files:
@@ -28,6 +30,7 @@ class Files:
         self.lock = self._beside("lock")
         self.queue = Queue(self._beside("queue"))  # of those who wait for the lock
         self.ledger = self._beside("ledger")
+        self.journal = self._beside("ledger-journal")
         self.aside = self._beside("aside")
         self.sim_flash = self._beside("sim")
 
@@ -65,13 +68,26 @@ class Files:
         except OSError:
             return 0
 
+    def follow_the_copys_mode(self) -> None:
+        """What lies beside the copy holds the same secrets, so a `chmod` of it reaches them all."""
+        copy, ledger = _stat(self.copy), _stat(self.ledger)
+        if not copy or not ledger:
+            return
+        mode = stat.S_IMODE(copy.st_mode) | _OWNER_ONLY
+        if stat.S_IMODE(ledger.st_mode) == mode:
+            return
+        inside = [*self.aside.glob("*"), *self.sim_flash.rglob("*")]
+        for path in [*inside, self.aside, self.sim_flash, self.journal, self.ledger]:
+            with suppress(OSError):  # it may be missing, another user's, or on a disk without modes
+                path.chmod(_as_folder(mode) if path.is_dir() else mode)
+
     def write(self, path: Path, data: bytes, *, keep_writable: bool = False) -> None:
         """Write a new file, synced, and no more readable than the copy is."""
         model = _stat(self.copy) or _stat(self.ledger)  # a missing copy is rebuilt as it was
         path.unlink(missing_ok=True)
         mode = stat.S_IMODE(model.st_mode) if model else 0o666
         if keep_writable:
-            mode |= 0o600
+            mode |= _OWNER_ONLY
         try:
             with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 if model:
@@ -83,6 +99,20 @@ class Files:
             with suppress(OSError):
                 path.unlink()
             raise
+
+
+def write_for_the_owner(path: Path, data: bytes) -> None:
+    """For a file that holds secrets. Nobody else can read it, even if it was there before."""
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, _OWNER_ONLY)) as file:
+        if path.is_file():  # and not a pipe or a terminal
+            with suppress(PermissionError):  # a disk without modes
+                path.chmod(_OWNER_ONLY)
+        file.write(data)
+
+
+def _as_folder(mode: int) -> int:
+    """Whoever may read may also enter."""
+    return mode | (mode & _ALL_READ_BITS) >> 2
 
 
 def read_bounded(path: Path) -> bytes:

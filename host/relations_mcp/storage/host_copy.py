@@ -60,7 +60,7 @@ class HostCopy:
             self.last_change = state.last_change
             return True
         self._files.write(self._files.temp, version.data)
-        earlier = ledger.snapshot()
+        earlier = ledger.checkpoint()
         ledger.commit(replace(state, replaces=self._checksum, replaces_change=self.last_change))
         if _checksum(self._files.read_copy()) != self._checksum:
             return False

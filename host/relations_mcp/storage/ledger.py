@@ -1,70 +1,168 @@
 """The ledger: one SQLite file. Whatever is changed in it lands together, at `commit`."""
 
 import json
+import os
 import sqlite3
+from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
 
+from ..intake.matcher import meaning_of
+from ..model.audience import with_secrets_kept
+from ..model.change import Change, Source, Spot
+from ..model.delta import UNCHANGED, delta_between, deltas_between
+from ..model.entry import entry_of, now
 from ..model.errors import RelationsError
-from ..model.version import EMPTY, Version, revision_of
-from . import schema
-from .erased_items import ErasedItems
+from ..model.event import Event
+from ..model.fact import Facts
+from ..model.version import EMPTY, Entries, Version, revision_of
+from . import migration, schema
+from .facts import FactTable
 from .files import Files
 from .history import History
-from .learned import Learned
-from .stamps import Stamps
+from .recorder import Record, Recorder
 from .state import State
+from .tombstones import ErasedItems, Stamps
 from .trouble import DamagedLedgerError
 
+COMMIT_SECONDS = 0.2  # SQLite shuts readers out while a commit is being flushed
 
-class Snapshot(NamedTuple):
+
+class Checkpoint(NamedTuple):
     state: State
     contents: list[tuple[str, bytes]]
 
 
+def state_in(files: Files) -> State:
+    """Without the lock, and without a migration. It makes a call wait only for a moment."""
+    with closing(sqlite3.connect(files.ledger, COMMIT_SECONDS)) as db:
+        return _read_state(db) if _checked_format(db, files) else State()
+
+
+def _checked_format(db: sqlite3.Connection, files: Files) -> int:
+    if (found := schema.format_of(db)) > schema.FORMAT:
+        raise RelationsError(
+            f"{files.ledger} has format {found}, and this release reads up to {schema.FORMAT}. "
+            "Upgrade it. Nothing was changed."
+        )
+    return found
+
+
+def _read_state(db: sqlite3.Connection) -> State:
+    try:
+        if schema.format_of(db) < schema.FORMAT:
+            return migration.state_in(db)
+        row = db.execute("SELECT json FROM state").fetchone()
+        return State.of(json.loads(row[0])) if row else State()
+    except (LookupError, TypeError, ValueError) as error:
+        raise DamagedLedgerError("its state can't be read") from error
+
+
 class Ledger:
-    def __init__(
-        self, files: Files, *, read_only: bool = False, db: sqlite3.Connection | None = None
-    ) -> None:
-        """`db` stands in for the file's own connection, and is closed with the ledger."""
-        if not read_only and not files.ledger.exists():
-            files.write(files.ledger, b"", keep_writable=True)
-        # By path: SQLite refuses the URI of a Windows share.
-        self._db = db or sqlite3.connect(files.ledger)
+    state: State  # as last committed
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        """It closes the connection when it is closed. See `open` and `copy_of`."""
+        self._db = db
         self._versions = {EMPTY.revision: EMPTY}  # those checked or made through this connection
-        self.history = History(self._db)
-        self.learned = Learned(self._db, self.history)
-        self.stamps = Stamps(self._db)
-        self.erased_items = ErasedItems(self._db)
+        self.facts = FactTable(db)
+        self.history = History(db, self.facts)
+        self.stamps = Stamps(db)
+        self.erased_items = ErasedItems(db)
+
+    @classmethod
+    def open(cls, files: Files) -> "Ledger":
+        """Under the lock. A new file or one of an older format is brought to today's."""
+        if not files.ledger.exists():
+            files.write(files.ledger, b"", keep_writable=True)
+        ledger = cls(sqlite3.connect(files.ledger))  # by path: SQLite refuses a Windows share's URI
         try:
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version > schema.FORMAT:
-                raise RelationsError(
-                    f"{files.ledger} has format {version}, and this release reads up to "
-                    f"{schema.FORMAT}. Upgrade it. Nothing was changed."
-                )
-            self._prepare(is_new=not version, read_only=read_only)
-            self.state = self._read_state()  # as last committed
+            found = _checked_format(ledger._db, files)
+            ledger._set_up_writing()
+            ledger._load(found)
         except BaseException:
-            self._db.close()
+            ledger.close()
             raise
+        return ledger
+
+    @classmethod
+    def copy_of(cls, files: Files | None, commit_seconds: float = COMMIT_SECONDS) -> "Ledger":
+        """One moment of it, in memory. No call waits for that, and what is done to it is lost.
+        It is empty if there is no file."""
+        ledger = cls(sqlite3.connect(":memory:"))
+        try:
+            found = 0
+            if files and files.ledger.exists():
+                with closing(sqlite3.connect(files.ledger, commit_seconds)) as file:
+                    # `backup` would wait for ever, so a read that doesn't first holds the file.
+                    file.execute("BEGIN")
+                    found = _checked_format(file, files)
+                    file.backup(ledger._db)
+            ledger._db.execute("PRAGMA temp_store = MEMORY")
+            ledger._load(found)
+        except BaseException:
+            ledger.close()
+            raise
+        return ledger
 
     def close(self) -> None:
         self._db.close()
 
-    def _prepare(self, is_new: bool, read_only: bool) -> None:
+    def _set_up_writing(self) -> None:
         db = self._db
         db.execute("PRAGMA temp_store = MEMORY")  # no text of ours in the system's temp folder
         db.execute("PRAGMA secure_delete = OFF")  # it would triple the writes; forgetting vacuums
         db.execute("PRAGMA fullfsync = ON")  # on macOS, plain fsync stops at the drive's cache
-        if not read_only:
-            # As safe as the default, without making and deleting a journal for each commit.
-            db.execute("PRAGMA journal_mode = PERSIST")
-        schema.complete(db, is_new=is_new, only_in_memory=read_only)
+        # As safe as the default, without making and deleting a journal for each commit.
+        db.execute("PRAGMA journal_mode = PERSIST")
 
-    def _read_state(self) -> State:
-        first = self._db.execute("SELECT json FROM state").fetchone()
-        later = self._db.execute("SELECT json FROM more_state").fetchone()
-        return State.from_json(first[0], later[0] if later else "{}") if first else State()
+    def _load(self, found_format: int) -> None:
+        """One transaction changes the format, so a kill leaves the file in one or the other."""
+        self.state = _read_state(self._db) if found_format else State()
+        if found_format == schema.FORMAT:
+            return
+        self._db.execute("BEGIN")
+        schema.create(self._db)
+        state = self.state
+        if found_format:
+            state = migration.migrate(self._db, self.facts, self.history, state, self.current.store)
+        self.commit(state)
+
+    def adopt(self, store: Entries, state: State) -> State:
+        """For a ledger that has no facts: a store from before history."""
+        for target, delta in deltas_between({}, store).items():
+            person = self.facts.people.add(target)
+            for name, placed in delta.came():
+                self.facts.add_undated(person.id, name, placed)
+        return replace(state, ledger_id=os.urandom(8).hex())
+
+    def record(
+        self, before: Entries, change: Change, source: Source, state: State
+    ) -> tuple[Entries, State]:
+        """Writes its facts and its event. Returns the store and the state that go with those."""
+        unstamped = with_secrets_kept(before, change.store)
+        meaning = change.meaning or meaning_of(deltas_between(before, unstamped))
+        store = self.stamps.move(unstamped, change.stamps)
+        deltas = deltas_between(before, store)
+        from_saved = {
+            target: delta
+            for target in change.saved.keys() & store.keys() & {*deltas, *change.lost}
+            if (delta := delta_between(entry_of(change.saved, target), entry_of(store, target)))
+            != UNCHANGED
+        }
+        record = Record(deltas, meaning, change.lost, from_saved, change.written_at)
+        if not record.targets:
+            return store, state
+        event = Event(state.last_change + 1, change.at or now(), source, meaning.undoes, False)
+        Recorder(self.facts, self.history, event, record).write()
+        began_at = state.history_began_at or event.at
+        return store, replace(state, last_change=event.change, history_began_at=began_at)
+
+    def held_facts(self, state: State) -> Facts:
+        people = self.facts.people
+        targets = {person.id: people.today(person.id).name for person in people}
+        held = [(targets.get(fact.person, ""), fact) for fact in self.facts.held()]
+        return Facts(held, state.history_began_at, self.history.removed_values())
 
     def holds(self, revision: str) -> bool:
         query = "SELECT 1 FROM contents WHERE revision = ?"
@@ -116,9 +214,7 @@ class Ledger:
         """Writes nothing if nothing has changed."""
         if state == self.state and not self._db.in_transaction:
             return
-        first, later = state.to_json()
-        self._db.execute("REPLACE INTO state VALUES (1, ?)", (first,))
-        self._db.execute("REPLACE INTO more_state VALUES (1, ?)", (later,))
+        self._db.execute("REPLACE INTO state VALUES (1, ?)", (state.to_json(),))
         held = [state.current, *state.board.contents]
         marks = ", ".join("?" * len(held))
         self._db.execute(f"DELETE FROM contents WHERE revision NOT IN ({marks})", held)
@@ -126,16 +222,18 @@ class Ledger:
         self.state = state
 
     def roll_back(self) -> None:
-        self._db.rollback()
+        if self._db.in_transaction:
+            self._db.rollback()
+            self.facts.reload_people()
 
-    def snapshot(self) -> Snapshot:
-        return Snapshot(self.state, self._db.execute("SELECT * FROM contents").fetchall())
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.state, self._db.execute("SELECT * FROM contents").fetchall())
 
-    def restore(self, snapshot: Snapshot) -> None:
-        """Take back the commits since the snapshot."""
-        self._db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", snapshot.contents)
-        self.history.erase_after(snapshot.state.last_change)
-        self.commit(snapshot.state)
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Take back the commits since the checkpoint."""
+        self._db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?)", checkpoint.contents)
+        self.history.take_back(checkpoint.state.last_change)
+        self.commit(checkpoint.state)
 
     def vacuum(self) -> None:
         """Drop the free pages and the journal, which still hold deleted text."""
@@ -151,4 +249,10 @@ class Ledger:
         self.has_held(state.current)
         self.unfinished_pull()
         self.stamps.verify()
-        self.history.verify(self.current.store)
+        for _ in self.history.events():
+            pass
+        held = {Spot.of(target, fact.field, fact.value) for target, fact in self.held_facts(state)}
+        deltas = deltas_between({}, self.current.store).items()
+        stored = {Spot.of(t, name, v) for t, delta in deltas for name, (_, v) in delta.came()}
+        if held != stored:
+            raise DamagedLedgerError("its facts don't fit its content")

@@ -3,55 +3,77 @@
 import sqlite3
 from contextlib import closing
 
+from ..model.entry import PROFILE
 from .files import Files
 from .trouble import DISK_ERRORS, DamagedLedgerError, may_be_damage
 
-FORMAT = 1
+FORMAT = 2
 
-_ONE_JSON_ROW = "(id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL)"
-_FIRST_TABLES = {
-    "state": _ONE_JSON_ROW,
+_TABLES = {
+    "state": "(id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL)",
+    # The current store, the base, and what has been sent since.
     "contents": "(revision TEXT PRIMARY KEY, data BLOB NOT NULL)",
     "revisions": "(revision TEXT PRIMARY KEY) WITHOUT ROWID",
-    "tombstones": "(id_hash TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID",
-    "history": """(
-        change INTEGER NOT NULL, at INTEGER NOT NULL, source TEXT NOT NULL, undoes INTEGER,
-        target TEXT NOT NULL, delta TEXT NOT NULL, bytes_so_far INTEGER NOT NULL
+    "unfinished_pull": "(revision TEXT NOT NULL, data BLOB NOT NULL)",
+    # See model/person.py, model/fact.py and model/event.py.
+    "people": """(
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, merged_into INTEGER,
+        gone_by INTEGER
     )""",
-}
-# A ledger may lack these, and a release that doesn't know them still opens one that has them.
-_LATER_TABLES = {
-    "more_state": _ONE_JSON_ROW,
+    "facts": """(
+        id INTEGER PRIMARY KEY AUTOINCREMENT, person INTEGER NOT NULL, field TEXT NOT NULL,
+        value NOT NULL, digest INTEGER NOT NULL, change INTEGER NOT NULL,
+        learned_at INTEGER NOT NULL, told_at INTEGER NOT NULL, changed_at INTEGER NOT NULL,
+        told_by INTEGER NOT NULL, replaces INTEGER, was_private INTEGER NOT NULL,
+        removed_by INTEGER, became INTEGER, is_item INTEGER NOT NULL, is_unapplied INTEGER NOT NULL
+    )""",
+    "events": """(
+        change INTEGER PRIMARY KEY, at INTEGER NOT NULL, source TEXT NOT NULL, undoes INTEGER,
+        is_erased INTEGER NOT NULL, bytes_so_far INTEGER NOT NULL
+    )""",
+    "entry_changes": """(
+        change INTEGER, number INTEGER, person INTEGER NOT NULL, is_from_saved INTEGER NOT NULL,
+        existed INTEGER NOT NULL, "exists" INTEGER NOT NULL, old_stamp, new_stamp,
+        PRIMARY KEY (change, number)
+    ) WITHOUT ROWID""",
+    "steps": """(
+        change INTEGER, entry INTEGER, number INTEGER, action TEXT NOT NULL, field TEXT NOT NULL,
+        fact INTEGER, place INTEGER, told_before INTEGER, PRIMARY KEY (change, entry, number)
+    ) WITHOUT ROWID""",
+    "merges": """(
+        change INTEGER NOT NULL, mover INTEGER NOT NULL, holder INTEGER NOT NULL,
+        is_parting INTEGER NOT NULL, is_asked INTEGER NOT NULL
+    )""",
+    # These outlive a forget, so they hold only hashes. See tombstones.py.
     "stamps": """(
         id_hash INTEGER, at INTEGER, is_forgotten INTEGER NOT NULL, PRIMARY KEY (id_hash, at)
     ) WITHOUT ROWID""",
-    "unfinished_pull": "(revision TEXT NOT NULL, data BLOB NOT NULL)",
+    "tombstones": "(id_hash TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID",
     "erased_items": """(
         id_hash INTEGER, digest INTEGER, lines INTEGER NOT NULL, next_change INTEGER NOT NULL,
         PRIMARY KEY (id_hash, digest)
     ) WITHOUT ROWID""",
-    "learned": """(
-        id_hash INTEGER, value_hash INTEGER, field_hash INTEGER, change INTEGER NOT NULL,
-        learned_at INTEGER NOT NULL, changed_at INTEGER NOT NULL, copies INTEGER NOT NULL,
-        PRIMARY KEY (id_hash, value_hash, field_hash)
-    ) WITHOUT ROWID""",
-    "learned_through": """(
-        id INTEGER PRIMARY KEY CHECK (id = 1), through INTEGER NOT NULL, forget INTEGER NOT NULL,
-        first_at INTEGER NOT NULL
-    )""",
+}
+_INDEXES = {
+    "facts_by_words": "facts (digest, removed_by, person)",
+    "facts_by_removal": "facts (removed_by)",
+    "values_by_removal": f"facts (removed_by) WHERE field = '{PROFILE}'",
+    "entry_changes_by_person": "entry_changes (person)",
 }
 
 
-def complete(db: sqlite3.Connection, *, is_new: bool, only_in_memory: bool) -> None:
-    """Add the tables that the file lacks."""
-    present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
-    wanted = _FIRST_TABLES | _LATER_TABLES if is_new else _LATER_TABLES
-    kind = "TEMP TABLE" if only_in_memory else "TABLE"
-    script = "".join(f"CREATE {kind} {t} {wanted[t]};" for t in wanted if t not in present)
-    if script and not only_in_memory:
-        index = "CREATE INDEX IF NOT EXISTS history_by_target ON history (target)"
-        script = f"BEGIN; {script} {index}; PRAGMA user_version = {FORMAT}; COMMIT;"
-    db.executescript(script)
+def format_of(db: sqlite3.Connection) -> int:
+    """0 for a new file."""
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def create(db: sqlite3.Connection) -> None:
+    """What the file lacks. It lands with the caller's commit."""
+    for table, columns in _TABLES.items():
+        db.execute(f"CREATE TABLE IF NOT EXISTS {table} {columns}")
+    for index, definition in _INDEXES.items():
+        db.execute(f"CREATE INDEX IF NOT EXISTS {index} ON {definition}")
+    db.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def check_pages(db: sqlite3.Connection) -> None:
@@ -76,8 +98,8 @@ def is_damage(error: Exception, files: Files) -> bool:
 
 
 def _read_every_column(db: sqlite3.Connection) -> None:
-    complete(db, is_new=False, only_in_memory=True)
-    for table, definition in (_FIRST_TABLES | _LATER_TABLES).items():
-        db.execute(f"CREATE TEMP TABLE model_{table} {definition}")
-        columns = ", ".join(row[1] for row in db.execute(f"PRAGMA table_info(model_{table})"))
-        db.execute(f"SELECT {columns} FROM {table}").fetchall()  # fails on broken UTF-8 too
+    tables = _TABLES if format_of(db) == FORMAT else ("state", "contents", "revisions")
+    for table in tables:
+        db.execute(f"CREATE TEMP TABLE model_{table} {_TABLES[table]}")
+        columns = [f"[{row[1]}]" for row in db.execute(f"PRAGMA table_info(model_{table})")]
+        db.execute(f"SELECT {', '.join(columns)} FROM {table}").fetchall()  # broken UTF-8 fails too

@@ -1,33 +1,21 @@
-"""The ledger's state, and how it is stored: two JSON objects, each in a table of its own.
-
-Format 1's first release takes an unknown key in `state` for damage, so later keys go in
-`more_state`. Keys that we don't know are a later release's, and are kept.
-"""
+"""The ledger's state: all that it knows beside its contents and history. It is one JSON object."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
+
+from pydantic import TypeAdapter
 
 from ..model.owner import USUAL_ID, Owner
 from ..model.pairing import Pairing
-from .board_state import BoardState, Seen
-from .trouble import DamagedLedgerError
-
-# The keys that are stored just as `State` has them.
-_FIRST_KEYS = (
-    *("current", "last_change", "last_change_before_forget", "owner_id"),
-    *("replaces", "replaces_change", "silent_port", "silent_since"),
-)
-_LATER_KEYS = (
-    *("last_port", "last_trouble", "waiting_since", "percent_told", "place_on_board"),
-    *("mismatches", "owner_on_board", "is_forget_unfinished"),
-    *("owner_name", "former_owner_id", "has_moved_by_board"),
-)
+from .board_state import BoardState
 
 
 @dataclass(frozen=True)
 class State:
     current: str = ""  # empty in a new ledger
+    ledger_id: str = ""  # another ledger gives the same ids to other facts
+    history_began_at: int = 0
     last_change: int = 0
     last_change_before_forget: int = 0
     owner_id: str = USUAL_ID  # for whoever runs without OWNER_ID
@@ -40,6 +28,7 @@ class State:
     pairing: Pairing | None = None
     # Of the last call that had a board to go to:
     last_port: str = ""
+    board_seen_at: int = 0  # to within a minute
     last_trouble: str = ""  # the kind of what kept the board from being in step, if anything did
     waiting_since: float = 0.0  # our place in the port's queue, kept until we get a full turn
     percent_told: int = 0  # the most that a reply has said since the board was last in step
@@ -50,7 +39,6 @@ class State:
     owner_on_board: str = ""  # the id of the board that was told OWNER_ID, a space, and that id
     is_forget_unfinished: bool = False  # its text may be left in the ledger's free pages
     has_moved_by_board: bool = False  # and no read has said so yet
-    stored: tuple[dict[str, Any], dict[str, Any]] = field(default=({}, {}), compare=False)
 
     @property
     def owner(self) -> Owner:
@@ -61,25 +49,15 @@ class State:
         """Where the board last was. Empty if the character has none."""
         return self.last_port or (self.pairing.port if self.pairing else "")
 
-    def to_json(self) -> tuple[str, str]:
-        board = self.board
-        first = {key: getattr(self, key) for key in _FIRST_KEYS} | {"pairing": self.pairing}
-        first |= {"board": board.board_id, "base": board.base, "sent": board.sent}
-        later = {key: getattr(self, key) for key in _LATER_KEYS} | {"part": board.part}
-        return json.dumps(self.stored[0] | first), json.dumps(self.stored[1] | later)
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
 
     @classmethod
-    def from_json(cls, first_text: str, later_text: str) -> "State":
-        try:
-            first, later = json.loads(first_text), json.loads(later_text)
-            plain = {key: first[key] for key in _FIRST_KEYS}
-            plain |= {key: later[key] for key in _LATER_KEYS if key in later}
-            plain["silent_since"] = float(plain["silent_since"])
-            seen = (row and Seen(*row) for row in (first["base"], first["sent"], later.get("part")))
-            board = BoardState(first["board"], *seen)
-            pairing = first["pairing"] and Pairing(*first["pairing"])
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise DamagedLedgerError("its state can't be read") from error
-        if any(type(value) is not type(getattr(cls, key)) for key, value in plain.items()):
-            raise DamagedLedgerError("its state holds a value of the wrong type")
-        return cls(**plain, board=board, pairing=pairing, stored=(first, later))
+    def of(cls, stored: Any) -> "State":
+        """Raises a ValueError if it is damaged."""
+        if "current" not in stored:
+            raise ValueError("it names no content")
+        return _STATE.validate_python(stored)
+
+
+_STATE = TypeAdapter(State)

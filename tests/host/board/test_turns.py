@@ -14,7 +14,7 @@ from relations_mcp.board import turns
 from relations_mcp.board.policy import SHARE_SECONDS
 from relations_mcp.storage import queueing
 from relations_mcp.storage.queueing import Queue
-from relations_mcp.storage.remembered import last_state
+from relations_mcp.storage.snapshot import last_state
 from tests.support.home import Home
 from tests.support.stores import item, sample_store
 

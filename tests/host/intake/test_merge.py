@@ -2,20 +2,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relations_mcp.intake.merge import merge
-from relations_mcp.model.delta import deltas_between, revert
 
 ITEMS = st.lists(st.sampled_from("abcde"), max_size=5)
 ENTRIES = st.fixed_dictionaries(
     {}, optional={"likes": ITEMS, "notes": st.sampled_from(["x", "y", None, ["z"]])}
 )
 EARLY, LATE = "2026-01-01T12:00:00+09:00", "2026-01-01T04:00:00+00:00"
-
-
-@given(st.none() | ENTRIES, st.none() | ENTRIES)
-def test_a_delta_runs_backwards(before, after):
-    old, new = ({} if entry is None else {"t": entry} for entry in (before, after))
-    deltas = deltas_between(old, new, {})
-    assert (revert(after, deltas["t"]) if deltas else after) == before
 
 
 @given(ENTRIES, ENTRIES, ENTRIES)

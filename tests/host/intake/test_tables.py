@@ -1,4 +1,4 @@
-"""The tables of docs/reliability.md and docs/merging.md, without a disk or a board."""
+"""The tables of merging, without a disk or a board."""
 
 import pytest
 
@@ -6,8 +6,9 @@ from relations_mcp.board.reconcile import Verdict, decide
 from relations_mcp.intake.hand_edit import Past, take_in_given_out, take_in_saved
 from relations_mcp.intake.outside import take_in_import
 from relations_mcp.intake.pull import ancestor_of, take_in_pull
-from relations_mcp.model.change import Row
 from relations_mcp.model.delta import deltas_between
+from relations_mcp.model.event import EntryChange, Event
+from relations_mcp.model.notices import Rollback, Run
 from relations_mcp.model.version import BLANK, EMPTY
 from relations_mcp.storage.board_state import BoardState, Seen
 
@@ -53,8 +54,8 @@ def entry(likes, second=None, **fields):
 
 
 def change_that_gave(target, stamp):
-    rows = (row for row, _ in versions_of(target))
-    return next((row.change for row in rows if stamp and row.stamp("new") == stamp), 0)
+    changes = (event.change for event, entry, _ in versions_of(target) if entry.new_stamp == stamp)
+    return next(changes, 0) if stamp else 0
 
 
 def likes(intake):
@@ -63,8 +64,10 @@ def likes(intake):
 
 def kinds(intake):
     """Each notice, by what it sets aside or the command that it gives."""
+    parts = ([*notice.parts, "plain"][1] for notice in intake.notices)
     return [
-        n.aside[0] if n.aside else n.command[0] if n.command else "plain" for n in intake.advice
+        p.kind if isinstance(p, Rollback) else p.words[0] if isinstance(p, Run) else p
+        for p in parts
     ]
 
 
@@ -80,8 +83,11 @@ NOW = VERSIONS[-1]
 def versions_of(target):
     for change in reversed(range(1, len(VERSIONS))):
         before = VERSIONS[change - 1]
-        if delta := deltas_between(before, VERSIONS[change], {}).get(target):
-            yield Row(change, 0, "Claude", None, target, delta), before.get(target)
+        if delta := deltas_between(before, VERSIONS[change]).get(target):
+            step = EntryChange(
+                1, target, delta.existed, delta.exists, delta.old_stamp, delta.new_stamp
+            )
+            yield Event(change, 0, "Claude", None, False), step, before.get(target)
 
 
 def without(store, *targets):

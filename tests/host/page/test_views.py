@@ -220,7 +220,7 @@ def test_a_damaged_ledger_costs_only_history(petit, visitor, damage):
         petit.files.ledger.write_bytes(b"not a ledger" * 100)
     else:
         with closing(sqlite3.connect(petit.files.ledger)) as db, db:
-            db.execute("UPDATE history SET delta = 'closeness private'")
+            db.execute("UPDATE steps SET action = 'junk'")
     assert {view.status for view in visitor.everything()} == {200}
     assert "コーヒー" in visitor.person().text
 

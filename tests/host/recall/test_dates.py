@@ -1,20 +1,13 @@
 """The day on which each thing was learned, and what a read does with it."""
 
 import os
-import sqlite3
-import subprocess
 import time
-from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
 
 from relations_mcp.recall.day_words import leaning
-from relations_mcp.storage import learned
-from relations_mcp.storage.dates import hashed
-from relations_mcp.storage.ledger import Ledger
-from relations_mcp.storage.snapshot import glance
-from tests.support import released
+from relations_mcp.storage.snapshot import snapshot
 from tests.support.home import Home
 
 DAY = 24 * 3600
@@ -49,7 +42,7 @@ def day(offset=0):
 
 
 def label(home, field, item, target="owner"):
-    with glance(home.files) as seen:
+    with snapshot(home.files) as seen:
         assert not seen.notices
         return str(seen.facts.of(target, field, item).learned_on or seen.facts.before)
 
@@ -103,11 +96,9 @@ MOVES = {
 }
 
 
-@pytest.mark.parametrize("lag", [1, 100])
 @pytest.mark.parametrize("is_ancient", [False, True])
 @pytest.mark.parametrize("move", MOVES)
-def test_an_item_keeps_its_date(home, later, monkeypatch, move, is_ancient, lag):
-    monkeypatch.setattr(learned, "_MOST_LAG", lag)
+def test_an_item_keeps_its_date(home, later, move, is_ancient):
     home.write({"owner": {"important": [DENTIST] if is_ancient else []}})
     home.update(important=[DENTIST, "other"])
     later(3 * DAY)
@@ -115,14 +106,12 @@ def test_an_item_keeps_its_date(home, later, monkeypatch, move, is_ancient, lag)
     change(home)
     (item,) = (item for item in home.store["owner"][field] if DENTIST in item)
     assert home.get()["learned"]["owner"][item] == (f"before {day(-3)}" if is_ancient else day(-3))
-    assert bool(home.get(since="1h")["my_relations"]) == (move in ("until", "replaced"))
+    assert bool(home.get(since="1h")["my_relations"]) == (
+        move in ("until", "replaced", "removed and undone")
+    )
 
 
-@pytest.mark.parametrize("lag", [1, 100])
-def test_a_merge_carries_the_dates_of_notes_and_of_what_an_undo_brings_back(
-    home, later, monkeypatch, lag
-):
-    monkeypatch.setattr(learned, "_MOST_LAG", lag)
+def test_a_merge_carries_the_dates_of_notes_and_of_what_an_undo_brings_back(home, later):
     home.update("hana", likes=["tea", "rain"], notes="one")
     home.update("花", notes="two")
     later(DAY)
@@ -143,39 +132,11 @@ def test_what_is_told_again_and_a_taste_that_turns_are_new(home, later):
     assert home.get(since="1h")["my_relations"] == {"owner": new}
 
 
-def test_the_digest_holds_no_text_and_can_be_thrown_away_or_damaged(home, later):
-    for number in range(20):
-        home.update(likes=[f"thing {number}"])
-        later(DAY)
-    with closing(sqlite3.connect(home.files.ledger)) as db, db:
-        rows = db.execute("SELECT * FROM learned").fetchall()
-        db.execute("UPDATE learned SET learned_at = 'x'")
-    assert len(rows) > 10 and {type(cell) for row in rows for cell in row} == {int}
-    assert label(home, "likes", "thing 1") == f"before {day(-20)}"
-    with closing(Ledger(home.files)) as ledger:
-        ledger.learned.discard()
-        ledger.commit(ledger.state)
-    assert label(home, "likes", "thing 1") == day(-19)
-
-
-def test_dates_catch_up_with_an_earlier_release(home, later, tmp_path):
-    later(-5 * DAY)
-    for number in range(10):
-        home.update("hana", likes=[f"thing {number}"])
-    later(5 * DAY)
-    folder = released.unpack(tmp_path / "released", released.SECOND)
-    for words in (["forget", "hana", "--yes"], ["update", "hana", "--like", "thing 1"]):
-        subprocess.run(**released.cli(folder, home, *words), check=True, capture_output=True)
-    assert label(home, "likes", "thing 1", target="hana") == day()
-
-
 def test_erasing_an_item_takes_its_date_and_leaves_the_others(home, later):
     for number in range(10):
         home.update(likes=[f"thing {number}", f"other {number}"])
     later(DAY)
     home.call("forget_relation", target_id="owner", items=["thing 1"])
-    with closing(sqlite3.connect(home.files.ledger)) as db:
-        assert (hashed("thing 1"),) not in db.execute("SELECT value_hash FROM learned")
     home.update(likes=["thing 1"])
     assert [label(home, "likes", item) for item in ("thing 1", "other 1")] == [day(), day(-1)]
 
@@ -192,7 +153,7 @@ def test_a_hand_edit_has_the_day_of_its_saving_within_reason(home, later, days_a
 
 
 def test_a_glance_sees_a_hand_edit_and_changes_nothing(home, later):
-    with glance(home.files) as seen:
+    with snapshot(home.files) as seen:
         assert seen.store == {} and not home.folder.exists()
     home.update(likes=["tea"])
     later(2 * DAY)

@@ -1,15 +1,12 @@
 import json
-from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from relations_mcp.model.blanking import blanked
-from relations_mcp.model.delta import deltas_between, revert
 from relations_mcp.model.errors import RelationsError
-from relations_mcp.model.fingerprints import Sieve, fingerprints_of
-from relations_mcp.model.redaction import Redaction
+from relations_mcp.model.fingerprints import Fingerprints, fingerprints_of
 from relations_mcp.model.version import Version
 from relations_mcp.service.replies.changes import forgotten
 from tests.support.crashes import SAVE, SEND, Crash, around, at_step
@@ -109,6 +106,7 @@ def test_an_item_that_an_undone_merge_left_with_someone_else(home, wire, gone):
 
 
 def test_one_miss_refuses_all_and_names_the_nearest(home, stale):
+    home.read()
     before = home.snapshot()
     with pytest.raises(RelationsError, match=PIN):
         erase(home, "雨", "暗証番号は4812")
@@ -238,29 +236,18 @@ def test_the_command_asks_first(home):
 TEXTS = st.sampled_from(["a", "b", "c", "x", "y", "a\nx", "x\ny"])
 VALUES = st.lists(TEXTS | st.just({"deep": ["x"]}), max_size=5) | TEXTS | st.just(0.5)
 ENTRIES = st.dictionaries(st.sampled_from(["likes", "notes", "other"]), VALUES)
-SIEVE = Sieve(fingerprints_of(["x", "y"]))
-
-
-@given(st.lists(st.none() | ENTRIES, min_size=2, max_size=6))
-def test_a_redacted_history_runs_back_through_the_redacted_versions(entries):
-    stores = [{} if entry is None else {"t": entry} for entry in entries]
-    entry = SIEVE.store(stores[-1], "t").get("t")
-    redaction = Redaction(SIEVE, entries[-1])
-    for old, new in reversed(list(pairwise(stores))):
-        if delta := deltas_between(old, new, {}).get("t"):
-            entry = revert(entry, redaction.older(delta) or delta)
-        assert entry == SIEVE.store(old, "t").get("t")
+ERASED = Fingerprints(fingerprints_of(["x", "y"]))
 
 
 @given(st.dictionaries(st.sampled_from(["s", "t", "u"]), ENTRIES))
 def test_blanking_leaves_every_other_byte_in_its_place(store):
     version = original = Version.of(store)
     for target in store:
-        left = {t: e for t, e in SIEVE.store(version.store, target).items() if t != "s"}
+        left = {t: e for t, e in ERASED.store(version.store, target).items() if t != "s"}
         version = blanked(version, left)
         assert all(new in (old, 9) for old, new in zip(original.data, version.data, strict=True))
         for name, value in version.store.get(target, {}).items():
             assert value == left[target][name]
     assert "s" not in version.store and not any(
-        SIEVE.caught_in(e.items()) for e in version.store.values()
+        ERASED.caught_in(e.items()) for e in version.store.values()
     )

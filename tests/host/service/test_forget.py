@@ -120,6 +120,7 @@ def test_the_id_can_be_used_again_at_once(home, later):
 
 
 def test_an_unknown_target_is_not_found_and_nothing_is_deleted(home, remembered):
+    home.read()
     before = home.snapshot()
     assert home.relations.forget("typo").value == ("typo", False)
     assert home.snapshot() == before

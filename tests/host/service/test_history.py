@@ -64,7 +64,7 @@ def test_undo_by_id_keeps_later_changes(home):
     home.update(likes=["later"], feeling="3")
     assert "owner.feeling" in home.call("undo_relation_change", change_id="2")
     assert unstamped(home.store) == {
-        "owner": {"likes": ["later", "a"], "closeness": 0.1, "feeling": "3"}
+        "owner": {"likes": ["a", "later"], "closeness": 0.1, "feeling": "3"}
     }
     assert "later changes" in home.refusal("undo_relation_change", change_id=2)
     assert "no change 99" in home.refusal("undo_relation_change", change_id=99)
@@ -82,7 +82,7 @@ def test_undo_of_a_creation_a_clear_and_an_edit_of_several_targets(home):
     ):
         change()
         home.read()
-        home.relations.undo(None)
+        home.cli("undo")
         assert unstamped(home.store) == start
 
 
@@ -94,21 +94,24 @@ def test_undo_leaves_a_target_that_has_grown_since(home):
 
 
 @pytest.mark.parametrize("taken_in_earlier", [False, True])
-def test_undo_passes_over_a_change_from_the_board(home, wire, taken_in_earlier):
+def test_the_owners_undo_passes_over_a_change_from_the_board(home, wire, taken_in_earlier):
     home.update(likes=["right"])
     home.update(likes=["mistake"])
     wire.board.store.update("owner", likes=["board"])
     if taken_in_earlier:
         home.read()
-    assert home.relations.undo(None).value[0] == 2 and home.likes == ["right", "board"]
-    assert home.relations.undo(3).value[0] == 3 and home.likes == ["right"]
+    with pytest.raises(RelationsError, match="change_id=2"):
+        home.relations.undo(None)
+    assert "Undid change 2" in home.cli("undo").stdout
+    assert home.likes == ["right", "board"]
+    assert home.relations.undo(3).value.undoes == 3 and home.likes == ["right"]
 
 
-def test_undo_passes_over_an_edit_that_this_very_call_took_in(home):
+def test_the_owners_undo_passes_over_an_edit_that_this_very_call_took_in(home):
     home.update(likes=["right"])
     home.update(likes=["mistake"])
     home.write({"owner": home.store["owner"] | {"notes": "typed"}})
-    home.call("undo_relation_change")
+    home.cli("undo")
     assert unstamped(home.store) == {"owner": {"likes": ["right"], "notes": "typed"}}
 
 

@@ -361,13 +361,14 @@ def test_what_an_undo_gave_back_while_they_were_merged_leaves_with_its_person(ho
     assert files_holding(SECRET, home.folder) == []
 
 
-def test_what_an_undo_took_while_they_were_merged_is_taken_from_its_person_alone(home):
+def test_no_undo_takes_from_one_what_both_had_before_their_merge(home):
     home.update("hana", likes=["花"], feeling="古い")
     home.update("hana", likes=["雨"], feeling="同じ")
     home.update("taro", likes=["雨"], feeling="同じ")
     home.update("taro", merge_from="hana")
-    home.relations.undo(2)
+    assert "later changes" in home.refusal("undo_relation_change", change_id=2)
     home.relations.undo(4)
+    home.relations.undo(2)
     assert unstamped(home.store) == {
         "taro": {"likes": ["雨"], "feeling": "同じ"},
         "hana": {"likes": ["花"], "feeling": "古い"},
@@ -377,7 +378,7 @@ def test_what_an_undo_took_while_they_were_merged_is_taken_from_its_person_alone
 def test_someone_whose_every_fact_was_undone_is_still_parted(home, merged, gone):
     home.relations.undo(1)
     home.relations.undo(3)
-    assert unstamped(home.store)["hana"] == {}
+    assert unstamped(home.store)["hana"] == {"important": []}
     home.relations.forget("hana")
     assert gone() and home.store["taro"]["notes"] == "元気"
 
@@ -387,7 +388,11 @@ def test_no_undo_gives_one_what_has_gone_back_to_the_other(home, merged, gone, t
     home.update("taro", **taking)
     home.update("taro", remove=["虫"])
     home.relations.undo(3)
-    assert "something of 'hana'" in home.refusal("undo_relation_change", change_id=4)
+    if "notes" in taking:
+        assert "something of 'hana'" in home.refusal("undo_relation_change", change_id=4)
+    else:
+        home.relations.undo(4)
+        assert home.store["hana"]["important"] == [SECRET]
     home.relations.undo(5)
     home.relations.forget("hana")
     assert gone() and home.store["taro"]["likes"] == ["虫"]

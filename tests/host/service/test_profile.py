@@ -8,7 +8,7 @@ import pytest
 from relations_mcp.model.errors import RefusalError
 from relations_mcp.model.profile import Profile
 from relations_mcp.model.update import Update
-from relations_mcp.storage.snapshot import glance
+from relations_mcp.storage.snapshot import snapshot
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +23,7 @@ def on(monkeypatch):
 
 
 def profile(home, target="owner"):
-    with glance(home.files) as seen:
+    with snapshot(home.files) as seen:
         today = date.fromtimestamp(time.time())
         return Profile.of(seen.store[target], target, seen.facts, today)
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.home import Home, unstamped
+from tests.support.home import Home, text_of, unstamped
 
 TARO = {"likes": ["サッカー", "ｶﾚｰ"], "feeling": "元気な子", "closeness": 0.3, "notes": "小3"}
 TAROU = {"likes": ["カレー"], "closeness": 0.6, "notes": "となりに住む", "feeling": ""}
@@ -164,7 +164,14 @@ def test_replace_rewrites_the_given_lists_in_one_change(home):
     stale = [f"stale {number}" for number in range(173)]
     update(home, important=["kept", *stale], likes=["雨"], dislikes=["雷"], notes="n")
     before = unstamped(home.store)
-    reply = update(home, replace=True, important=["new", "kept", "new "], likes=["雪"], dislikes=[])
+    lists = {"important": ["new", "kept", "new "], "likes": ["雪"], "dislikes": []}
+
+    async def read_and_tidy(client):
+        await client.call_tool("get_relations")
+        tidying = {"target_id": "owner", "replace": True, **lists}
+        return text_of(await client.call_tool("update_relation", tidying))
+
+    reply = home.session(read_and_tidy)
     assert "important: 173 items went" in reply and "likes: 1 item went" in reply
     after = {"important": ["new", "kept"], "likes": ["雪"]}
     assert unstamped(home.store) == {"owner": before["owner"] | after}

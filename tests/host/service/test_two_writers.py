@@ -4,7 +4,7 @@ import pytest
 
 from relations_mcp.board.policy import BoardPolicy
 from relations_mcp.model.update import Update
-from relations_mcp.recall.reader import Reader
+from relations_mcp.service.reader import Reader
 from relations_mcp.service.relations import Relations
 from relations_mcp.settings import Settings
 from tests.support.home import text_of
@@ -83,23 +83,13 @@ def test_only_a_read_that_shows_the_item_counts(home, read, is_kept):
     home.update("self", likes=["news"])
 
     async def talk(claude):
+        await claude.read()
         by_cli(home)
         await claude.read(**read)
         await claude.tidy()
 
     converse(home, talk)
     assert ("news" in home.likes) == is_kept and OLD[0] not in home.likes
-
-
-def test_a_server_that_never_read_knows_what_was_there_at_its_start(home):
-    async def talk(claude):
-        by_cli(home)
-        await claude.tidy()
-
-    converse(home, talk)
-    assert home.likes == ["tidy", "news"]
-    converse(home, Claude.tidy)
-    assert home.likes == ["tidy"]
 
 
 @pytest.mark.parametrize("in_one_call", [False, True])
@@ -119,6 +109,7 @@ def test_an_unread_item_stays_so_through_a_merge(home, in_one_call):
 
 def test_what_its_own_undo_brings_back_is_known(home):
     async def talk(claude):
+        await claude.read()
         await claude.tidy()
         await claude.call("undo_relation_change")
         await claude.tidy()
@@ -129,9 +120,10 @@ def test_what_its_own_undo_brings_back_is_known(home):
 
 def test_an_item_that_a_program_on_the_board_added_is_kept(home, wire):
     home.sync()
-    reader = Reader(home.copy.read_bytes())
+    reader = Reader()
     settings = Settings.from_environment(home.env)
     relations = Relations(settings, "Claude", BoardPolicy(), lambda *_: wire, reader)
+    relations.update(Update("owner", likes=["tidy"], remove=OLD))
     wire.board.store.update("owner", likes=["news"])
     relations.update(Update("owner", likes=["tidy"], replace=True))
     assert home.likes == ["tidy", "news"]

@@ -1,7 +1,6 @@
 """Disks, mounts and ledgers that fail, each in its own way."""
 
 import errno
-import json
 import os
 import sqlite3
 import stat
@@ -81,17 +80,19 @@ def test_a_file_that_is_mounted_alone_refuses_updates_and_still_reads(home, wire
 
 
 @pytest.mark.parametrize(
-    "assignment",
+    ("table", "assignment"),
     [
-        *("delta = 0", "delta = '[]'", "delta = '{\"fields\": 1}'", "delta = CAST(x'ff' AS TEXT)"),
-        *("at = x'00'", "at = 1e18", "change = 'x'", "source = 0", "undoes = 'x'"),
-        *("target = x'00'", "bytes_so_far = ''"),
+        *[("events", each) for each in ("at = x'00'", "at = 1e18", "source = 0", "undoes = 'x'")],
+        *[("steps", each) for each in ("action = 0", "fact = 99", "place = 'x'", "field = x'00'")],
+        *[("facts", each) for each in ("value = x'ff'", "value = CAST(x'ff' AS TEXT)")],
+        ("facts", "learned_at = 'x'"),
+        ("entry_changes", "person = 99"),
     ],
 )
-def test_a_history_row_of_the_wrong_type_is_damage(home, assignment):
+def test_a_history_row_of_the_wrong_type_is_damage(home, table, assignment):
     home.update(likes=["a"])
     home.update(likes=["b"])
-    sql(home, f"UPDATE history SET {assignment} WHERE change = 2")
+    sql(home, f"UPDATE {table} SET {assignment} WHERE change = 2")
     assert "can't be read" in home.cli("status", status=1).stdout
     assert "ledger was damaged" in home.call("get_relation_history")
     assert home.likes == ["a", "b"] and len(home.set_aside("ledger")) == 1
@@ -100,7 +101,7 @@ def test_a_history_row_of_the_wrong_type_is_damage(home, assignment):
 
 def test_sync_cures_the_damage_that_status_finds(home):
     home.update(likes=["a"])
-    sql(home, "UPDATE history SET at = 'x'")
+    sql(home, "UPDATE events SET at = 'x'")
     assert "ledger was damaged" in home.cli("sync").stderr
     home.cli("status")
 
@@ -121,16 +122,8 @@ def test_a_missing_table_is_damage_and_a_mistake_in_our_sql_is_not(home, monkeyp
         patch.setattr(ledger.Ledger, "note_held", lambda self, _: self._db.execute("SELEKT"))
         assert "left alone" in home.refusal("update_relation", target_id="owner", likes=["b"])
     assert home.set_aside() == [] and home.relations.pairing().value and len(home.history()) == 1
-    sql(home, "DROP TABLE history")
+    sql(home, "DROP TABLE steps")
     assert "ledger was damaged" in home.update(likes=["b"]) and home.likes == ["a", "b"]
-
-
-@pytest.mark.parametrize("table", ["state", "more_state"])
-def test_an_unknown_key_in_the_state_is_kept(home, table):
-    home.update(likes=["a"])
-    sql(home, f"UPDATE {table} SET json = json_set(json, '$.of_a_later_release', 7)")
-    assert home.update(likes=["b"]) == "" and len(home.history()) == 2
-    assert json.loads(sql(home, f"SELECT json FROM {table}")[0][0])["of_a_later_release"] == 7
 
 
 def test_a_forget_on_a_nearly_full_disk_says_what_is_left_to_do(home, monkeypatch):

@@ -173,10 +173,10 @@ def test_a_new_ledger_starts_from_the_copy(home, wire, damage):
 def test_a_ledger_from_a_later_release_is_left_alone(home):
     home.update(likes=["雨"])
     with closing(sqlite3.connect(home.files.ledger)) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (1,)
-        db.execute("PRAGMA user_version = 2")
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+        db.execute("PRAGMA user_version = 3")
     before = home.snapshot()
-    with pytest.raises(RelationsError, match=r"format 2.*Upgrade"):
+    with pytest.raises(RelationsError, match=r"format 3.*Upgrade"):
         home.update(likes=["雪"])
     assert home.snapshot() == before
 

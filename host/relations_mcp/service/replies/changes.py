@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from ...model.delta import Event
+from ...model.audience import Audience
+from ...model.event import Event, HistoryLine
 from ...model.marks import fact_key
 from ...model.text import clip, counted
 from ...recall.items import compact
@@ -30,12 +31,12 @@ def forgotten(outcome: Outcome[tuple[str, bool]], items: Sequence[str] | None) -
     return with_notices(f"erased {count} from '{target}' and its history{later}", outcome)
 
 
-def undone(outcome: Outcome[tuple[int, list[Event]]]) -> str:
-    change, events = outcome.value
+def undone(outcome: Outcome[Event]) -> str:
+    events = outcome.value.lines(Audience.CONFIDANT)
     lines = _event_lines(events, UPDATE_LIMIT - MOST_NOTICES - 100)
     if len(lines) < len(events):
         lines.append(f"and {len(events) - len(lines)} more")
-    return with_notices("\n".join([f"undid change {change}", *lines]), outcome)
+    return with_notices("\n".join([f"undid change {outcome.value.undoes}", *lines]), outcome)
 
 
 def history(outcome: Outcome[Changes], offset: int, limit: int) -> str:
@@ -57,7 +58,7 @@ def _listed(notices: str, key: str, lines: list[str], before: str = "") -> str:
     return "{" + notice + before + f'"{key}": [\n' + ",\n".join(lines) + "\n]}"
 
 
-def _event_lines(events: list[Event], room: int) -> list[str]:
+def _event_lines(events: list[HistoryLine], room: int) -> list[str]:
     lines = []
     for event in events:
         line = json.dumps({k: _shortened(v) for k, v in event.items()}, ensure_ascii=False)

@@ -1,7 +1,7 @@
-"""The `updated_at` values that each target has had, and which of them are forgotten.
+"""The `updated_at` values that each target has had, and who and what has been erased.
 
-A stamp never repeats, so that it names one version of its entry whatever the clock does. Ids are
-kept only as hashes, since these rows outlive a forget.
+A stamp never repeats, so that it names one version of its entry whatever the clock does. Ids and
+texts are kept only as hashes, since these rows outlive a forget.
 """
 
 import hashlib
@@ -9,6 +9,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from ..model.entry import Entry, entry_of, instant, now, stamped
+from ..model.fingerprints import Fingerprint, Fingerprints
 from ..model.version import Entries
 from .trouble import DamagedLedgerError
 
@@ -63,7 +64,7 @@ class Stamps:
             latest = max(latest, at) if at <= now() + _SKEW_SECONDS else latest
         self._db.execute("REPLACE INTO tombstones VALUES (?, ?)", (_id_hash(target), latest))
         self._db.execute(
-            "UPDATE stamps SET is_forgotten = 1 WHERE id_hash = ?", (id_number(target),)
+            "UPDATE stamps SET is_forgotten = 1 WHERE id_hash = ?", (_id_number(target),)
         )
 
     def lift_tombstone(self, target: str) -> None:
@@ -76,11 +77,11 @@ class Stamps:
     def _note(self, target: str, at: float) -> bool:
         """False if it was there already."""
         query = "INSERT OR IGNORE INTO stamps VALUES (?, ?, 0)"
-        return self._db.execute(query, (id_number(target), int(at))).rowcount == 1
+        return self._db.execute(query, (_id_number(target), int(at))).rowcount == 1
 
     def _is_forgotten(self, target: str, at: float) -> bool | None:
         query = "SELECT is_forgotten FROM stamps WHERE id_hash = ? AND at = ?"
-        row = self._db.execute(query, (id_number(target), int(at))).fetchone()
+        row = self._db.execute(query, (_id_number(target), int(at))).fetchone()
         return bool(row[0]) if row else None
 
     def _forgotten_at(self, target: str) -> float | None:
@@ -91,9 +92,36 @@ class Stamps:
         return row[0] if row else None
 
 
+class ErasedItems:
+    """What keeps erased items from coming back in an old file."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def add(self, target: str, fingerprints: Iterable[Fingerprint], next_change: int) -> None:
+        """Whoever has seen `next_change`, or a later one, has seen them go."""
+        key = _id_number(target)
+        rows = ((key, mark.digest, mark.lines, next_change) for mark in fingerprints)
+        self._db.executemany("REPLACE INTO erased_items VALUES (?, ?, ?, ?)", rows)
+
+    def has_any(self, target: str) -> bool:
+        query = "SELECT 1 FROM erased_items WHERE id_hash = ?"
+        return self._db.execute(query, (_id_number(target),)).fetchone() is not None
+
+    def fingerprints(self, target: str, seen_change: int = 0) -> Fingerprints:
+        """For what was erased from the target after that change."""
+        query = "SELECT lines, digest FROM erased_items WHERE id_hash = ? AND next_change > ?"
+        marks = [
+            Fingerprint(*row) for row in self._db.execute(query, (_id_number(target), seen_change))
+        ]
+        if any(type(mark.lines) is not int for mark in marks):
+            raise DamagedLedgerError("a tombstone can't be read")
+        return Fingerprints(marks)
+
+
 def _id_hash(target: str) -> str:
     return hashlib.sha256(target.encode()).hexdigest()
 
 
-def id_number(target: str) -> int:
+def _id_number(target: str) -> int:
     return int(_id_hash(target)[:15], 16)  # as much as an SQLite integer holds

@@ -1,0 +1,75 @@
+"""The one matcher: what a hand edit, a pull or an import meant, which no file says.
+
+It names the merges and the corrections, so that history has the same events as for our own
+operations. It changes nothing that is remembered.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from ..model.change import Meaning, Spot
+from ..model.delta import Delta, Placed
+from ..model.entry import FACT_LISTS
+from ..model.marks import fact_key
+from ..model.version import dump
+
+_Values = Iterable[tuple[str, Placed]]  # by field
+
+
+def meaning_of(deltas: Mapping[str, Delta]) -> Meaning:
+    dropped = {target for target, delta in deltas.items() if delta.existed and not delta.exists}
+    created = {target for target, delta in deltas.items() if delta.exists and not delta.existed}
+    merged = dict(_renamings(deltas, dropped, created))
+    parted: dict[str, int | None] = {}
+    corrected: dict[Spot, Spot] = {}
+    for target, delta in deltas.items():
+        # Another computer's merge drops an id and gives it to someone as an alias.
+        merged |= dict.fromkeys(dropped & _aliases(delta.came()), target)
+        parted |= dict.fromkeys(created & _aliases(delta.went()))
+        corrected |= _corrections_in(target, delta)
+    return Meaning(merged=merged, parted=parted, corrected=corrected)
+
+
+def _corrections_in(target: str, delta: Delta) -> dict[Spot, Spot]:
+    """Each new text, with the one that it rewords. A change that drops several is a tidying,
+    unless it has put as many in their places."""
+    before = _texts(target, delta.went())
+    after = _texts(target, delta.came())
+    went = [spot for key, spot in before.items() if key not in after]
+    came = [spot for key, spot in after.items() if key not in before]
+    if len(went) == 1:
+        return dict.fromkeys(came, went[0])
+    if [spot.field for spot in went] == [spot.field for spot in came]:
+        return dict(zip(came, went, strict=True))
+    return {}
+
+
+def _renamings(
+    deltas: Mapping[str, Delta], dropped: set[str], created: set[str]
+) -> Iterator[tuple[str, str]]:
+    """A hand has retyped an id if the entry and its stamp are as they were."""
+    by_content = {
+        _content(deltas[target].old_stamp, deltas[target].went()): target
+        for target in sorted(dropped)
+        if deltas[target].old_stamp
+    }
+    for target in sorted(created) if by_content else ():
+        content = _content(deltas[target].new_stamp, deltas[target].came())
+        if content in by_content:
+            yield by_content.pop(content), target
+
+
+def _content(stamp: object, values: _Values) -> str:
+    return dump([stamp, sorted(dump([name, placed]) for name, placed in values)])
+
+
+def _aliases(values: _Values) -> set[str]:
+    return {value for name, (_, value) in values if name == "aliases" and isinstance(value, str)}
+
+
+def _texts(target: str, values: _Values) -> dict[str, Spot]:
+    """By fact key."""
+    return {
+        fact_key(value): Spot.of(target, name, value)
+        for name, (_, value) in values
+        if name in FACT_LISTS and isinstance(value, str)
+    }
