@@ -4,12 +4,10 @@ import subprocess
 import sys
 from time import perf_counter
 
-from relations_mcp.model.delta import deltas_between
-from relations_mcp.model.version import Version
-from relations_mcp.storage.ledger import Ledger
-from relations_mcp.storage.state import State
 from tests.support.home import Home
 from tests.support.stores import item, sample_store
+
+from .long_history import write_history
 
 MEASURED = """
 import os, subprocess, sys
@@ -30,18 +28,15 @@ def measured(home, *words, status=0):
 
 
 def forget_after_many_changes(folder, count, *flags):
-    """The history is written straight into the ledger: that many calls would take minutes."""
     home, store = Home(folder), sample_store(400_000)
     home.write(store)
-    ledger = Ledger(home.files)
-    for change in range(1, count + 1):
-        owner = store["owner"]
-        changed = store | {"owner": owner | {"likes": [*owner["likes"][1:], item(10**6 + change)]}}
-        ledger.history.record(change, deltas_between(store, changed, {}), "Claude", None)
-        store = changed
-    ledger.commit(State(ledger.keep(Version.of(store)), count))
-    ledger.close()
-    home.write(store)
+
+    def stores(owner):
+        for change in range(1, count + 1):
+            owner = owner | {"likes": [*owner["likes"][1:], item(10**6 + change)]}
+            yield store | {"owner": owner}
+
+    write_history(home, stores(store["owner"]))
     return measured(home, "forget", "owner", "--yes", *flags)
 
 

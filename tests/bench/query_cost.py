@@ -5,19 +5,16 @@ history, so it is measured twice: with the 700 or so changes that taught the ite
 """
 
 import tempfile
-from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from relations_mcp.model.delta import deltas_between
 from relations_mcp.storage.history import MAX_CHANGES
-from relations_mcp.storage.ledger import Ledger
 from relations_mcp.storage.snapshot import snapshot
 from tests.support.home import Home, text_of
 from tests.support.stores import LISTS, sample_store
 
+from .long_history import write_history
 from .timings import shown
 
 CALLS = 41
@@ -40,14 +37,11 @@ def learn(home, store):
 
 
 def fill_history(home):
-    """With changes of feeling, recorded directly: as many calls would take minutes."""
-    feelings = [{"owner": {"feeling": text}} for text in (home.store["owner"]["feeling"], "眠い")]
-    with closing(Ledger(home.files)) as ledger:
-        changes = range(ledger.state.last_change + 1, MAX_CHANGES + 1)
-        for change in changes:
-            new, old = feelings if (MAX_CHANGES - change) % 2 == 0 else reversed(feelings)
-            ledger.history.record(change, deltas_between(old, new, {}), "Claude", None)
-        ledger.commit(replace(ledger.state, last_change=MAX_CHANGES))
+    """With changes of feeling."""
+    store = home.store
+    feelings = [store | {"owner": store["owner"] | {"feeling": "眠い"}}, store]
+    missing = MAX_CHANGES - home.history()[0]["change_id"]
+    write_history(home, (feelings[count % 2] for count in range(missing)))
 
 
 def query_rows(folder, size):

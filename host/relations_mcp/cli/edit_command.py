@@ -1,22 +1,18 @@
 """`relations edit`: the store, or one target, in the owner's editor."""
 
 import sys
-from pathlib import Path
 
 import click
 
-from ..intake.parse import parse
+from ..model.audience import Audience
 from ..model.errors import RelationsError
 from ..model.event import Event
-from ..model.version import Entries
-from ..recall.hints import on_unknown_id
-from ..service.edit import write_draft
+from ..service.edit import Draft
 from ..service.relations import Relations
-from ..storage.files import read_bounded, read_if_there
-from . import options, views
-from .discretion import changes_in, private_option
-from .options import json_option, shared_options
-from .terminal import draw, inert, say, say_json, warn
+from . import options
+from .history_view import draw_changes, lines_of
+from .options import json_option, private_option, shared_options
+from .terminal import inert, say, say_json, warn
 
 
 @click.command()
@@ -30,49 +26,34 @@ def edit(target: str, private: bool, as_json: bool) -> None:
     Whatever Claude changes meanwhile is kept.
     """
     relations = options.relations()
-    given_out = _give_out(relations, target)
-    draft = write_draft(relations.files, given_out)
-    untouched = draft.read_bytes()
+    outcome = relations.draft(target)
+    warn(outcome.notices)
+    draft = outcome.value
     try:
-        event = _edit_until_taken_in(relations, given_out, draft, untouched)
+        event = _edit_until_taken_in(relations, draft)
     finally:  # whatever went wrong, the editor failing and Ctrl-C included
-        if read_if_there(draft) in (untouched, None):
-            draft.unlink(missing_ok=True)
+        if draft.is_touched():
+            command = relations.settings.command("import", draft.path)
+            warn([f"What you saved is kept at {draft.path}. `{command}` adds what is new in it."])
         else:
-            command = relations.settings.command("import", draft)
-            warn([f"What you saved is kept at {draft}. `{command}` adds what is new in it."])
-    events = changes_in(event, private)
+            draft.path.unlink(missing_ok=True)
+    events = lines_of(event, Audience.owner(asks_for_private=private))
     if as_json:
         say_json({"changes": events})
     elif events:
-        draw(views.changes(events))
+        draw_changes(events)
     else:
         say("Nothing was changed. If your editor is still open, make it wait: `code --wait`.")
 
 
-def _give_out(relations: Relations, target_id: str) -> Entries:
-    outcome = relations.read()
-    warn(outcome.notices)
-    store = outcome.value.store
-    if not store:
-        raise RelationsError("Nothing is remembered yet. `relations update` adds a target.")
-    if not target_id:
-        return store
-    if (target := relations.resolve(target_id, store)) not in store:
-        raise RelationsError(" ".join([f"{target!r} not found.", *on_unknown_id(target, store)]))
-    return {target: store[target]}
-
-
-def _edit_until_taken_in(
-    relations: Relations, given_out: Entries, draft: Path, untouched: bytes
-) -> Event | None:
+def _edit_until_taken_in(relations: Relations, draft: Draft) -> Event | None:
     while True:
-        click.edit(filename=str(draft))
-        if (saved := read_bounded(draft)) == untouched:
+        click.edit(filename=str(draft.path))
+        if not draft.is_touched():
             return None
         try:
-            parsed = parse(saved)
-            outcome = relations.edit(given_out, parsed.version.store)
+            parsed = draft.parsed()
+            outcome = relations.edit(draft.given_out, parsed.version.store)
         except RelationsError as error:
             problem = f"The edit was not taken in: {str(error).rstrip('.')}."
             if sys.stdin.isatty() and click.confirm(
@@ -84,5 +65,5 @@ def _edit_until_taken_in(
         if parsed.repair:
             warn([f"The edit had {parsed.repair}."])
         else:
-            draft.unlink(missing_ok=True)
+            draft.path.unlink(missing_ok=True)
         return outcome.value

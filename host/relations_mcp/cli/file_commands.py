@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
+from ..model.audience import Audience
 from ..model.errors import RelationsError
-from . import options, views
-from .discretion import changes_in, private_option
+from . import options
+from .history_view import draw_changes, lines_of
 from .new_character import is_unknown
-from .options import json_option, shared_options
-from .terminal import draw, say, say_json, say_json_text, warn
+from .options import json_option, private_option, shared_options
+from .terminal import say, say_json, say_json_text, warn
 
 
 @click.command("import")
@@ -27,15 +28,14 @@ def import_(
     relations = options.relations()
     outcome = relations.import_file(path, encoding, replaces=replace, dry_run=dry_run)
     warn(outcome.notices)
-    events = changes_in(outcome.value, private, is_dated=False)
+    events = lines_of(outcome.value, Audience.owner(asks_for_private=private), is_dated=False)
     if as_json:
         say_json({"dry_run": dry_run, "changes": events})
     elif not events:
         say("Nothing new in it.")
     else:
-        draw(
-            views.changes(events), "", "A dry run: nothing was changed." if dry_run else "Imported."
-        )
+        draw_changes(events)
+        say("\nA dry run: nothing was changed." if dry_run else "\nImported.")
 
 
 @click.command()

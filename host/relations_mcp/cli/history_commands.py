@@ -3,10 +3,10 @@
 import click
 
 from ..model.audience import Audience
-from . import options, views
-from .discretion import changes_in, private_option
-from .options import json_option, shared_options, since_option
-from .terminal import draw, say, say_json, warn
+from . import options
+from .history_view import draw_changes, draw_sparklines, lines_of
+from .options import json_option, private_option, shared_options, since_option
+from .terminal import say, say_json, warn
 
 
 @click.command()
@@ -40,13 +40,15 @@ def history(
     if as_json:
         say_json({"changes": events} | ({} if nearest is None else {"closest": nearest}))
     elif nearest:
-        draw("No change holds all of those words. The closest:", "", views.changes(nearest))
+        say("No change holds all of those words. The closest:\n")
+        draw_changes(nearest)
     elif not events:
         say("No changes.")
     else:
         # The newest go last, next to the prompt.
-        table = views.changes(sorted(events, key=lambda event: event["change_id"]))
-        draw(table, "", *views.sparklines(events))
+        draw_changes(sorted(events, key=lambda event: event["change_id"]))
+        say("")
+        draw_sparklines(events)
 
 
 @click.command()
@@ -60,8 +62,9 @@ def undo(change_id: int | None, private: bool, as_json: bool) -> None:
     outcome = relations.undo(change_id)
     warn(outcome.notices)
     change = outcome.value.undoes
-    events = changes_in(outcome.value, private)
+    events = lines_of(outcome.value, Audience.owner(asks_for_private=private))
     if as_json:
         say_json({"undid": change, "changes": events})
     else:
-        draw(f"Undid change {change}.", views.changes(events))
+        say(f"Undid change {change}.")
+        draw_changes(events)

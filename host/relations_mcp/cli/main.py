@@ -1,5 +1,6 @@
 """The `relations` command."""
 
+import gc
 import io
 import sys
 from typing import Any
@@ -66,6 +67,7 @@ def relations() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # a long history makes many objects, and next to no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors=LEGACY_FALLBACK)
     relations(prog_name="relations")

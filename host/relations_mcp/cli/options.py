@@ -28,6 +28,7 @@ from .terminal import agrees, inert, progress_bar, warn
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+private_option = click.option("--private", is_flag=True, help="Also what was told in confidence.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
 household_option = click.option(

@@ -14,8 +14,7 @@ from ..service.replies import reads
 from ..service.session import Outcome
 from ..settings import MAX_READ_BUDGET, MIN_READ_BUDGET
 from . import options, views
-from .discretion import private_option
-from .options import Command, json_option, shared_options, since_option
+from .options import Command, json_option, private_option, shared_options, since_option
 from .terminal import draw, inert, say, say_json, say_json_text, warn
 
 _BUDGETS = click.IntRange(MIN_READ_BUDGET, MAX_READ_BUDGET)

@@ -44,6 +44,8 @@ def inert(text: str) -> str:
 
 def legible(text: str) -> str:
     """For prose and tables, where unseen text is spelt out for the owner to read."""
+    if text.isascii() and text.isprintable():
+        return text
     return visible(_without_active(text))
 
 

@@ -11,6 +11,7 @@ from .version import Entries
 
 # A hand may capitalise the key, and one that stands twice in a file gets a number.
 _PRIVATE_KEY = re.compile(rf"{PRIVATE}(?: \(\d+\))*")
+_USUAL_FIELDS = {*PUBLIC_LISTS, "aliases", "feeling", "closeness", "notes"}
 
 
 class Audience(Enum):
@@ -43,6 +44,8 @@ class Audience(Enum):
 
 
 def is_private(field: str) -> bool:
+    if field in _USUAL_FIELDS:  # history asks this of every step
+        return False
     return bool(_PRIVATE_KEY.fullmatch(id_key(field)))
 
 

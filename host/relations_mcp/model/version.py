@@ -25,19 +25,6 @@ def dump(value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
 
 
-def _dump_quickly(value: Any, line_start: str = "\n") -> str:
-    """The same text as `dump`, which would be a third of an update's work."""
-    inner = line_start + "  "
-    if isinstance(value, dict) and value:
-        members = [f"{quote(key)}: {_dump_quickly(member, inner)}" for key, member in value.items()]
-        return "{" + inner + f",{inner}".join(members) + line_start + "}"
-    if isinstance(value, list) and set(map(type, value)) == {str}:
-        return "[" + inner + f",{inner}".join(map(quote, value)) + line_start + "]"
-    if isinstance(value, list):
-        return dump(value).replace("\n", line_start)
-    return quote(value) if isinstance(value, str) else json.dumps(value)
-
-
 def same(one: Any, other: Any) -> bool:
     """Equality as JSON text. To Python, 1, 1.0 and true are all equal."""
     return one is other or (one == other and json.dumps(one) == json.dumps(other))
@@ -51,7 +38,7 @@ class Version:
 
     @classmethod
     def of(cls, store: Entries) -> "Version":
-        data = _dump_quickly(store).encode()
+        data = dump(store).encode()
         if len(data) > MAX_STORE:
             raise RefusalError("store-full", TOO_LARGE)
         return cls(store, data, revision_of(data))

@@ -1,23 +1,43 @@
 """`relations edit`: gives out a draft, and takes it in against exactly what was given out."""
 
 import secrets
-from pathlib import Path
 
 from ..intake.hand_edit import take_in_given_out
+from ..intake.parse import Parsed, parse
+from ..model.errors import RelationsError
 from ..model.event import Event
 from ..model.unseen import escaped
 from ..model.version import Entries, dump
-from ..storage.files import Files
+from ..recall.hints import on_unknown_id
+from ..storage.files import Files, read_bounded, read_if_there
 from ..storage.screening import screen, with_former_secrets_kept
 from .workspace import Workspace
 
 
-def write_draft(files: Files, given_out: Entries) -> Path:
-    """Among the set-aside files, where it outlives a crash and a forget can reach it."""
-    files.aside.mkdir(exist_ok=True)
-    draft = files.aside / f"draft-{secrets.token_hex(4)}.json"
-    files.write(draft, f"{escaped(dump(given_out))}\n".encode(), keep_writable=True)
-    return draft
+class Draft:
+    """It lies among the set-aside files, where it outlives a crash and a forget can reach it."""
+
+    def __init__(self, files: Files, given_out: Entries) -> None:
+        self.given_out = given_out
+        self.path = files.aside / f"draft-{secrets.token_hex(4)}.json"
+        self._untouched = f"{escaped(dump(given_out))}\n".encode()
+        files.aside.mkdir(exist_ok=True)
+        files.write(self.path, self._untouched, keep_writable=True)
+
+    def is_touched(self) -> bool:
+        return read_if_there(self.path) not in (self._untouched, None)
+
+    def parsed(self) -> Parsed:
+        return parse(read_bounded(self.path))
+
+
+def part_to_edit(store: Entries, target: str) -> Entries:
+    """All of it, without a target."""
+    if not store:
+        raise RelationsError("Nothing is remembered yet. `relations update` adds a target.")
+    if target and target not in store:
+        raise RelationsError(" ".join([f"{target!r} not found.", *on_unknown_id(target, store)]))
+    return {target: store[target]} if target else store
 
 
 def edit(workspace: Workspace, given_out: Entries, edited: Entries) -> Event | None:

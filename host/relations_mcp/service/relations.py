@@ -28,7 +28,7 @@ from ..storage.history import History
 from . import importing
 from .calls import Calls
 from .clear import clear
-from .edit import edit
+from .edit import Draft, edit, part_to_edit
 from .forget import checked_items, forget, forget_items
 from .history import Changes, Scope, history
 from .moved import tell_of_move
@@ -111,6 +111,16 @@ class Relations:
     def act(self, operation: Callable[[Workspace], T]) -> Outcome[T]:
         """For a front that must compare and change under one hold of the lock."""
         return self._calls.run(operation)
+
+    def draft(self, target_id: str) -> Outcome[Draft]:
+        """Of one target, or of all if that is blank."""
+        outcome = self.read()
+        store = outcome.value.store
+        try:
+            part = part_to_edit(store, target_id and self.resolve(target_id, store))
+        except RelationsError as error:
+            raise error.with_notices(outcome.notices) from None
+        return outcome.with_value(Draft(self.files, part))
 
     def edit(self, given_out: Entries, edited: Entries) -> Outcome[Event | None]:
         return self._calls.run(lambda workspace: edit(workspace, given_out, edited))

@@ -34,8 +34,8 @@ def stored(value: Any) -> str | bytes:
 
 def loaded(value: Any) -> Any:
     try:
-        return value if value is None or isinstance(value, str) else json.loads(value)
-    except (TypeError, ValueError) as error:
+        return value if value is None or isinstance(value, str) else json.loads(value.decode())
+    except (AttributeError, ValueError) as error:
         raise DamagedLedgerError("a value can't be read") from error
 
 
