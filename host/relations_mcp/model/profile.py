@@ -61,7 +61,7 @@ class Moment(NamedTuple):
 
     day: date  # `date.min` if nobody knows
     second: int
-    change: float
+    change: int
 
 
 class Value(NamedTuple):
@@ -110,7 +110,7 @@ class Value(NamedTuple):
     def holds(self, today: date) -> bool:
         return not self.has_ended(today) and not self.is_coming(today)
 
-    def _moment(self, seconds: int, change: float) -> Moment:
+    def _moment(self, seconds: int, change: int) -> Moment:
         told_on = date.fromtimestamp(seconds) if seconds else date.min
         return Moment(max(told_on, self.marked.start or told_on), seconds, change)
 

@@ -92,7 +92,7 @@ class ProfileUpdate:
 
     def _as_it_was(self, topics: Collection[str]) -> Profile:
         items = [item for item in texts_in(self._before, PROFILE) if topic_key(item) in topics]
-        return Profile(map(self._value_of, items), self._today)
+        return Profile(map(self._held, items), self._today)
 
     def _as_it_will_be(self, topics: Collection[str], told: Collection[str] = ()) -> Profile:
         """Once the ledger has this change."""
@@ -104,11 +104,17 @@ class ProfileUpdate:
             if item in added:
                 fact = unknown_value(item)._replace(change=_THIS_CHANGE, learned_at=self._at)
             else:
-                fact = self._value_of(self._lists.former.get(item, item))._replace(value=item)
+                fact = self._held(self._lists.former.get(item, item))._replace(value=item)
             if item in told or item in added:
                 fact = fact._replace(told_at=self._at, told_by=_THIS_CHANGE)
             facts.append(fact)
         return Profile(facts, self._today)
+
+    def _held(self, item: str) -> Fact:
+        """It was told before now, even if the clock has been set back since."""
+        fact = self._value_of(item)
+        learned_at = min(fact.learned_at, self._at)
+        return fact._replace(learned_at=learned_at, told_at=min(fact.told_at, self._at))
 
     def _remark(self, text: str) -> None:
         self._lists.notices.append(Notice(text))

@@ -13,8 +13,7 @@ from ..model.profile import topic_key
 from ..model.text import listing, search_key
 from ..model.version import Entries
 from .similar import Similar
-from .terms import wordings_of
-from .workings import Workings as Lexicon
+from .terms import Lexicon, wordings_of
 
 _FOR_EACH_NEW_ITEM = 3
 _NEWEST_OF_A_LIST = 3_000  # of items before these, only the same wording is looked for

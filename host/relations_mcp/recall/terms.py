@@ -114,6 +114,7 @@ _LONGEST = 300  # characters: the start of a text says enough
 _CLOSING_PUNCTUATION = " .。!?,、;:~"  # as NFKC leaves them, which makes … three full stops
 _DOUBLED_BEFORE_ENDING = re.compile(r"([bdgmnprt])\1(?=ing$|ed$)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|y?ings?|y?e[sd]|y?(?<!s)s|[ey])$")
+_MOST_TEXTS = 30_000  # three stores of 400 KB have about 20,000
 _LONGEST_STEM = 6
 _LONGEST_PHRASE = 16  # characters of Japanese
 # Japanese has no spaces, but its scripts show its nouns: a run of katakana, a run of kanji, or one
@@ -210,3 +211,18 @@ def _circumstances(text: str) -> dict[int, int]:
             position = found.start()
             by_place[place] = number
     return by_place
+
+
+class Lexicon:
+    """The terms of the texts that one server has compared. Few change from one call to the next."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, Worded] = {}
+
+    def worded(self, texts: Sequence[str]) -> list[Worded]:
+        if len(self._known) > _MOST_TEXTS:
+            self._known = {}  # not cleared, since another thread may be reading it
+        known = self._known
+        if new := [text for text in texts if text not in known]:
+            known.update(zip(new, worded(new), strict=True))
+        return [known[text] for text in texts]

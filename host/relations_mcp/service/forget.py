@@ -13,6 +13,7 @@ from ..model.text import item_key, listing, search_key
 from ..model.version import Entries, dump, quote
 from ..recall.hints import on_unknown_id
 from .eraser import Eraser
+from .household import namesake_of
 from .siblings import siblings
 from .workspace import Workspace
 
@@ -57,7 +58,11 @@ def forget(workspace: Workspace, target_id: str) -> tuple[str, bool]:
     was_cut_short = was_forgotten and workspace.state.is_forget_unfinished
     if was_forgotten:
         eraser.wipe_leftovers()  # its last step may be all that is left to do
-    if not was_cut_short:
+    if namesake := namesake_of(workspace.settings, workspace.owner, workspace.store, target):
+        workspace.remark(
+            f"That is {namesake.whose} name. To forget them, give their id, {namesake.target!r}."
+        )
+    elif not was_cut_short:
         workspace.remark(*on_unknown_id(target, workspace.store))
     return target, was_cut_short
 

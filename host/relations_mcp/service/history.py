@@ -1,7 +1,7 @@
 """Looking back: history as lines, narrowed and searched."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from ..model.audience import Audience
@@ -10,6 +10,7 @@ from ..model.event import HistoryLine
 from ..recall.hints import on_unknown_id
 from ..recall.recency import on_future
 from ..recall.search import closest_events, matching_event
+from .household import target_for
 from .workspace import Workspace
 
 
@@ -34,7 +35,9 @@ def history(
 ) -> Changes:
     workspace.notices += on_future(scope.since, now())
     if scope.target_id:
-        workspace.remark(*_on_target(workspace, workspace.resolve(scope.target_id)))
+        target = _target_of(workspace, scope.target_id)
+        workspace.remark(*_on_target(workspace, target))
+        scope = replace(scope, target_id=target)
     events = _events(workspace, scope)
     if query.strip():
         events = filter(None, (matching_event(event, query) for event in events))
@@ -44,6 +47,13 @@ def history(
     return Changes([], closest_events(list(_events(workspace, scope)), query)[:limit])
 
 
+def _target_of(workspace: Workspace, name: str) -> str:
+    """An id that only history still has goes before a name."""
+    if workspace.ledger.facts.people.bearers(name):
+        return workspace.resolve(name)
+    return target_for(workspace.settings, workspace.owner, workspace.store, name)
+
+
 def _on_target(workspace: Workspace, target: str) -> list[str]:
     if workspace.ledger.facts.people.bearers(target):
         return []
@@ -51,8 +61,7 @@ def _on_target(workspace: Workspace, target: str) -> list[str]:
 
 
 def _events(workspace: Workspace, scope: Scope) -> Iterator[HistoryLine]:
-    target = workspace.resolve(scope.target_id) if scope.target_id else None
-    for event in workspace.history.events(target):
+    for event in workspace.history.events(scope.target_id or None):
         if scope.since is None or event.at >= scope.since:
             for entry in reversed(event.entries):
                 lines = event.lines_of(entry, scope.audience)

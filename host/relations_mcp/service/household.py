@@ -7,12 +7,14 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from ..model.aliases import meanings, resolve
 from ..model.entry import Stores
 from ..model.errors import RelationsError
 from ..model.household import Character, Household
 from ..model.owner import USUAL_ID, Owner
-from ..model.spellings import bare_name
+from ..model.spellings import Namesake, bare_name
 from ..model.text import clip, sendable
+from ..model.version import Entries
 from ..settings import Settings, characters_dir, characters_in
 from ..storage.snapshot import last_state
 
@@ -30,6 +32,20 @@ def household_of(settings: Settings, owner: Owner, stores: Stores) -> Household:
             theirs = Owner(owner.id, theirs.name)
         characters.append(character_in(settings.characters_dir, sibling)._replace(owner=theirs))
     return Household(characters, stores)
+
+
+def namesake_of(settings: Settings, owner: Owner, store: Entries, name: str) -> Namesake | None:
+    """Whom a name means in place of an id. Most calls give an id, and read no more files for it."""
+    if not name.strip() or meanings(store, name, owner.id):
+        return None
+    me = settings.character
+    return household_of(settings, owner, {me: store}).named(me, name)
+
+
+def target_for(settings: Settings, owner: Owner, store: Entries, name: str) -> str:
+    """The target with that id, alias or name, or else the id that a new one would get."""
+    namesake = namesake_of(settings, owner, store, name)
+    return resolve(store, namesake.target if namesake else name, owner.id)
 
 
 def character_in(folder: Path, character_id: str) -> Character:

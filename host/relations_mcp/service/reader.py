@@ -17,7 +17,7 @@ from ..model.marks import fact_key, unmarked
 from ..model.notices import Notice
 from ..model.text import item_key, listing
 from ..model.update import Update
-from ..recall.workings import Workings
+from ..recall.terms import Lexicon
 from ..storage.ledger import Ledger
 
 
@@ -34,7 +34,7 @@ class Reader:
     def __init__(self) -> None:
         self._known: set[tuple[int, Hashable]] = set()  # a new ledger gives the same ids again
         self._own_changes: set[int] = set()
-        self.workings = Workings()
+        self.lexicon = Lexicon()
 
     def is_shown(self, facts: Iterable[Fact]) -> None:
         self._known.update((fact.id, identity(fact.value)) for fact in facts)

@@ -8,7 +8,6 @@ from pathlib import Path
 from ..board.policy import AcceptsStranger, BoardPolicy
 from ..board.port import Port, open_port
 from ..board.turns import InTurn
-from ..model.aliases import resolve
 from ..model.audience import Audience
 from ..model.change import Source
 from ..model.entry import now
@@ -31,6 +30,7 @@ from .clear import clear
 from .edit import Draft, edit, part_to_edit
 from .forget import checked_items, forget, forget_items
 from .history import Changes, Scope, history
+from .household import target_for
 from .moved import tell_of_move
 from .read import Found, Search, find, knowledge_of
 from .reader import Reader
@@ -99,7 +99,7 @@ class Relations:
             self._reader.is_shown(shown)
 
     def resolve(self, target_id: str, store: Entries) -> str:
-        return resolve(store, target_id, self.owner.id)
+        return target_for(self.settings, self.owner, store, target_id)
 
     def update(self, given: Update) -> Outcome[Updated]:
         if given.merge_from.strip():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 
-from ..model.aliases import aliases_of, every_id, meanings
+from ..model.aliases import aliases_of, every_id
 from ..model.change import Change, Meaning, Spot
 from ..model.entry import (
     FACT_LISTS,
@@ -20,7 +20,6 @@ from ..model.entry import (
 )
 from ..model.errors import RefusalError
 from ..model.fact import Fact
-from ..model.household import Household
 from ..model.lists import Listed
 from ..model.notices import Command, Notice, Part
 from ..model.spellings import KnownTargets, Namesake
@@ -31,8 +30,8 @@ from ..model.version import Entries
 from ..recall.day_words import relative_day_in
 from ..recall.hints import on_spelling
 from ..recall.pointers import Pointers
-from ..recall.workings import Workings as Lexicon
-from .household import household_of
+from ..recall.terms import Lexicon
+from .household import household_of, namesake_of
 from .merge import Merge, merge
 from .reader import Guarded, Reader
 from .siblings import siblings
@@ -88,7 +87,7 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     workspace.notices += _on_days(given, applied, before)
     workspace.remark(*on_unseen([given.target_id, *applied.written.values()]))
     names = [*every_id(workspace.store), workspace.owner.name]
-    pointers = Pointers(reader.workings if reader else Lexicon(), names, date.fromtimestamp(now()))
+    pointers = Pointers(reader.lexicon if reader else Lexicon(), names, date.fromtimestamp(now()))
     if may_name_private:
         workspace.notices += pointers.on_secrets(workspace.store, target, applied.written)
     lists = FACT_LISTS if may_name_private else PUBLIC_LISTS
@@ -125,15 +124,8 @@ def _profile_facts(workspace: Workspace, targets: list[str]) -> Callable[[str], 
 # Names
 
 
-def _household(workspace: Workspace, others: dict[str, Entries] | None = None) -> Household:
-    stores = {workspace.settings.character: workspace.store} | (others or {})
-    return household_of(workspace.settings, workspace.owner, stores)
-
-
 def _named(workspace: Workspace, name: str) -> Namesake | None:
-    if not name.strip() or meanings(workspace.store, name, workspace.owner_id):
-        return None  # most calls give an id, and need not read who lives here
-    return _household(workspace).named(workspace.settings.character, name)
+    return namesake_of(workspace.settings, workspace.owner, workspace.store, name)
 
 
 def _with_id_for_name(workspace: Workspace, given: Update) -> tuple[Update, list[Notice]]:
@@ -159,7 +151,8 @@ def _on_new_id(
 ) -> list[Notice]:
     """`store` holds the others: after a renaming, the old id is not among them."""
     me = workspace.settings.character
-    household = _household(workspace, siblings(workspace.settings, []))
+    stores = {me: workspace.store} | siblings(workspace.settings, [])
+    household = household_of(workspace.settings, workspace.owner, stores)
     namesake = household.nearly_named(me, target)
     if namesake and namesake.target not in workspace.store.keys() - store.keys():
         how = _how_to_merge(workspace, target, namesake.target)

@@ -103,7 +103,10 @@ def test_a_name_of_the_household_works_as_an_id(home, name, target):
     put(home.folder / "characters/petit/config/config.json", {"display_name": "ぷち"})
     assert f"taken for {target!r}" in home.update(name, likes=["雨"])
     assert "needs the id itself" in home.refusal("update_relation", target_id="x", merge_from=name)
-    assert "not found" in home.call("forget_relation", target_id=name)
+    assert f"their id, {target!r}" in home.call("forget_relation", target_id=name)
+    assert "雨" in home.call("get_relation_history", target_id=name)
+    cleared = home.call("clear_relation_field", target_id=name, field="likes")
+    assert cleared == f"cleared 'likes' for {target!r}"
     assert list(home.store) == [target]
     home.write(home.store | {name: {}})
     assert home.update(name, likes=["雪"]) == "" and home.store[name]["likes"] == ["雪"]

@@ -9,6 +9,8 @@ from relations_mcp.model.errors import RefusalError
 from relations_mcp.model.profile import Profile
 from relations_mcp.model.update import Update
 from relations_mcp.storage.snapshot import snapshot
+from tests.support.home import Home, files_holding, unstamped
+from tests.support.petit_home import put
 
 
 @pytest.fixture(autouse=True)
@@ -56,6 +58,10 @@ def test_a_held_value_is_confirmed_and_stands_with_those_of_its_call(home, on):
     on("03-02")
     assert home.update(profile=["Pet：cat"]) == ""
     assert current(home) == ["pet: cat", "pet: dog"]
+    home.update(profile=["pet: cat", "pet: bird"])
+    assert current(home) == ["pet: cat", "pet: bird"]
+    home.relations.undo(None)
+    assert current(home) == ["pet: cat", "pet: dog"]
 
 
 def test_an_ended_value_that_is_told_again_is_a_new_fact(home, on):
@@ -63,7 +69,8 @@ def test_an_ended_value_that_is_told_again_is_a_new_fact(home, on):
         on(day)
         home.update(profile=[f"home: {town}"])
     ended = ["home: Tokyo (until 2027-03-31)", "home: Osaka (until 2027-04-30)"]
-    assert stored(home) == [*ended, "home: Tokyo"]
+    assert stored(home) == [*ended, "home: Tokyo"] and current(home) == ["home: Tokyo"]
+    assert [value.fact.learned_on.month for value in profile(home).values] == [3, 4, 5]
     home.update(profile=stored(home), replace=True)
     assert stored(home) == [*ended, "home: Tokyo"]
 
@@ -91,7 +98,7 @@ def test_correcting_one_value_leaves_those_that_stood_with_it(home, on):
     home.update(profile=["pet: cta", "pet: dog"])
     on("03-02")
     home.update(remove=["pet: cta"], profile=["pet: cat"])
-    assert stored(home) == ["pet: dog", "pet: cat"]
+    assert current(home) == ["pet: dog", "pet: cat"]
 
 
 def test_a_hand_gets_the_same_result_and_its_file_is_not_rewritten(home, on):
@@ -113,6 +120,147 @@ def test_a_secret_is_no_value_and_what_is_still_public_is_named(home):
     home.update(profile=["work: clinic"])
     assert "'work: bakery (until 2027-02-28)'" in home.update(private=["work: clinic"])
     assert not current(home)
+
+
+def tell(home, on, *values, target="owner"):
+    """One a month, from March."""
+    for month, value in enumerate(values, 3):
+        on(f"{month:02}-01")
+        home.update(target, profile=[value])
+
+
+def words(home, target="owner"):
+    return [value.parts.value for value in profile(home, target).current]
+
+
+def test_a_clock_that_is_set_back_ends_the_right_value(home, on):
+    home.update(profile=["home: Tokyo"])
+    on("02-01")
+    home.update(profile=["home: Osaka"])
+    assert words(home) == ["Osaka"]
+
+
+@pytest.mark.parametrize("last", ["home: Kyoto", "home: Tokyo", "home: Nara (from 2027-04-20)"])
+def test_an_undo_brings_back_what_a_value_ended(home, on, last):
+    tell(home, on, "home: Tokyo", "home: Osaka")
+    before = stored(home)
+    on("05-01")
+    home.update(profile=[last])
+    home.relations.undo(None)
+    assert stored(home) == before and words(home) == ["Osaka"]
+    home.relations.undo(None)
+    assert current(home) == [last]
+
+
+def test_an_undo_of_an_earlier_value_leaves_the_latest(home, on):
+    tell(home, on, "home: Tokyo", "home: Osaka", "home: Kyoto")
+    home.relations.undo(2)
+    assert words(home) == ["Kyoto"] and "Osaka" not in str(stored(home))
+
+
+def test_removing_or_erasing_a_value_revives_no_other(home, on):
+    tell(home, on, "home: Tokyo", "home: Osaka", "home: Kyoto")
+    home.update(remove=["home: Kyoto"])
+    assert not words(home)
+    home.relations.forget("owner", ["home: Osaka"])
+    assert stored(home) == ["home: Tokyo (until 2027-03-31)"]
+    assert not files_holding("Osaka", home.folder)
+
+
+def test_erasing_one_day_leaves_the_other(home):
+    home.update(important=[*VISITS, "Clinic (from 2027-03-05)"])
+    home.relations.forget("owner", [VISITS[0], "Clinic"])
+    assert stored(home, "important") == VISITS[1:]
+    assert not files_holding("Clinic", home.folder)
+
+
+@pytest.mark.parametrize(("old", "new"), [("ken", "健"), ("健", "ken")])
+def test_after_a_merge_the_value_that_was_told_last_holds(home, on, old, new):
+    tell(home, on, "home: Tokyo", "home: Osaka", target="ken")
+    on("05-01")
+    home.update("健", profile=["home: Tokyo"])
+    before = unstamped(home.store)
+    home.update(new, merge_from=old)
+    assert words(home, new) == ["Tokyo"] and len(home.store[new]["profile"]) == 3
+    home.relations.undo(None)
+    assert unstamped(home.store) == before
+
+
+def test_a_value_that_was_told_twice_is_made_private_whole(home, on):
+    tell(home, on, "home: Tokyo", "home: Osaka", "home: Tokyo")
+    home.update(private=["home: Tokyo"])
+    assert stored(home) == ["home: Osaka (until 2027-04-30)"]
+    assert "home: Tokyo" in stored(home, "private")
+    assert "Tokyo" not in home.cli("history", "owner").output
+    home.update(remove=["home: Tokyo"], profile=["home: Tokyo"])
+    assert words(home) == ["Tokyo"]
+
+
+def test_a_value_that_is_ended_is_not_hidden_with_the_secret_after_it(home, on):
+    tell(home, on, "work: bakery", "work: clinic")
+    home.update(private=["work: clinic"])
+    shown = home.cli("history", "owner").output
+    assert "bakery" in shown and "clinic" not in shown
+
+
+def test_an_item_that_moves_into_the_profile_is_the_latest_word(home, on):
+    home.update(important=["home: Osaka"])
+    tell(home, on, "home: Kyoto", "home: Tokyo")
+    on("05-01")
+    home.update(remove=["home: Osaka"], profile=["home: Osaka"])
+    assert words(home) == ["Osaka"]
+
+
+def test_an_old_export_ends_no_value_and_revives_none(home, on, tmp_path):
+    tell(home, on, "home: Tokyo")
+    home.cli("export", tmp_path / "march.json")
+    old = {"profile": ["home: Nara"], "updated_at": "2026-01-01T00:00:00+09:00"}
+    older = put(tmp_path / "older.json", {"owner": old})
+    on("04-01")
+    home.update(profile=["home: Osaka"])
+    on("05-01")
+    for path in (tmp_path / "march.json", older):
+        home.cli("import", path)
+        assert words(home) == ["Osaka"]
+
+
+def test_an_export_says_the_same_on_another_computer(home, on, tmp_path):
+    tell(home, on, "home: Tokyo", "home: Osaka", "home: Tokyo")
+    home.update(important=VISITS)
+    other = Home(tmp_path / "other")
+    other.cli("import", home.copy)
+    assert unstamped(other.store) == unstamped(home.store) and words(other) == ["Tokyo"]
+
+
+def test_a_stale_editor_revives_no_value(home, on):
+    tell(home, on, "home: Tokyo")
+    opened = home.store
+    on("04-01")
+    home.update(profile=["home: Osaka"])
+    opened["owner"]["profile"].append("pet: cat")
+    home.write(opened)
+    home.read()
+    assert sorted(words(home)) == ["Osaka", "cat"]
+
+
+def test_a_stale_replace_revives_no_value(home, on):
+    async def use(client):
+        await client.call_tool("get_relations")
+        on("04-01")
+        home.cli("update", "owner", "--profile", "home: Osaka")
+        given = {"target_id": "owner", "profile": ["home: Tokyo", "pet: cat"], "replace": True}
+        await client.call_tool("update_relation", given)
+
+    tell(home, on, "home: Tokyo")
+    home.session(use)
+    assert sorted(words(home)) == ["Osaka", "cat"]
+
+
+def test_a_pin_ends_with_the_value_that_it_copies(home, on):
+    home.update(profile=["home: Tokyo"], pinned=["home: Tokyo"])
+    on("04-01")
+    home.update(profile=["home: Osaka"])
+    assert stored(home, "pinned") == ["home: Tokyo (until 2027-03-31)"]
 
 
 def test_the_cli_takes_a_profile(home):
