@@ -7,7 +7,7 @@ from typing import Any
 from relations_store.store import MAX_STRING
 
 from .delta import identity
-from .entry import LISTS, STAMP, Entry, as_list
+from .entry import LISTS, PROFILE, STAMP, Entry, as_list
 from .marks import fact_key, last_day
 from .version import same
 
@@ -27,6 +27,8 @@ def fold(old_id: str, old: Entry, new_id: str, new: Entry) -> Folded:
             entry[name] = value
         elif name in (STAMP, "aliases") or value in (None, "") or same(value, held):
             continue
+        elif name == PROFILE:
+            entry[name] = _both_profiles(as_list(held), as_list(value))
         elif name in LISTS or (isinstance(held, list) and isinstance(value, list)):
             entry[name] = _joined(as_list(held), as_list(value))
         elif name == "notes":
@@ -45,6 +47,12 @@ def _joined(held: list[Any], others: list[Any]) -> list[Any]:
     known = set(map(_key, held))
     kept = [item if last_day(item) else dated.get(_key(item), item) for item in held]
     return kept + [item for item in others if _key(item) not in known]
+
+
+def _both_profiles(held: list[Any], others: list[Any]) -> list[Any]:
+    """The same words with another last day are the value of another time."""
+    known = {(_key(item), last_day(item)) for item in held}
+    return held + [item for item in others if (_key(item), last_day(item)) not in known]
 
 
 def _key(item: Any) -> Any:

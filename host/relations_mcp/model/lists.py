@@ -173,7 +173,9 @@ class Lists:
         it out and putting it back in the same list is the way to drop them."""
         if name == ALIASES:
             return list(offered)
-        sources = [item.text for item in self.removed if item.field not in (name, ALIASES)]
+        # A profile may have held the same words twice, and then the later ones are meant.
+        gone = {(field, _key(field, text)): text for field, text in self.removed}
+        sources = [text for (field, _), text in gone.items() if field not in (name, ALIASES)]
         if name == "pinned":
             for other in ("likes", "dislikes", "important"):
                 sources += texts_in(self.entry, other)

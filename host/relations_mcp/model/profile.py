@@ -95,7 +95,7 @@ class Value(NamedTuple):
     @property
     def last_told(self) -> Moment:
         """Only what begins after this can take its place."""
-        return self._moment(self.fact.told_at, self.fact.told_by)
+        return max(self.begins, self._moment(self.fact.told_at, self.fact.told_by))
 
     def has_ended(self, today: date) -> bool:
         """A plan that another has overtaken has ended before it began."""

@@ -16,6 +16,7 @@ from ..model.entry import (
     entry_of,
     iso,
     now,
+    texts_in,
     without,
 )
 from ..model.errors import RefusalError
@@ -70,17 +71,16 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     guarded = Guarded(replace(given, aliases=aliases))
     if reader:
         guarded = reader.guarded(guarded.update, workspace.ledger, [target, *start.merged], before)
+    value_of = _profile_facts(workspace, [target, *start.merged])
     applied = guarded.update.apply(
-        before,
-        value_of=_profile_facts(workspace, [target, *start.merged]),
-        unread=guarded.unread,
-        may_name_private=may_name_private,
+        before, value_of=value_of, unread=guarded.unread, may_name_private=may_name_private
     )
     is_changed = given.gives_anything or bool(start.merged)
     if is_changed or is_new:
         store = {**start.store, target: applied.entry}
         stamps = [target] if is_changed else []
-        workspace.commit(Change(store, _meaning(start, applied), stamps, start.lost))
+        meaning = _meaning(start, applied, _told_last_by_the_other(workspace, start))
+        workspace.commit(Change(store, meaning, stamps, start.lost))
 
     workspace.notices += notices + guarded.notices + applied.notices
     workspace.notices += _on_aliases(target, before, applied.entry, workspace.owner_id)
@@ -95,19 +95,32 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     return Updated(target, entry_of(workspace.store, target) or {}, similar, applied.written)
 
 
-def _meaning(start: Merge, applied: Applied) -> Meaning:
+def _meaning(start: Merge, applied: Applied, tellings: dict[Spot, int | None]) -> Meaning:
     """Only in a profile does it matter when a held item was last told."""
 
     def spot(item: Listed) -> Spot:
         return Spot.of(start.target, *item)
 
+    confirmed = dict.fromkeys(spot(item) for item in applied.confirmed if item.field == PROFILE)
     return Meaning(
         merged=start.merged,
         is_merge_asked=True,
         corrected={spot(new): spot(old) for new, old in applied.corrected.items()},
         told_anew={spot(item) for item in applied.new if item.field == PROFILE},
-        confirmed=dict.fromkeys(spot(item) for item in applied.confirmed if item.field == PROFILE),
+        confirmed=tellings | confirmed,
     )
+
+
+def _told_last_by_the_other(workspace: Workspace, start: Merge) -> dict[Spot, int | None]:
+    """A value that both sides of a merge hold counts from the change that last told it."""
+    tellings: dict[Spot, int | None] = {}
+    for other in start.merged:
+        facts = workspace.facts()
+        for item in texts_in(entry_of(workspace.store, start.target) or {}, PROFILE):
+            told_by = facts.of(other, PROFILE, item).told_by
+            if told_by > facts.of(start.target, PROFILE, item).told_by:
+                tellings[Spot.of(start.target, PROFILE, item)] = told_by
+    return tellings
 
 
 def _profile_facts(workspace: Workspace, targets: list[str]) -> Callable[[str], Fact]:
@@ -116,7 +129,7 @@ def _profile_facts(workspace: Workspace, targets: list[str]) -> Callable[[str], 
 
     def value_of(item: str) -> Fact:
         found = [facts().of(target, PROFILE, item) for target in targets]
-        return max(found, key=lambda fact: fact.change)
+        return max(found, key=lambda fact: fact.told_by)
 
     return value_of
 

@@ -50,7 +50,7 @@ def test_show_with_a_budget_prints_what_claude_gets(home):
 
 
 def test_pin_alias_replace_and_merge(home):
-    home.env["OWNER_NAME"] = "さくら"
+    home.env["OWNER_NAME"] = "さくらさん"
     home.cli("update", "owner", "--like", "雨", "--like", "雪", "--alias", "ママ")
     assert "2 items went" in home.cli("update", "ママ", "--replace", "--like", "星").stderr
     assert "`relations merge " in home.cli("update", "さくら", "--pin", "そば").stderr

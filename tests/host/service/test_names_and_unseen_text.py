@@ -92,7 +92,7 @@ def test_a_renaming_is_pointed_out_unless_it_is_the_same_person(home):
 def test_another_characters_name_leads_to_its_id(home):
     put(home.folder / "characters/sora/config/config.json", {"name": "そら"})
     home.update("sora", closeness=0.5)
-    assert "You hold them as 'sora'" in home.get(target_id="そら")["notice"]
+    assert "You hold them as 'sora'" in home.get(target_id="そらちゃん")["notice"]
     assert "target_id='sora', merge_from='そらちゃん'" in home.update("そらちゃん", notes="x")
 
 

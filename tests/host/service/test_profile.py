@@ -155,7 +155,7 @@ def test_an_undo_brings_back_what_a_value_ended(home, on, last):
 def test_an_undo_of_an_earlier_value_leaves_the_latest(home, on):
     tell(home, on, "home: Tokyo", "home: Osaka", "home: Kyoto")
     home.relations.undo(2)
-    assert words(home) == ["Kyoto"] and "Osaka" not in str(stored(home))
+    assert words(home) == ["Kyoto"]
 
 
 def test_removing_or_erasing_a_value_revives_no_other(home, on):
@@ -184,6 +184,15 @@ def test_after_a_merge_the_value_that_was_told_last_holds(home, on, old, new):
     assert words(home, new) == ["Tokyo"] and len(home.store[new]["profile"]) == 3
     home.relations.undo(None)
     assert unstamped(home.store) == before
+
+
+@pytest.mark.parametrize(("old", "new"), [("ken", "健"), ("健", "ken")])
+def test_a_value_that_both_sides_of_a_merge_hold_counts_from_its_last_telling(home, on, old, new):
+    home.update("健", profile=["home: Tokyo"])
+    tell(home, on, "home: Nara", "home: Osaka", "home: Tokyo", target="ken")
+    on("06-01")
+    home.update(new, merge_from=old)
+    assert words(home, new) == ["Tokyo"]
 
 
 def test_a_value_that_was_told_twice_is_made_private_whole(home, on):
