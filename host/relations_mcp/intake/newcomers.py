@@ -17,7 +17,7 @@ def notices_on(before: Entries, after: Entries, whose_name: WhoseName) -> list[N
     unseen = [text for text in unseen_in(after) if text not in known]
     notices = _on_spellings(before, after) + _on_namesakes(before, after, whose_name)
     one_for_each_merge = {each.parts[1:]: each for each in notices}
-    return [*one_for_each_merge.values(), *map(Notice, on_unseen(unseen))]
+    return [*one_for_each_merge.values(), *on_unseen(unseen)]
 
 
 def _on_namesakes(before: Entries, after: Entries, whose_name: WhoseName) -> list[Notice]:

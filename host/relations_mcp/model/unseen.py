@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from .notices import Notice
 from .text import listing
 
 _TAG_OFFSET = 0xE0000  # each tag character is an invisible twin of an ASCII one
@@ -68,15 +69,16 @@ def unseen_in(value: Any) -> Iterator[str]:
             yield from unseen_in(member)
 
 
-def on_unseen(value: Any) -> list[str]:
+def on_unseen(value: Any) -> list[Notice]:
     """What to say of a JSON value that is being stored: one remark, or none."""
     texts = list(dict.fromkeys(unseen_in(value)))
     if not texts:
         return []
-    return [
+    text = (
         "Stored with characters that a person can't see, but a model reads: "
         f"{listing(list(map(visible, texts)), 3)}. If they were not meant, correct the text."
-    ]
+    )
+    return [Notice(text)]
 
 
 def _spelt_out(run: str) -> str:

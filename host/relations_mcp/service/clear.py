@@ -11,7 +11,7 @@ def clear(workspace: Workspace, target_id: str, field: str) -> tuple[str, bool]:
     store = workspace.store
     target = target_for(workspace.settings, workspace.owner, store, target_id)
     if target not in store:
-        workspace.remark(*on_unknown_id(target, without_private(store)))
+        workspace.say(*on_unknown_id(target, without_private(store)))
     entry = dict(entry_of(store, target) or {})
     if field == STAMP or field not in entry:
         return target, False

@@ -36,7 +36,8 @@ def part_to_edit(store: Entries, target: str) -> Entries:
     if not store:
         raise RelationsError("Nothing is remembered yet. `relations update` adds a target.")
     if target and target not in store:
-        raise RelationsError(" ".join([f"{target!r} not found.", *on_unknown_id(target, store)]))
+        hints = map(str, on_unknown_id(target, store))
+        raise RelationsError(" ".join([f"{target!r} not found.", *hints]))
     return {target: store[target]} if target else store
 
 

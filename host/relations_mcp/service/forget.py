@@ -63,7 +63,7 @@ def forget(workspace: Workspace, target_id: str) -> tuple[str, bool]:
             f"That is {namesake.whose} name. To forget them, give their id, {namesake.target!r}."
         )
     elif not was_cut_short:
-        workspace.remark(*on_unknown_id(target, workspace.store))
+        workspace.say(*on_unknown_id(target, workspace.store))
     return target, was_cut_short
 
 
@@ -123,7 +123,7 @@ def _not_found(
     near = nearest(missed, held)
     hints = [f"Nearest: {listing(near, 9)}."] if near else []
     if not near and person not in workspace.store:
-        hints = on_unknown_id(person, workspace.store)
+        hints = list(map(str, on_unknown_id(person, workspace.store)))
     text = f"Nothing was erased: {listing(missed)} was not found in {person!r} or its history."
     return RefusalError("no-such-item", " ".join([text, *hints]), items=missed, nearest=near)
 

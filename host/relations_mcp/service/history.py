@@ -7,6 +7,7 @@ from itertools import islice
 from ..model.audience import Audience
 from ..model.entry import now
 from ..model.event import HistoryLine
+from ..model.notices import Notice
 from ..recall.hints import on_unknown_id
 from ..recall.recency import on_future
 from ..recall.search import closest_events, matching_event
@@ -36,7 +37,7 @@ def history(
     workspace.notices += on_future(scope.since, now())
     if scope.target_id:
         target = _target_of(workspace, scope.target_id)
-        workspace.remark(*_on_target(workspace, target))
+        workspace.say(*_on_target(workspace, target))
         scope = replace(scope, target_id=target)
     events = _events(workspace, scope)
     if query.strip():
@@ -54,7 +55,7 @@ def _target_of(workspace: Workspace, name: str) -> str:
     return target_for(workspace.settings, workspace.owner, workspace.store, name)
 
 
-def _on_target(workspace: Workspace, target: str) -> list[str]:
+def _on_target(workspace: Workspace, target: str) -> list[Notice]:
     if workspace.ledger.facts.people.bearers(target):
         return []
     return on_unknown_id(target, Audience.ONLOOKER.store(workspace.store))

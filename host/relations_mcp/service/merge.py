@@ -26,9 +26,8 @@ def merge(workspace: Workspace, from_id: str, into_id: str) -> Merge:
     old, target = workspace.resolve(from_id), workspace.resolve(into_id)
     if old not in store:
         refusal = f"Nothing was changed: there is no target {clip(from_id, 128)!r} to merge from."
-        raise RefusalError(
-            "no-such-target", " ".join([refusal, *on_unknown_id(from_id, store)]), id=from_id
-        )
+        hints = map(str, on_unknown_id(from_id, store))
+        raise RefusalError("no-such-target", " ".join([refusal, *hints]), id=from_id)
     if old == target and from_id == old and into_id not in (old, "owner"):
         target = into_id  # one of its own aliases becomes its id
     if old == target:

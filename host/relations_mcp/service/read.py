@@ -112,7 +112,7 @@ def find(
         stores, nearest = _answer(search.query, knowledge, stores)
         hits = [(item.target, item.value) for item in nearest or []]
         hits += [hit for store in stores.values() for hit in store.items()]
-        notices += map(Notice, on_mentioned(hits, own))
+        notices += on_mentioned(hits, own)
     if search.narrows:
         stores = {name: store for name, store in stores.items() if store}
     return Found(search, knowledge, stores, nearest, withheld, notices)
@@ -140,7 +140,7 @@ def _on_target(search: Search, household: Household, me: str) -> list[Notice]:
     namesake = household.nearly_named(me, search.target_id)
     if namesake and namesake.target != SELF and namesake.target in own:
         return [Notice(f"That is {namesake.whose} name. You hold them as {namesake.target!r}.")]
-    return [Notice(hint) for hint in on_unknown_id(search.target_id, own)]
+    return on_unknown_id(search.target_id, own)
 
 
 def _wanted_targets(search: Search, household: Household, me: str) -> dict[str, list[str]]:

@@ -85,7 +85,7 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     workspace.notices += notices + guarded.notices + applied.notices
     workspace.notices += _on_aliases(target, before, applied.entry, workspace.owner_id)
     workspace.notices += _on_days(given, applied, before)
-    workspace.remark(*on_unseen([given.target_id, *applied.written.values()]))
+    workspace.notices += on_unseen([given.target_id, *applied.written.values()])
     names = [*every_id(workspace.store), workspace.owner.name]
     pointers = Pointers(reader.lexicon if reader else Lexicon(), names, date.fromtimestamp(now()))
     if may_name_private:
@@ -174,7 +174,7 @@ def _on_new_id(
     if known := KnownTargets(store).spelt_like(target):
         how = _how_to_merge(workspace, target, known[0])
         return [
-            Notice(on_spelling(target, known, store)),
+            on_spelling(target, known, store),
             Notice("Stored as a new target. If the two are one person, join them with ", how, "."),
         ]
     for sibling, theirs in household.spelt_otherwise(me, target):
