@@ -5,7 +5,6 @@ import subprocess
 
 import pytest
 
-from tests.support import released
 from tests.support.claude_code import run_claude
 from tests.support.home import Home
 from tests.support.petit_home import ORIGINAL, WRAPPER, put
@@ -39,17 +38,13 @@ def as_the_dashboard(house, resumed=None, through=WRAPPER, **keywords):
 
 @pytest.mark.usefixtures("no_trial")
 def test_a_home_of_the_last_release_gives_its_brief_and_takes_an_update_to_the_flash(
-    house, simulator, kits_projects, tmp_path
+    house, simulator, kits_projects, last_release
 ):
     kits_projects.mkdir()
     put(house.servers_path(), '\ufeff{\r\n\t"mcpServers": {}\r\n}\r\n')
-    release = released.unpack(tmp_path / "release", released.THIRD)
-    for line in (
-        f"update owner --pinned {PINNED}",
-        f"install --yes --port {simulator.port}",
-        "setup --yes --character petit",
-    ):
-        subprocess.run(**released.cli(release, house.petit, *line.split()), check=True)
+    last_release(house.petit, f"update owner --pinned {PINNED}")
+    last_release(house.petit, f"install --yes --port {simulator.port}")
+    last_release(house.petit, "setup --yes --character petit")
     secrets = put(house.sora.copy, {"owner": {"private": ["内緒の話"]}})
     house.setup("--character", "petit")
     read = ("Read", {"file_path": str(secrets)})

@@ -1,10 +1,7 @@
 """A home that an earlier release has set up."""
 
-import subprocess
-
 import pytest
 
-from tests.support import released
 from tests.support.petit_home import ORIGINAL, put
 
 pytestmark = pytest.mark.usefixtures("no_trial")
@@ -16,15 +13,14 @@ def set_brief(house, character, size):
     put(house.servers_path(character), {"mcpServers": servers})
 
 
-def test_only_setups_own_brief_grows_and_all_can_be_taken_back(house, tmp_path):
+def test_only_setups_own_brief_grows_and_all_can_be_taken_back(house, last_release):
     chosen_before = ORIGINAL | {"env": {"RELATIONS_BRIEF": "2000"}}
     put(house.servers_path("sora"), {"mcpServers": {"feelings": chosen_before}})
     house.add("mugi", "むぎ")
     put(house.folder / "characters/petit/state/.heartbeat-session-id", "an id")
     put(house.settings, {"model": "opus"})
     before = house.contents()
-    release = released.unpack(tmp_path / "release", released.THIRD)
-    subprocess.run(**released.cli(release, house.shell, "setup", "--yes"), check=True)
+    last_release(house.shell, "setup --yes")
     assert house.variables()["RELATIONS_BRIEF"] == "2000"
     set_brief(house, "mugi", "3000")
 
