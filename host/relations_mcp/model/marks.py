@@ -159,6 +159,12 @@ def check_marks(item: str) -> None:
         )
 
 
+def lacks_a_year(item: str) -> bool:
+    """Whether it ends in what was surely meant for a mark, such as `(on 5/3)`."""
+    day = rf"(?:{_DAY_OF_A_YEAR}|{_MONTH_NAME} \d\d?(?:st|nd|rd|th)?)"
+    return _may_be_marked(item) and bool(re.search(rf"\((?:on|from|until) ?{day}\)$", id_key(item)))
+
+
 def with_marks(
     words: str, *, on: str = "", to: str = "", every: str = "", start: str = "", until: str = ""
 ) -> str:

@@ -31,20 +31,20 @@ class Pointers:
         """From those lists. Each new item's best comes before any second best."""
         if not new:
             return []
-        items = [Listed(name, text) for name in lists for text in _stored(entry, name, new)]
+        items = [(name, text) for name in lists for text in _stored(entry, name, new)]
         first_new = len(items)
         items += new
-        similar = self._similar([item.text for item in items])
+        similar = self._similar([text for _, text in items])
         repeats: list[int] = []
         rankings = []
-        for place in range(first_new, len(items)):
+        for place, item in enumerate(new, first_new):
             same = similar.with_same_wording(place)  # also among the new ones
             alike = dict.fromkeys([*same, *similar.older(place, before=first_new)])
-            ranking = [n for n in alike if may_outdate(items[place], items[n], self._today)]
+            ranking = [n for n in alike if may_outdate(item, Listed(*items[n]), self._today)]
             rankings.append(ranking[:_FOR_EACH_NEW_ITEM])
             repeats += [n for n in rankings[-1] if n in same]
         by_rank = [place for rank in zip_longest(*rankings) for place in rank if place is not None]
-        return list(dict.fromkeys(items[place] for place in repeats + by_rank))
+        return list(dict.fromkeys(Listed(*items[place]) for place in repeats + by_rank))
 
     def on_secrets(self, store: Entries, target: str, written: Entry) -> Iterator[Notice]:
         """Under any target, since a secret about Ken may be kept under the owner who told it. Only

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
 from ..model.aliases import aliases_of, every_id
 from ..model.change import Change, Meaning, Spot
@@ -22,6 +22,7 @@ from ..model.entry import (
 from ..model.errors import RefusalError
 from ..model.fact import Fact
 from ..model.lists import Listed
+from ..model.marks import lacks_a_year
 from ..model.notices import Command, Notice, Part
 from ..model.spellings import KnownTargets, Namesake
 from ..model.text import listing
@@ -115,23 +116,27 @@ def _told_last_by_the_other(workspace: Workspace, start: Merge) -> dict[Spot, in
     """A value that both sides of a merge hold counts from the change that last told it."""
     tellings: dict[Spot, int | None] = {}
     for other in start.merged:
-        facts = workspace.facts()
         for item in texts_in(entry_of(workspace.store, start.target) or {}, PROFILE):
-            told_by = facts.of(other, PROFILE, item).told_by
-            if told_by > facts.of(start.target, PROFILE, item).told_by:
+            told_by = _fact(workspace, other, PROFILE, item).told_by
+            if told_by > _fact(workspace, start.target, PROFILE, item).told_by:
                 tellings[Spot.of(start.target, PROFILE, item)] = told_by
     return tellings
 
 
 def _profile_facts(workspace: Workspace, targets: list[str]) -> Callable[[str], Fact]:
     """`targets` are the one that is updated, and any that is being merged into it."""
-    facts = cache(workspace.facts)
 
     def value_of(item: str) -> Fact:
-        found = [facts().of(target, PROFILE, item) for target in targets]
+        found = [_fact(workspace, target, PROFILE, item) for target in targets]
         return max(found, key=lambda fact: fact.told_by)
 
-    return value_of
+    return cache(value_of)
+
+
+def _fact(workspace: Workspace, target: str, field: str, item: str) -> Fact:
+    """An update needs few, and loading them all would double its time."""
+    facts = workspace.ledger.facts
+    return facts.holding(field, item, facts.people.known_as(target)) or Fact(0, 0, field, item)
 
 
 # Names
@@ -220,6 +225,11 @@ def _on_days(given: Update, applied: Applied, before: Entry) -> Iterator[Notice]
     its_date = f"Today is {today:%A}, {today}."
     if given.last_day and given.last_day < today:
         yield Notice(f"{its_date} So until {given.last_day} has passed already.")
+    if unread := [item.text for item in applied.new if lacks_a_year(item.text)]:
+        yield Notice(
+            f"{its_date} Stored as plain text, with no day: {listing(unread, 3)}. A mark has "
+            "its year, as in (on 2027-05-03); only (every 05-03) has none."
+        )
     texts = [item.text for item in applied.new + applied.confirmed]
     texts += filter(None, (given.feeling, given.notes))
     words = {text: word for text in texts if (word := relative_day_in(text))}
@@ -245,13 +255,11 @@ def _similar(
     # An item that is told again keeps its day, so those that came after it still outdate it.
     retold = [i for i in applied.confirmed if i.field != PROFILE and i not in applied.moved]
     alike = [i for i in pointers.outdated_by(retold, applied.entry, lists) if i not in applied.new]
-    if not similar and not alike:
-        return []
-    facts = workspace.facts()
-    oldest = min((facts.of(target, *item).change for item in retold), default=0)
-    if later := [item for item in alike if facts.of(target, *item).change > oldest]:
-        workspace.notices.append(_HELD_ALREADY)
-    return [_described(item, facts.of(target, *item)) for item in dict.fromkeys(similar + later)]
+    fact_of = partial(_fact, workspace, target)
+    oldest = min(fact_of(*item).change for item in retold) if alike else 0
+    if later := [item for item in alike if fact_of(*item).change > oldest]:
+        workspace.say(_HELD_ALREADY)
+    return [_described(item, fact_of(*item)) for item in dict.fromkeys(similar + later)]
 
 
 def _described(item: Listed, fact: Fact) -> dict[str, str]:

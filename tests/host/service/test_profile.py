@@ -309,6 +309,22 @@ def test_until_that_moves_a_day_ahead_says_how_to_keep_both(home, on):
     assert home.update(important=["Dentist"], until="2027-04-16") == ""
 
 
+def test_a_mark_without_its_year_is_pointed_out(home):
+    assert "Stored as plain text" in home.update(important=["Trip (on 5/3)"])
+    assert home.update(important=["Rome (from 2019)", "Name day (every 5/3)"]) == ""
+
+
+def test_a_plan_keeps_its_date_and_its_secret_when_its_first_day_moves(home, on):
+    home.update(profile=["work: clinic (from 2027-04-01)"])
+    on("03-02")
+    home.update(profile=["work: clinic (from 2027-05-01)"])
+    assert [value.fact.learned_on for value in profile(home).values] == [date(2027, 3, 1)]
+    home.update(private=["work: clinic"])
+    assert "clinic" not in home.cli("history").output
+    home.relations.forget("owner", ["work: clinic"])
+    assert not files_holding("clinic", home.folder)
+
+
 def test_an_impossible_date_is_refused_in_a_call_and_is_text_in_a_file(home):
     wrong = "Dentist (on 2027-02-30)"
     assert wrong in home.refusal("update_relation", target_id="owner", important=[wrong])
