@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from .entry import STAMP, Entry, entry_of
-from .marks import fingerprint_key
+from .marks import fact_key, released_fact_key, unmarked
 from .version import Entries, dump
 
 NOTHING: Any = object()  # what is left of a value that was caught whole
@@ -22,13 +22,23 @@ class Fingerprint(NamedTuple):
 def fingerprint(value: Any) -> Fingerprint | None:
     """The same for all spellings that `remove` takes for one. A blank or a closeness has none."""
     if isinstance(value, str):
-        key = fingerprint_key(value)
+        key = fact_key(value)
     elif not value or (isinstance(value, int | float) and 0 <= value <= 1):
         key = ""
     else:
         key = dump(value)
-    if not key:
-        return None
+    return _hashed(key) if key else None
+
+
+def _past_and_present(value: Any) -> set[Fingerprint]:
+    """What was erased when `until` was the only mark is known by the fingerprint of that time."""
+    marks = fingerprints_of([value])
+    if isinstance(value, str) and unmarked(value) != value:
+        marks.add(_hashed(released_fact_key(value)))
+    return marks
+
+
+def _hashed(key: str) -> Fingerprint:
     digest = hashlib.sha256(key.encode()).digest()[:8]
     return Fingerprint(key.count("\n") + 1, int.from_bytes(digest, signed=True))
 
@@ -54,12 +64,12 @@ class Fingerprints:
         return cls(fingerprints_of(values))
 
     def catches(self, item: Any) -> bool:
-        return fingerprint(item) in self.marks
+        return bool(self.marks) and not self.marks.isdisjoint(_past_and_present(item))
 
     def caught_in(self, fields: Iterable[tuple[str, Any]]) -> set[Fingerprint]:
         found: set[Fingerprint] = set()
         for name, value in fields:
-            found |= fingerprints_of(items_and_values([(name, value)]))
+            found.update(*map(_past_and_present, items_and_values([(name, value)])))
             if isinstance(value, str):
                 found.update(mark for _, mark in self._stretches(value.split("\n")))
         return found & self.marks
@@ -93,6 +103,6 @@ class Fingerprints:
         """The runs of lines that are caught."""
         for count in self._line_counts:
             for start in range(len(lines) - count + 1 if count < len(lines) else 0):
-                mark = fingerprint("\n".join(lines[start : start + count]))
-                if mark and mark in self.marks:
+                text = "\n".join(lines[start : start + count])
+                for mark in _past_and_present(text) & self.marks:
                     yield range(start, start + count), mark

@@ -211,14 +211,17 @@ def last_day(item: Any) -> date | None:
 
 
 def fact_key(item: str) -> str:
-    """Equal for two items that are the same fact, for however long each says that it holds."""
+    """Equal for two items that are the same fact, for however long each says that it holds.
+
+    Ledgers hold its hashes, so a change to it needs a migration.
+    """
     if _may_be_marked(item) and (marked := marks_of(item)).has_marks:
         item = str(Marked(marked.words, marked.on, marked.every))
     return item_key(item)
 
 
-def fingerprint_key(item: str) -> str:
-    """What is hashed of an erased text. Ledgers hold such hashes, so this can never change."""
+def released_fact_key(item: str) -> str:
+    """The key of releases that knew only `until`. Ledgers hold its hashes, for erased texts."""
     mark = re.search(_RELEASED_UNTIL, item)
     words = item[: mark.start()].rstrip() if mark else ""
     is_marked = mark and words and day_in("-".join(mark.groups()))

@@ -24,7 +24,7 @@ from ..model.delta import ABSENT, Delta, FieldDelta, Placed, deltas_between, fie
 from ..model.entry import STAMP, Entry
 from ..model.event import CAME, WENT, Event
 from ..model.fact import Fact
-from ..model.marks import fingerprint_key
+from ..model.marks import released_fact_key
 from ..model.version import Entries, dump
 from .facts import LAST_SECOND, FactTable
 from .history import History
@@ -237,7 +237,7 @@ def _carry_dates_over(
             known[id_hash, value_hash].append(_Dates(*numbers))
     for target, fact in _undated(facts) if known else ():
         text = fact.value if isinstance(fact.value, str) else dump(fact.value)
-        if found := known.get((_hashed(target), _hashed(fingerprint_key(text)))):
+        if found := known.get((_hashed(target), _hashed(released_fact_key(text)))):
             change, at, changed_at = max(found)
             dated = fact._replace(change=change, told_by=change, learned_at=at, told_at=at)
             facts.save(dated._replace(changed_at=max(changed_at, fact.changed_at)))

@@ -1,13 +1,15 @@
+import hashlib
 from datetime import date, timedelta
 
 import pytest
 
 from relations_mcp.model.errors import RefusalError
+from relations_mcp.model.fingerprints import Fingerprint, Fingerprints
 from relations_mcp.model.marks import (
     check_marks,
     fact_key,
-    fingerprint_key,
     marks_of,
+    released_fact_key,
     with_marks,
     with_until,
 )
@@ -96,10 +98,17 @@ def test_the_day_of_an_event_is_part_of_the_fact_and_how_long_it_holds_is_not():
     assert fact_key("A (from 2027-03-02) (until 2027-03-09)") == fact_key("A")
 
 
-def test_what_is_hashed_of_an_erased_text_lacks_only_a_plain_until_mark():
-    assert fingerprint_key("Ａ (from 2027/3/2)（Until 2027/3/9） ") == "A (from 2027/3/2)"
+def test_the_key_of_earlier_releases_lacks_only_a_plain_until_mark():
+    assert released_fact_key("Ａ (from 2027/3/2)（Until 2027/3/9） ") == "A (from 2027/3/2)"
     for text in ("A (until 2027-03)", "A (until 2027-02-30)", "(until 2027-03-09)"):
-        assert fingerprint_key(text) == text
+        assert released_fact_key(text) == text
+
+
+def test_a_text_that_an_earlier_release_erased_is_still_caught():
+    digest = hashlib.sha256(b"A (from 2027/3/2)").digest()[:8]
+    erased = Fingerprints([Fingerprint(1, int.from_bytes(digest, signed=True))])
+    entry = {"likes": ["A (from 2027/3/2)", "B"], "notes": "B\nA (from 2027/3/2)"}
+    assert erased.store({"a": entry}, "a") == {"a": {"likes": ["B"], "notes": "B"}}
 
 
 def test_a_mark_is_written_from_a_form():

@@ -321,7 +321,7 @@ def test_a_plan_keeps_its_date_and_its_secret_when_its_first_day_moves(home, on)
     assert [value.fact.learned_on for value in profile(home).values] == [date(2027, 3, 1)]
     home.update(private=["work: clinic"])
     assert "clinic" not in home.cli("history").output
-    home.relations.forget("owner", ["work: clinic"])
+    home.relations.forget("owner", stored(home, "private"))
     assert not files_holding("clinic", home.folder)
 
 
