@@ -4,20 +4,13 @@ import logging
 import os
 import sys
 from collections.abc import Callable
-from contextlib import closing
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import click
 
-from ..board.claims import who_is_on
-from ..board.errors import BoardError
-from ..board.link import frame_log
-from ..board.policy import ONLY_LOOKING, BoardPolicy
-from ..board.port import SIM, SerialPort
-from ..board.turns import InTurn
 from ..language import _
 from ..model.errors import RelationsError
+from ..service.board_access import characters_at, frames_shown, terminal_policy
 from ..service.household import settings_for
 from ..service.relations import Relations
 from ..settings import Settings, characters_in, port_in
@@ -42,6 +35,9 @@ since_option = click.option(
 class _FrameHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warn([record.getMessage()])
+
+
+_FRAME_HANDLER = _FrameHandler()  # one, since --verbose may be given twice
 
 
 def shared_options(command: Command) -> Command:
@@ -79,7 +75,7 @@ def settings(*, asks_board: bool = True, only_looks: bool = False, usual: str = 
     if not environ.get("CHARACTER_ID"):
         names = characters_in(places.characters)
         if len(names) != 1 and asks_board:
-            names = _characters_at(port_in(environ), may_restart=not only_looks) or names
+            names = characters_at(port_in(environ), may_restart=not only_looks) or names
         environ["CHARACTER_ID"] = usual or _pick_character(names or claude_codes_characters(places))
     return with_claudes_owner(Settings.from_environment(environ), places)
 
@@ -92,7 +88,7 @@ def household(*, only_looks: bool = False) -> list[Settings]:
     places = Places(environ)
     names = (
         characters_in(places.characters)
-        or _characters_at(port_in(environ), may_restart=not only_looks)
+        or characters_at(port_in(environ), may_restart=not only_looks)
         or claude_codes_characters(places)
     )
     if not names:
@@ -122,8 +118,7 @@ def accepts_stranger(warning: str, yes: bool = False) -> bool:
 
 
 def _relations_of(chosen: Settings, only_looks: bool) -> Relations:
-    policy = replace(ONLY_LOOKING if only_looks else BoardPolicy(), show_progress=progress_bar)
-    return Relations(chosen, "CLI", policy)
+    return Relations(chosen, "CLI", terminal_policy(progress_bar, only_looks=only_looks))
 
 
 def _setting(flag: str, variable: str, metavar: str, text: str) -> Callable[[Command], Command]:
@@ -136,22 +131,8 @@ def _setting(flag: str, variable: str, metavar: str, text: str) -> Callable[[Com
 
 
 def _show_frames(context: click.Context, parameter: click.Parameter, is_on: bool) -> None:
-    if is_on and not frame_log.handlers:
-        handler = _FrameHandler()
-        frame_log.addHandler(handler)
-        frame_log.setLevel(logging.DEBUG)
-        context.call_on_close(lambda: frame_log.removeHandler(handler))
-
-
-def _characters_at(port: str | None, may_restart: bool) -> list[str]:
-    """Empty if the board can't say. The command itself then reports why."""
-    if not port or port == SIM:
-        return []
-    try:
-        with closing(InTurn(port, SerialPort)) as opened:
-            return who_is_on(opened, may_restart)
-    except BoardError:
-        return []
+    if is_on:
+        context.with_resource(frames_shown(_FRAME_HANDLER))
 
 
 def _pick_character(names: list[str]) -> str:

@@ -9,6 +9,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import cache, partial
 from typing import Any
 
@@ -19,15 +20,14 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from .. import __version__
-from ..board.link import frame_log
-from ..board.policy import BoardPolicy
 from ..model.errors import RelationsError
 from ..model.owner import USUAL_ID, Owner
 from ..model.text import clip, sendable
+from ..service.board_access import USUAL_POLICY, frames_shown
+from ..service.owner import remembered_owner
 from ..service.reader import Reader
 from ..service.relations import Relations
 from ..settings import Settings
-from ..storage.snapshot import owner_of
 from . import resources
 from .instructions import INSTRUCTIONS, instructions_for
 from .tools import TOOLS
@@ -48,7 +48,7 @@ def build(environ: Mapping[str, str]) -> Server[Any]:
 
     def relations() -> Relations:
         # A new one for each call, since the copy may have become a symlink meanwhile.
-        return Relations(settings(), "Claude", BoardPolicy(), reader=reader)
+        return Relations(settings(), "Claude", USUAL_POLICY, reader=reader)
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         owner = await run_sync(_owner, settings)
@@ -107,7 +107,8 @@ def _instructions(settings: Callable[[], Settings]) -> str:
 def _owner(settings: Callable[[], Settings]) -> Owner:
     """The board is asked only in a call, so on a new computer its owner is named after that."""
     try:
-        return owner_of(settings()).or_else(_UNKNOWN_OWNER)
+        known = settings().given_owner.or_else(remembered_owner(settings()))
+        return known.or_else(_UNKNOWN_OWNER)
     except RelationsError:
         return _UNKNOWN_OWNER
 
@@ -122,16 +123,14 @@ def main() -> None:
     parser.add_argument("--verbose", action="store_true", help="show the frames on stderr")
     options = parser.parse_args()
     environ = {**os.environ, **({"RELATIONS_PORT": options.port} if options.port else {})}
-    if options.verbose:
-        frame_log.addHandler(logging.StreamHandler())
-        frame_log.setLevel(logging.DEBUG)
     exit_code = 0
     try:
         Settings.from_environment(environ)
     except RelationsError as error:
         print(f"relations-mcp: {error}", file=sys.stderr)
         exit_code = 2
-    anyio.run(_serve, build(environ))
+    with frames_shown(logging.StreamHandler()) if options.verbose else nullcontext():
+        anyio.run(_serve, build(environ))
     sys.exit(exit_code)
 
 

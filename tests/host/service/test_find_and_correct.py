@@ -34,7 +34,7 @@ def test_contradictions_and_lookalike_targets_are_stored_and_pointed_out(home):
     assert home.update(remove=["雨"], likes=["雨"]) == ""
     assert "taken for 'owner'" in home.update("Ｏwner", notes="x")
     assert list(home.get(target_id="OWNER")["my_relations"]) == ["owner"]
-    assert "differs from 'owner'" in home.call("forget_relation", target_id="OWNER")
+    assert "their id, 'owner'" in home.call("forget_relation", target_id="OWNER")
     assert home.likes == ["コーヒー", "雨"] and "Ｏwner" not in home.store
 
 
