@@ -142,19 +142,19 @@ class _BriefForm:
         if section in (Section.PEOPLE, Section.OTHERS_FEEL):
             return self._in_a_shared_line(part, section, number, said)
         text = self._sentences.line(item, part.content)
-        if section is Section.DAYS and (day := self._knowledge.day(item)):
-            is_vague = day.occasion.kind == "month"
-            return _Line(section, (is_vague, day.occasion, number), text + said, item)
+        if section is Section.DAYS and (near := self._knowledge.day(item)):
+            is_vague = near.occasion.kind == "month"
+            return _Line(section, (is_vague, near.occasion, number), text + said, item)
         if section is Section.OWNER:
             return _Line(section, (self._place_in_line(item), number), text + said, item)
         if section not in (Section.NEWS, Section.REST):
             return _Line(section, (number,), text + said, item)
         fact = self._knowledge.fact(item)
-        newest_first = (-fact.learned_at, -fact.change, -item.place, number)
-        heading = self._knowledge.learned(item)
+        day = self._knowledge.learned(item)
+        newest_first = (-fact.learned_at, day, -fact.change, -item.place, number)
         if section is Section.REST and fact.learned_at:
-            return _Line(section, newest_first, text + said, item, heading[: len("2027-03")])
-        return _Line(section, (not fact.learned_at and heading, *newest_first), text, item, heading)
+            return _Line(section, newest_first, text + said, item, day[: len("2027-03")])
+        return _Line(section, newest_first, text, item, day)
 
     def _section_of(self, part: Part) -> Section:
         item = part.item

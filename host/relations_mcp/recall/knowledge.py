@@ -102,13 +102,18 @@ class Knowledge:
         me = self.character
         return me in person.targets or person is self.owner or person.character == me
 
-    def items_about(self, person: Person) -> Iterator[Item]:
+    def _items_about(self, person: Person) -> Iterator[Item]:
         for character, target in person.targets.items():
             entry = entry_of(self.household.stores[character], target) or {}
             yield from items_of(character, target, entry)
 
     def fact(self, item: Item) -> Fact:
         return self.facts_of(item.character).of(item.target, item.field or "", item.value)
+
+    def age(self, item: Item) -> tuple[int, int, int]:
+        """Greater for the newer. Where history can't tell, lists are taken to end together."""
+        fact = self.fact(item)
+        return fact.learned_at, fact.change, item.place
 
     def learned(self, item: Item) -> str:
         """Its day, or `before` that on which history begins."""
@@ -127,6 +132,17 @@ class Knowledge:
         """Whether it is a value that says who its person is."""
         values = (told.value for topic in self.topics(self.person(item)) for told in topic.current)
         return item.field == PROFILE and any(v.says_who and v.item == item.value for v in values)
+
+    def successors(self, item: Item) -> list[Item]:
+        """For a value that has ended, those of its topic that hold."""
+        if self.standing(item) is not Standing.ENDED:
+            return []
+        topic = topic_key(item.value)
+        return self._current(self.person(item), lambda value: value.topic == topic) if topic else []
+
+    def death_of(self, person: Person) -> list[Item]:
+        """The value that says so, if they have died."""
+        return self._current(person, lambda v: v.says_died) if self.has_died(person) else []
 
     def day(self, item: Item) -> Day | None:
         """Its next day that is not past, or else its last."""
@@ -147,6 +163,14 @@ class Knowledge:
         """Those that mean nothing without the day on which they were told: "dentist tomorrow"."""
         datable = [item for item in items if item.field not in _NEVER_DATED]
         return list(compress(datable, leaning([as_text(item.value) for item in datable])))
+
+    def _current(self, person: Person, is_wanted: Callable[[Value], bool]) -> list[Item]:
+        """Each wording once."""
+        told = (told for topic in self.topics(person) for told in topic.current)
+        texts = {one.value.item for one in told if is_wanted(one.value)}
+        values = (item for item in self._items_about(person) if self.standing(item))
+        current = [item for item in values if item.value in texts and not self.is_outdated(item)]
+        return list({item.value: item for item in reversed(current)}.values())
 
     def _has_died(self, person: Person) -> bool:
         if person.is_owner or SELF in person.targets.values() or person.character:

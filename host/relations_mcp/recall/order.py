@@ -143,13 +143,13 @@ class Order:
 
     def _changed(self) -> list[Ranked]:
         """The owner's, and then the others'. The latest change first."""
-        items = sorted(self.of(Group.CHANGED), key=self._age, reverse=True)
+        items = sorted(self.of(Group.CHANGED), key=self._knowledge.age, reverse=True)
         items.sort(key=lambda item: self._knowledge.person(item) is not self._knowledge.owner)
         return list(_as(Group.CHANGED, items))
 
     def _unchanged(self) -> list[Ranked]:
         """The first that were told tend to be the basic ones. New ones come before them."""
-        items = sorted(self.of(Group.PROFILE), key=self._age)
+        items = sorted(self.of(Group.PROFILE), key=self._knowledge.age)
         items.sort(key=lambda item: (not self._is_new(item), not self._is_own(item)))
         return list(_as(Group.PROFILE, items))
 
@@ -164,7 +164,9 @@ class Order:
         return _as(group, sorted(self.of(group), key=closeness, reverse=True))
 
     def _newest(self, group: Group) -> Iterator[Ranked]:
-        return self._by_turns(group, lambda items: sorted(items, key=self._age, reverse=True))
+        return self._by_turns(
+            group, lambda items: sorted(items, key=self._knowledge.age, reverse=True)
+        )
 
     def _by_turns(
         self, group: Group, arranged: Callable[[list[Item]], Iterable[Item]]
@@ -179,11 +181,6 @@ class Order:
                 others.append((_as(group, arranged(items)), 1))
         shares = max(_OWNERS_SHARES, len(others))
         yield from _taking_turns([(_as(group, arranged(owners)), shares), *others])
-
-    def _age(self, item: Item) -> tuple[int, int, int]:
-        """Greater for the newer. Where history can't tell, lists are taken to end together."""
-        fact = self._knowledge.fact(item)
-        return fact.learned_at, fact.change, item.place
 
     def _is_new(self, item: Item) -> bool:
         return self._knowledge.fact(item).learned_at >= self._news_since

@@ -74,8 +74,8 @@ class Fitted(NamedTuple):
     parts: Sequence[Part]
 
 
-def whole(items: Iterable[Item], group: Group = Group.REST) -> list[Part]:
-    return [Part(item, group, item.value) for item in items]
+def whole(items: Iterable[Item]) -> list[Part]:
+    return [Part(item, Group.REST, item.value) for item in items]
 
 
 def reply_of(knowledge: Knowledge, text: str, parts: Iterable[Part]) -> Reply:
@@ -84,27 +84,27 @@ def reply_of(knowledge: Knowledge, text: str, parts: Iterable[Part]) -> Reply:
 
 
 def fit(
-    form: Form[Line],
-    parts: Sequence[Part],
+    lines: Sequence[Line],
+    text_of: Callable[[Sequence[Line], Sequence[str]], str],
     budget: int,
     notices: Sequence[Notice] = (),
     remarks: Callable[[int], list[str]] = lambda count: [],
     at_least: int = 0,
-) -> Fitted:
-    """As many of the first parts as fit. `remarks` says what to say if so many do."""
-    lines = form.lines(parts)
+) -> tuple[str, int]:
+    """The text of as many of the first lines as fit, and how many those are. `remarks` says what to
+    say beside the notices if so many do."""
     said = joined(notices, room_for_notices(budget))
 
     def text(count: int, said: str = said) -> str:
-        return form.text(lines[:count], list(filter(None, [*remarks(count), said])))
+        return text_of(lines[:count], list(filter(None, [*remarks(count), said])))
 
-    if len(everything := text(len(parts))) < budget:
-        return Fitted(everything, parts)
-    count = bisect_left(range(1, len(parts)), budget, key=lambda count: len(text(count)))
-    if count >= at_least:
-        return Fitted(text(count), parts[:count])
+    if len(everything := text(len(lines))) < budget:
+        return everything, len(lines)
+    count = bisect_left(range(1, len(lines)), budget, key=lambda count: len(text(count)))
+    if count >= at_least and len(fitted := text(count)) < budget:
+        return fitted, count
     spare = budget - len(text(at_least, said="")) - _LEAST_PIECE
-    return Fitted(text(at_least, joined(notices, spare) if spare > 2 else ""), parts[:at_least])
+    return text(at_least, joined(notices, spare) if spare > 2 else ""), at_least
 
 
 def fit_closest(
@@ -116,8 +116,12 @@ def fit_closest(
         missing = len(items) - count
         return [f"{missing} of the closest didn't fit the budget."] if missing else []
 
-    possible = [part for part in whole(items) if fit(form, [part], budget, notices).parts]
-    return fit(form, possible, budget, notices, remarks)
+    def fits_alone(part: Part) -> bool:
+        return fit(form.lines([part]), form.text, budget, notices, remarks)[1] == 1
+
+    parts = list(filter(fits_alone, whole(items)))
+    text, count = fit(form.lines(parts), form.text, budget, notices, remarks)
+    return Fitted(text, parts[:count])
 
 
 class Paging(NamedTuple):
@@ -175,7 +179,9 @@ class Pages:
             return [self._on_cut(parts[:count], onward, advice)] if onward else []
 
         at_least = min(1, len(parts))  # or paging would never end
-        return fit(self._form, parts, self._paging.budget, notices, remarks, at_least)
+        form, budget = self._form, self._paging.budget
+        text, count = fit(form.lines(parts), form.text, budget, notices, remarks, at_least)
+        return Fitted(text, parts[:count])
 
     def _first_of(self, parts: Iterable[Part]) -> tuple[list[Part], bool]:
         """As many as could possibly share a page, and whether those are all."""

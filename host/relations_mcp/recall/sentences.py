@@ -59,6 +59,12 @@ class Sentences:
         """When it is, whom it is about, what it says, and who was told."""
         return f"{self._when(item)}{self.subject(item)}{self.marked(item, content)}{self.via(item)}"
 
+    def removed(self, item: Item, content: Any) -> str:
+        """For what is no longer stored, as its person may not be."""
+        is_owner = item.target == self._knowledge.household.owner_target(item.character)
+        subject = "" if is_owner else f"@{self._id(item.target)} "
+        return f"no longer remembered: {subject}{self.marked(item, content)}{self.via(item)}"
+
     def marked(self, item: Item, content: Any) -> str:
         field = item.field or ""
         mark = _MARKS.get(field) or _LABELS.get(field)

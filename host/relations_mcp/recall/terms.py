@@ -60,7 +60,7 @@ _LIGHT_JAPANESE = """
 """
 
 # Everyday things that are written in two ways, and the way that stands for both.
-_SPELLINGS = {
+SPELLINGS = {
     "珈琲": "こーひー",
     "麦酒": "びーる",
     "煙草": "たばこ",
@@ -123,16 +123,16 @@ _KATAKANA_NOUN = "[ァ-ヺ][ァ-ヺー]+"
 _NOUN = f"{_KATAKANA_NOUN}|[{IDEOGRAPHS}]{{2,}}|(?<!\\d)[{IDEOGRAPHS}]り?(?=[はがをのにともや]|$)"
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     if word.isdigit():
         return word
     return _ENDING.sub("", _DOUBLED_BEFORE_ENDING.sub(r"\1", word))[:_LONGEST_STEM]
 
 
-_EMPTY_WORDS = frozenset(_EMPTY_ENGLISH.split())
-LIGHT_TERMS = frozenset(map(_stem, _LIGHT_ENGLISH.split()))
-KINDS = frozenset(map(_stem, _KINDS_IN_ENGLISH.split()))
-_UNTELLING = LIGHT_TERMS.union(map(_stem, _UNTELLING_ENGLISH.split()))
+EMPTY_WORDS = frozenset(_EMPTY_ENGLISH.split())
+LIGHT_TERMS = frozenset(map(stem, _LIGHT_ENGLISH.split()))
+KINDS = frozenset(map(stem, _KINDS_IN_ENGLISH.split()))
+_UNTELLING = LIGHT_TERMS.union(map(stem, _UNTELLING_ENGLISH.split()))
 _LIGHT_NOUNS = frozenset(_LIGHT_JAPANESE.split())
 
 
@@ -161,7 +161,7 @@ def worded(items: list[str]) -> Iterator[Worded]:
         return
     text = _END.join(wordings)
     circumstances = _circumstances(_END + text)
-    text = re.sub("|".join(_SPELLINGS), lambda found: _SPELLINGS[found[0]], text)
+    text = re.sub("|".join(SPELLINGS), lambda found: SPELLINGS[found[0]], text)
     text = re.sub(_EMPTY_JAPANESE, " ", text)
     words_in = re.compile(WORD).findall
     unspaced_in = re.compile(ONE_UNSPACED).search
@@ -188,7 +188,7 @@ def terms_of_names(names: Iterable[str]) -> set[str]:
 def _terms_of(word: str) -> list[str]:
     if re.match(ONE_UNSPACED, word):
         return [*map(add, word, word[1:]), *re.findall(WORD_BY_ITSELF, word)]
-    return [] if word in _EMPTY_WORDS else [_stem(word)]
+    return [] if word in EMPTY_WORDS else [stem(word)]
 
 
 def _nouns_in(item: str) -> tuple[str, ...]:

@@ -7,8 +7,9 @@ from ..settings import Settings
 
 INSTRUCTIONS = (
     "Your lasting memory of what you know and feel about yourself, your owner and others.\n"
-    "- On waking, call get_relations with brief and a small budget, such as 4000: what matters "
-    "most comes first. Don't page through the rest; ask for it when you need it.\n"
+    "- At the start of a conversation, call get_relations with the first message as `message`: you "
+    "get today's date and what to have in mind. Skip that if it has come with the message already. "
+    "For more, give brief and a small budget, such as 4000, and don't page through the rest.\n"
     "- Before you say that you don't know, search with several wordings in one query: "
     "'誕生日 birthday 生まれ'.\n"
     "- Call update_relation when you learn something worth keeping, one fact an item, with "

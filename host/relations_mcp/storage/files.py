@@ -31,6 +31,7 @@ class Files:
         self.queue = Queue(self._beside("queue"))  # of those who wait for the lock
         self.ledger = self._beside("ledger")
         self.journal = self._beside("ledger-journal")
+        self.heard = self._beside("heard")
         self.aside = self._beside("aside")
         self.sim_flash = self._beside("sim")
 

@@ -9,6 +9,8 @@ from ...settings import MAX_READ_BUDGET, Settings
 from ..read import Found
 from ..session import Outcome
 
+__all__ = ["Reply", "as_json", "brief", "closest_items", "uncut"]
+
 
 def as_json(outcome: Outcome[Found], settings: Settings, budget: int, offset: int) -> Reply:
     found = outcome.value
