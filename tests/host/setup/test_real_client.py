@@ -2,6 +2,8 @@
 
 import json
 import subprocess
+import time
+from datetime import date
 
 import pytest
 
@@ -42,7 +44,7 @@ def test_a_home_of_the_last_release_gives_its_brief_and_takes_an_update_to_the_f
 ):
     kits_projects.mkdir()
     put(house.servers_path(), '\ufeff{\r\n\t"mcpServers": {}\r\n}\r\n')
-    last_release(house.petit, f"update owner --pinned {PINNED}")
+    last_release(house.petit, f"update owner --pinned {PINNED} --like 麦茶")
     last_release(house.petit, f"install --yes --port {simulator.port}")
     last_release(house.petit, "setup --yes --character petit")
     secrets = put(house.sora.copy, {"owner": {"private": ["内緒の話"]}})
@@ -52,12 +54,36 @@ def test_a_home_of_the_last_release_gives_its_brief_and_takes_an_update_to_the_f
 
     api = as_the_kit(house, [UPDATE, FORGET, read, write])
 
-    assert PINNED in api.first_request.partition("# MCP Server Instructions")[2]
+    assert PINNED in api.first_request
+    assert "麦茶" in api.first_request  # only the brief would bring that up
     assert [bool(result.get("is_error")) for result in api.results] == [False, True, True, True]
     assert "内緒の話" not in json.dumps(api.requests, ensure_ascii=False)
     on_flash = json.loads(simulator.board.file.read_bytes())["owner"]
-    assert (on_flash["likes"], on_flash["pinned"]) == (["雨の音"], [PINNED])
+    assert (on_flash["likes"], on_flash["pinned"]) == (["麦茶", "雨の音"], [PINNED])
     assert PINNED in house.petit.cli("history").stdout
+
+
+@pytest.mark.usefixtures("no_trial")
+@pytest.mark.parametrize("run", [as_the_kit, as_the_dashboard])
+def test_a_conversation_resumed_two_days_later_has_the_new_job_and_the_new_date(
+    house, kits_projects, tmp_path, later, run
+):
+    house.add_dashboard(kits_projects if run is as_the_kit else None)
+    house.petit.update(profile=["仕事: パン屋"])
+    house.setup("--character", "petit")
+    first = run(house)
+    assert "パン屋" in first.first_request
+
+    later(TWO_DAYS)
+    house.sora.update(profile=["仕事: 図書館の司書"])
+    clock = put(tmp_path / "clock" / "sitecustomize.py", "")
+    clock.write_text(f"import time\nnow = time.time\ntime.time = lambda: now() + {TWO_DAYS}\n")
+    second = run(house, resumed=first.conversation, variables={"PYTHONPATH": str(clock.parent)})
+
+    assert second.conversation == first.conversation
+    today = str(date.fromtimestamp(time.time()))
+    assert today not in first.first_request
+    assert "図書館の司書" in second.first_request and today in second.first_request
 
 
 @pytest.mark.usefixtures("no_trial")
@@ -85,3 +111,4 @@ def test_without_a_petits_home_only_the_folder_of_the_setup_has_the_hook(user_ho
     elsewhere = run_claude(user_home, flags, [UPDATE, read], cwd=root, variables=variables)
     assert PINNED not in elsewhere.first_request
     assert home.likes == ["雨の音"] and elsewhere.results[1]["is_error"]
+    assert PINNED in run_claude(user_home, flags, cwd=here, variables=variables).first_request
