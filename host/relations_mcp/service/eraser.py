@@ -6,6 +6,7 @@ kill leaves the memory whole, or erased with only that last step to do.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..model.aliases import aliases_of, every_id
@@ -15,8 +16,33 @@ from ..model.entry import STAMP, entry_of, instant, without
 from ..model.fact import Fact
 from ..model.fingerprints import NOTHING, Fingerprints, fingerprints_of, items_and_values
 from ..model.version import EMPTY, Entries
+from ..storage.ledger import Ledger
 from ..storage.trouble import DISK_ERRORS, DiskError, cure_for, may_be_damage
 from .workspace import Workspace
+
+
+@dataclass
+class Erasure:
+    """The rows that are to leave a ledger."""
+
+    people: set[int] = field(default_factory=set)
+    gone: list[Fact] = field(default_factory=list)
+    cut: list[Fact] = field(default_factory=list)  # notes that lose some lines
+
+    def take_out_of(self, facts: Iterable[Fact], erased: Fingerprints) -> None:
+        for fact in facts:
+            left = fact.value if fact.is_item else erased.value(fact.value)
+            if left is NOTHING or erased.catches(left):
+                self.gone.append(fact)
+            elif left != fact.value:
+                self.cut.append(fact._replace(value=left))
+
+    def apply_to(self, ledger: Ledger) -> None:
+        ledger.history.erase(self.people, [f.id for f in self.gone], [f.id for f in self.cut])
+        for fact in self.cut:
+            ledger.facts.save(fact)
+        ledger.facts.delete(self.gone)
+        ledger.facts.delete_people(self.people)
 
 
 class Eraser:
@@ -34,8 +60,7 @@ class Eraser:
         self._facts = self._ledger.facts.of_people(self._parts)
         self._gone_ids: set[str] = set()  # whose entries go whole
         self._tombstones: dict[str, Fingerprints] = {}  # by id
-        self._gone: list[Fact] = []
-        self._cut: list[Fact] = []  # notes that lose some lines
+        self._erasure = Erasure()
 
     def has_trace(self) -> bool:
         workspace = self._workspace
@@ -73,16 +98,16 @@ class Eraser:
         self._gone_ids = self._own_ids
         for target in self._own_ids:
             self._ledger.stamps.forget(target, self._stamps_under(target))
-        self._gone += self._facts
+        self._erasure = Erasure(self._parts, list(self._facts))
         self._plan(Fingerprints.of([*self.texts(), *self._ids]))
-        self._carry_out(without(self._workspace.store, self.target), self._parts)
+        self._carry_out(without(self._workspace.store, self.target))
 
     def erase_items(self, items: list[str]) -> None:
         self._workspace.host_copy.check_replaceable()
         erased = Fingerprints.of(items)
-        self._take_out_of(self._facts, erased)
+        self._erasure.take_out_of(self._facts, erased)
         self._plan(erased)
-        self._carry_out(erased.store(self._workspace.store, self.target), people=set())
+        self._carry_out(erased.store(self._workspace.store, self.target))
 
     def wipe_leftovers(self) -> None:
         workspace = self._workspace
@@ -131,7 +156,7 @@ class Eraser:
             own = [fact for fact in theirs if fact.is_held or not _may_be_a_loan(fact)]
             spared = erased.caught_in((fact.field, fact.value) for fact in own)
             lent = Fingerprints(erased.marks - spared - fingerprints_of(names))
-            self._take_out_of([fact for fact in theirs if not fact.is_held], lent)
+            self._erasure.take_out_of([fact for fact in theirs if not fact.is_held], lent)
             self._add_tombstones(names, lent)
 
     def _relatives(self) -> set[int]:
@@ -143,14 +168,6 @@ class Eraser:
             found |= further
         return found - self._parts
 
-    def _take_out_of(self, facts: Iterable[Fact], erased: Fingerprints) -> None:
-        for fact in facts:
-            left = fact.value if fact.is_item else erased.value(fact.value)
-            if left is NOTHING or erased.catches(left):
-                self._gone.append(fact)
-            elif left != fact.value:
-                self._cut.append(fact._replace(value=left))
-
     def _add_tombstones(self, ids: Iterable[str], erased: Fingerprints) -> None:
         for target in ids:
             # An old id may be someone else's by now, who keeps what they hold.
@@ -158,17 +175,13 @@ class Eraser:
             earlier = self._tombstones.get(target, Fingerprints(()))
             self._tombstones[target] = Fingerprints(earlier.marks | erased.sparing(bearer).marks)
 
-    def _carry_out(self, left: Entries, people: set[int]) -> None:
+    def _carry_out(self, left: Entries) -> None:
         workspace, ledger = self._workspace, self._ledger
         if deleted := workspace.aside.scrub(self._left_of, workspace.reclaimed_dir):
             workspace.remark(
                 f"{deleted} unreadable set-aside file(s) could have held it, and were deleted."
             )
-        ledger.history.erase(people, [f.id for f in self._gone], [f.id for f in self._cut])
-        for fact in self._cut:
-            ledger.facts.save(fact)
-        ledger.facts.delete(self._gone)
-        ledger.facts.delete_people(people)
+        self._erasure.apply_to(ledger)
         for target, erased in self._tombstones.items():
             ledger.erased_items.add(target, erased.marks, workspace.state.last_change + 1)
         ledger.set_unfinished_pull()

@@ -122,6 +122,9 @@ class Relations:
             raise error.with_notices(outcome.notices) from None
         return outcome.with_value(Draft(self.files, part))
 
+    def act_without_board(self, operation: Callable[[Workspace], T]) -> Outcome[T]:
+        return self._calls.run_without_board(operation)
+
     def edit(self, given_out: Entries, edited: Entries) -> Outcome[Event | None]:
         return self._calls.run(lambda workspace: edit(workspace, given_out, edited))
 

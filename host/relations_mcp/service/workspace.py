@@ -147,6 +147,15 @@ class Workspace:
         self.say(*intake.notices)
         self.commit(intake.as_change(), "board")
 
+    def replace_ledger(self, other: Ledger) -> None:
+        """And the store with it. A kill leaves both as they were, or both replaced."""
+        self.host_copy.save_with_ledger(other)
+        self.has_saved_a_change = True
+        self.ledger.close()
+        self._open_ledger()
+        self._take_in_edits()
+        self.host_copy.discard_stale_temp()
+
     def wipe_leftovers(self) -> None:
         """Erased text stays in the ledger's free pages, and perhaps in a temp file, until this."""
         self.host_copy.discard_stale_temp()

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from ..model.audience import is_private
@@ -68,6 +69,14 @@ class PeopleTable(People):
             raise DamagedLedgerError("a person can't be read")
         super().__init__(people)
 
+    def verify(self) -> None:
+        """`today` would never return from a circle of merges."""
+        holders = {person.id: [person.merged_into] for person in self if person.merged_into}
+        try:
+            TopologicalSorter(holders).prepare()
+        except CycleError:
+            raise DamagedLedgerError("its merges go in a circle") from None
+
     def __getitem__(self, person: int) -> Person:
         try:
             return super().__getitem__(person)
@@ -95,6 +104,11 @@ class FactTable:
 
     def reload_people(self) -> None:
         vars(self).pop("people", None)
+
+    def verify(self) -> None:
+        self.people.verify()
+        if any(self._select("replaces >= id OR person NOT IN (SELECT id FROM people)")):
+            raise DamagedLedgerError("a fact can't be read")
 
     def save(self, fact: Fact) -> Fact:
         """One without an id gets one, which is never given again."""
@@ -171,6 +185,10 @@ class FactTable:
                 found += filter(None, [self.get(fact.replaces)])
             pending += [other for other in found if other.id not in seen]
             seen.update(other.id for other in found)
+
+    def secrets(self) -> list[Fact]:
+        """Held or not."""
+        return [fact for fact in self._select("was_private") if self.is_secret(fact)]
 
     def has_been_private(self, value: Any, people: Collection[int] | None = None) -> bool:
         """With anyone, unless some people are given."""

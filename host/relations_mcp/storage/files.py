@@ -111,6 +111,18 @@ def write_for_the_owner(path: Path, data: bytes) -> None:
         file.write(data)
 
 
+def replace_for_the_owner(path: Path, data: bytes) -> None:
+    """The same, but what was there stays until all of the new file is on the disk."""
+    temp = path.with_name(f"{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        write_for_the_owner(temp, data)
+        with temp.open("r+b") as file:
+            _flush_to_drive(file.fileno())
+        rename(temp, path)
+    finally:
+        temp.unlink(missing_ok=True)
+
+
 def _as_folder(mode: int) -> int:
     """Whoever may read may also enter."""
     return mode | (mode & _ALL_READ_BITS) >> 2

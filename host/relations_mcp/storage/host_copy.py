@@ -72,6 +72,14 @@ class HostCopy:
             raise
         return True
 
+    def save_with_ledger(self, other: Ledger) -> None:
+        """Makes `other` the ledger, and leaves the rename owed. Ours must be opened anew."""
+        self.check_replaceable()
+        state = other.state
+        self._files.write(self._files.temp, other.current.data)
+        other.commit(replace(state, replaces=self._checksum, replaces_change=state.last_change))
+        other.overwrite(self._ledger)
+
     def check_replaceable(self) -> None:
         """Raises what a save would, by replacing the copy with itself."""
         self._files.write(self._files.temp, self._ledger.current.data)

@@ -1,5 +1,6 @@
 """The ledger: one SQLite file. Whatever is changed in it lands together, at `commit`."""
 
+import errno
 import json
 import os
 import sqlite3
@@ -26,6 +27,7 @@ from .tombstones import ErasedItems, Stamps
 from .trouble import DamagedLedgerError
 
 COMMIT_SECONDS = 0.2  # SQLite shuts readers out while a commit is being flushed
+_MOST_CHANGES = 2**53
 
 
 class Checkpoint(NamedTuple):
@@ -33,19 +35,29 @@ class Checkpoint(NamedTuple):
     contents: list[tuple[str, bytes]]
 
 
+def new_ledger_id() -> str:
+    return os.urandom(8).hex()
+
+
 def state_in(files: Files) -> State:
     """Without the lock, and without a migration. It makes a call wait only for a moment."""
     with closing(sqlite3.connect(files.ledger, COMMIT_SECONDS)) as db:
-        return _read_state(db) if _checked_format(db, files) else State()
+        return _read_state(db) if _checked_format(db, files.ledger) else State()
 
 
-def _checked_format(db: sqlite3.Connection, files: Files) -> int:
+def _checked_format(db: sqlite3.Connection, name: object) -> int:
     if (found := schema.format_of(db)) > schema.FORMAT:
         raise RelationsError(
-            f"{files.ledger} has format {found}, and this release reads up to {schema.FORMAT}. "
+            f"{name} has format {found}, and this release reads up to {schema.FORMAT}. "
             "Upgrade it. Nothing was changed."
         )
     return found
+
+
+def _give_up_if_locked(status: int, remaining: int, total: int) -> None:
+    """`backup` would wait for ever."""
+    if status == sqlite3.SQLITE_BUSY:
+        raise OSError(errno.ENOLCK, "the ledger is locked")
 
 
 def _read_state(db: sqlite3.Connection) -> State:
@@ -77,7 +89,7 @@ class Ledger:
             files.write(files.ledger, b"", keep_writable=True)
         ledger = cls(sqlite3.connect(files.ledger))  # by path: SQLite refuses a Windows share's URI
         try:
-            found = _checked_format(ledger._db, files)
+            found = _checked_format(ledger._db, files.ledger)
             ledger._set_up_writing()
             ledger._load(found)
         except BaseException:
@@ -96,7 +108,7 @@ class Ledger:
                 with closing(sqlite3.connect(files.ledger, commit_seconds)) as file:
                     # `backup` would wait for ever, so a read that doesn't first holds the file.
                     file.execute("BEGIN")
-                    found = _checked_format(file, files)
+                    found = _checked_format(file, files.ledger)
                     file.backup(ledger._db)
             ledger._db.execute("PRAGMA temp_store = MEMORY")
             ledger._load(found)
@@ -104,6 +116,34 @@ class Ledger:
             ledger.close()
             raise
         return ledger
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Ledger":
+        """In memory, and verified. The bytes may come from anywhere, so only rows are taken."""
+        ledger = cls(sqlite3.connect(":memory:"))
+        try:
+            with closing(sqlite3.connect(":memory:")) as source:
+                source.deserialize(data or b"\0")  # an empty one would be a MemoryError
+                found = _checked_format(source, "A ledger in the backup")
+                ledger._db.execute("PRAGMA temp_store = MEMORY")
+                schema.copy_rows(source, ledger._db)
+            ledger._load(found)
+            ledger.verify()
+        except BaseException:
+            ledger.close()
+            raise
+        return ledger
+
+    def to_bytes(self) -> bytes:
+        """Of one that is in memory, as last committed."""
+        self.vacuum()
+        return self._db.serialize()
+
+    def overwrite(self, other: "Ledger") -> None:
+        """In one transaction. The other must be opened anew."""
+        self.vacuum()
+        other._db.execute("PRAGMA journal_mode = DELETE")
+        self._db.backup(other._db, progress=_give_up_if_locked)
 
     def close(self) -> None:
         self._db.close()
@@ -134,7 +174,7 @@ class Ledger:
             person = self.facts.people.add(target)
             for name, placed in delta.came():
                 self.facts.add_undated(person.id, name, placed)
-        return replace(state, ledger_id=os.urandom(8).hex())
+        return replace(state, ledger_id=new_ledger_id())
 
     def record(
         self, before: Entries, change: Change, source: Source, state: State
@@ -249,8 +289,10 @@ class Ledger:
         self.has_held(state.current)
         self.unfinished_pull()
         self.stamps.verify()
-        for _ in self.history.events():
-            pass
+        self.facts.verify()
+        newest = max((event.change for event in self.history.events()), default=0)
+        if not newest <= state.last_change < _MOST_CHANGES:
+            raise DamagedLedgerError("its history doesn't fit its state")
         held = {Spot.of(target, fact.field, fact.value) for target, fact in self.held_facts(state)}
         deltas = deltas_between({}, self.current.store).items()
         stored = {Spot.of(t, name, v) for t, delta in deltas for name, (_, v) in delta.came()}

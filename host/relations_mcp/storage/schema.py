@@ -76,6 +76,23 @@ def create(db: sqlite3.Connection) -> None:
     db.execute(f"PRAGMA user_version = {FORMAT}")
 
 
+def copy_rows(source: sqlite3.Connection, db: sqlite3.Connection) -> None:
+    """Into a new file. Nothing else comes along: no free page, and no trigger or view."""
+    source.execute("PRAGMA trusted_schema = OFF")
+    query = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+    tables = {name for (name,) in source.execute(query)}
+    create(db)
+    for table in ("sqlite_sequence", *_TABLES):
+        query = f"SELECT name, hidden FROM pragma_table_xinfo('{table}')"
+        columns = db.execute(query).fetchall()
+        if table not in tables or source.execute(query).fetchall() != columns:
+            raise DamagedLedgerError(f"its table of {table} is not ours")
+        marks = ", ".join("?" * len(columns))
+        rows = source.execute(f"SELECT * FROM {table}")
+        db.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
+    db.commit()
+
+
 def check_pages(db: sqlite3.Connection) -> None:
     (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":

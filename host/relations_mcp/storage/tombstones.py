@@ -70,6 +70,23 @@ class Stamps:
     def lift_tombstone(self, target: str) -> None:
         self._db.execute("DELETE FROM tombstones WHERE id_hash = ?", (_id_hash(target),))
 
+    def has_tombstone_unknown_to(self, other: "Stamps", target: str) -> bool:
+        return (self._forgotten_at(target) or 0) > (other._forgotten_at(target) or 0)
+
+    def take_over(self, other: "Stamps") -> None:
+        """Adds those of another ledger of the same character."""
+        known = dict(self._db.execute("SELECT * FROM tombstones"))
+        for id_hash, at in other._db.execute("SELECT * FROM tombstones"):
+            if at > known.get(id_hash, 0):
+                self._db.execute("REPLACE INTO tombstones VALUES (?, ?)", (id_hash, at))
+                query = "UPDATE stamps SET is_forgotten = 1 WHERE id_hash = ? AND at <= ?"
+                self._db.execute(query, (_as_number(id_hash), at))
+        self._db.executemany(
+            "INSERT INTO stamps VALUES (?, ?, ?) ON CONFLICT (id_hash, at)"
+            " DO UPDATE SET is_forgotten = max(is_forgotten, excluded.is_forgotten)",
+            other._db.execute("SELECT * FROM stamps"),
+        )
+
     def verify(self) -> None:
         if self._db.execute("SELECT 1 FROM tombstones WHERE typeof(at) != 'real'").fetchone():
             raise DamagedLedgerError("a tombstone can't be read")
@@ -118,10 +135,28 @@ class ErasedItems:
             raise DamagedLedgerError("a tombstone can't be read")
         return Fingerprints(marks)
 
+    def unknown_to(self, other: "ErasedItems", target: str) -> set[Fingerprint]:
+        """A ledger with the very same row has seen the text go, and may have been told it again."""
+        query, key = "SELECT * FROM erased_items WHERE id_hash = ?", (_id_number(target),)
+        rows = set(self._db.execute(query, key)).difference(other._db.execute(query, key))
+        return {Fingerprint(lines, digest) for _, digest, lines, _ in rows}
+
+    def take_over(self, other: "ErasedItems", last_own_change: int, next_change: int) -> None:
+        """Adds those of another ledger of the same character. Whatever their numbers say, no
+        change up to `last_own_change` came after them."""
+        query = "SELECT * FROM erased_items"
+        for *mark, theirs in set(other._db.execute(query)).difference(self._db.execute(query)):
+            row = *mark, theirs if theirs > last_own_change else next_change
+            self._db.execute("REPLACE INTO erased_items VALUES (?, ?, ?, ?)", row)
+
 
 def _id_hash(target: str) -> str:
     return hashlib.sha256(target.encode()).hexdigest()
 
 
 def _id_number(target: str) -> int:
-    return int(_id_hash(target)[:15], 16)  # as much as an SQLite integer holds
+    return _as_number(_id_hash(target))
+
+
+def _as_number(id_hash: str) -> int:
+    return int(id_hash[:15], 16)  # as much as an SQLite integer holds
