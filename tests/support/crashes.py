@@ -33,12 +33,13 @@ def _committing(ledger, state):
 
 @contextmanager
 def at_step(wanted, happen=None):
-    """Crashes, or calls `happen`, the first time that step comes. Yields the steps so far."""
+    """Crashes, or calls `happen`, the first time that step comes, or at the step of that
+    number. Yields the steps so far."""
     steps = []
 
     def step(name):
         steps.append(name)
-        if name == wanted and steps.count(name) == 1:
+        if (name == wanted and steps.count(name) == 1) or len(steps) - 1 == wanted:
             if not happen:
                 raise Crash
             happen()

@@ -9,6 +9,7 @@ import click
 
 from .. import __version__
 from ..model.errors import RelationsError
+from .backup_commands import backup, restore
 from .board_commands import status, sync
 from .check_command import check_board
 from .demo import demo
@@ -57,6 +58,8 @@ class _Group(click.Group):
         forget,
         import_,
         export,
+        backup,
+        restore,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

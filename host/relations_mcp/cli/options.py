@@ -102,11 +102,11 @@ def household(*, only_looks: bool = False) -> list[Settings]:
 def relations(*, only_looks: bool = False) -> Relations:
     chosen = settings(only_looks=only_looks)
     check_name(chosen, may_make_it=not only_looks)
-    return _relations_of(chosen, only_looks)
+    return relations_of(chosen, only_looks)
 
 
 def everyones_relations(*, only_looks: bool = False) -> list[Relations]:
-    return [_relations_of(one, only_looks) for one in household(only_looks=only_looks)]
+    return [relations_of(one, only_looks) for one in household(only_looks=only_looks)]
 
 
 def accepts_stranger(warning: str, yes: bool = False) -> bool:
@@ -117,7 +117,7 @@ def accepts_stranger(warning: str, yes: bool = False) -> bool:
     return True
 
 
-def _relations_of(chosen: Settings, only_looks: bool) -> Relations:
+def relations_of(chosen: Settings, only_looks: bool) -> Relations:
     return Relations(chosen, "CLI", terminal_policy(progress_bar, only_looks=only_looks))
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 from ..intake.parse import UnreadableError, parse
 from ..model.limits import MAX_STORE
 from ..model.version import Entries, Version, quote, revision_of
+from .archive import pasts_in
 from .files import Files, read_bounded, rename, sync_folder
 
 # Counted by kind, so that a frequent kind can't push out a rare one.
@@ -15,7 +16,8 @@ KEPT_OF_EACH_KIND = 5
 
 _LIKELY_ENCODINGS = ("utf-8", "utf-16-le", "cp932", "euc_jp")
 
-Kind = Literal["unreadable", "original", "unapplied", "before", "ledger"]
+Kind = Literal["unreadable", "original", "unapplied", "before", "ledger", "replaced"]
+_SUFFIXES = {"ledger": ".db", "replaced": ".zip"}  # the last is a backup of what a restore replaced
 
 
 class Aside:
@@ -50,11 +52,12 @@ class Aside:
                     return True
             elif any(spelling in read_bounded(path) for spelling in spellings):
                 return True
-        return False
+        return any(target in past for past in self._pasts())
 
     def stores(self, also: Path) -> Iterator[Entries]:
         """Of the files that can be read."""
-        return (version.store for path in self._paths(also) if (version := _readable(path)))
+        yield from (version.store for path in self._paths(also) if (version := _readable(path)))
+        yield from self._pasts()
 
     def scrub(self, left_of: Callable[[Entries], Entries], also: Path) -> int:
         """Cut every file down to what is left of it, and those in the folder `also`.
@@ -74,9 +77,14 @@ class Aside:
     def _paths(self, also: Path) -> list[Path]:
         return [*self._files.aside.glob("*"), *also.glob("*")]
 
+    def _pasts(self) -> Iterator[Entries]:
+        """A replaced history may know of more than any store does. `scrub` deletes it whole."""
+        for path in self._files.aside.glob("replaced-*"):
+            yield from pasts_in(path)
+
     def _name(self, kind: Kind, revision: str) -> Path:
         self._files.aside.mkdir(exist_ok=True)
-        return self._files.aside / f"{kind}-{revision[:8]}.{'db' if kind == 'ledger' else 'json'}"
+        return self._files.aside / f"{kind}-{revision[:8]}{_SUFFIXES.get(kind, '.json')}"
 
     def _write(self, path: Path, data: bytes) -> None:
         temp = path.with_suffix(".tmp")
