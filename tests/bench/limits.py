@@ -2,12 +2,17 @@
 
 import subprocess
 import sys
+from statistics import median
 from time import perf_counter
 
-from tests.support.home import Home
+import anyio
+from mcp import Client, StdioServerParameters
+
+from tests.support.home import SCRIPTS, Home, text_of
 from tests.support.stores import item, sample_store
 
 from .long_history import write_history
+from .timings import MESSAGE, one_round
 
 MEASURED = """
 import os, subprocess, sys
@@ -16,6 +21,24 @@ _, status, usage = os.wait4(child.pid, 0)
 kibibytes = usage.ru_maxrss // (1024 if sys.platform == "darwin" else 1)
 print(os.waitstatus_to_exitcode(status), kibibytes)
 """
+# Runs the server, and notes its peak. Linux counts this one from the start of the program.
+PEAK = """
+import runpy, sys
+from pathlib import Path
+peak, sys.argv = Path(sys.argv[1]), sys.argv[2:]
+try:
+    runpy.run_path(sys.argv[0], run_name="__main__")
+finally:
+    status = Path("/proc/self/status").read_text()
+    peak.write_text(status.partition("VmHWM:")[2].split()[0])
+"""
+OTHER_CALLS = [
+    ("get_relations", {"query": "雨の日に楽しみにしていることは何？"}),
+    ("get_relations", {"message": MESSAGE, "conversation": "one"}),
+    ("get_relations", {"message": MESSAGE, "conversation": "one"}),
+    ("get_relation_history", {}),
+    ("undo_relation_change", {}),
+]
 
 
 def measured(home, *words, status=0):
@@ -40,6 +63,39 @@ def forget_after_many_changes(folder, count, *flags):
     return measured(home, "forget", "owner", "--yes", *flags)
 
 
+def history_of_the_owner(folder, count):
+    """Seconds for the whole command, and for one that finds nothing to do."""
+    home, store = Home(folder), sample_store(40_000)
+    home.write(store)
+
+    def stores(owner):
+        for change in range(1, count + 1):
+            owner = owner | {"likes": [*owner["likes"][1:], item(10**6 + change)]}
+            yield store | {"owner": owner | {"closeness": change % 100 / 100}}
+
+    write_history(home, stores(store["owner"]))
+    runs = [(measured(home, "history", "owner"), measured(home, "--version")) for _ in range(3)]
+    return tuple(median(seconds for seconds, _ in column) for column in zip(*runs, strict=True))
+
+
+def peak_of_a_server(folder, size):
+    """Megabytes, after a brief on waking and each kind of call."""
+    home = Home(folder)
+    home.write(sample_store(size))
+    peak = folder / "peak"
+    command = ["-c", PEAK, str(peak), str(SCRIPTS / "relations-mcp")]
+    env = home.env | {"RELATIONS_BRIEF": "4000"}
+    server = StdioServerParameters(command=sys.executable, args=command, env=env)
+
+    async def run():
+        async with Client(server) as client:
+            for tool, arguments in [*one_round(0).values(), *OTHER_CALLS, *one_round(1).values()]:
+                text_of(await client.call_tool(tool, arguments))
+
+    anyio.run(run)
+    return int(peak.read_text()) * 1024 / 1e6
+
+
 def undo_a_bulk_edit(folder, count):
     home = Home(folder)
     for notes in ("before", "after"):
@@ -54,6 +110,14 @@ def refuse_nested_lists(folder, unit):
     home = Home(folder)
     home.write(b'{"a": [' + unit * (8_000_000 // len(unit)) + b"0]}")
     return measured(home, "show", status=1)
+
+
+def large_rows(folder):
+    megabytes = peak_of_a_server(folder / "server", 3_700_000)
+    yield "A server's peak memory with a 3.7 MB store", "250 MB", f"{megabytes:.0f} MB"
+    whole, idle = history_of_the_owner(folder / "history", 9_900)
+    figure = f"{whole:.2f} s, of which {idle:.2f} s to start"
+    yield "`history owner` at 9,900 changes", "1 s", figure
 
 
 def rows(folder):

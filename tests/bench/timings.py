@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import AsyncExitStack, contextmanager
+from datetime import date
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -21,6 +22,8 @@ BASELINE = str(Path(__file__).with_name("baseline_server.py"))
 CALLS = 41
 SPAWNS = 11
 FIRST_READS = 5
+BRIEF = "4000"
+MESSAGE = "週末におばあちゃんとコーヒーを飲んだよ。雨だったけど散歩もした"
 
 
 def shown(ours, theirs):
@@ -32,6 +35,35 @@ def bridge(folder, size, **env):
     home = Home(folder)
     home.write(sample_store(size))
     return StdioServerParameters(command=str(SCRIPTS / "relations-mcp"), env=home.env | env)
+
+
+def household(folder, size):
+    """Three characters of that size, each with a ledger, a profile, a pin and a plan."""
+    for character in ("petit", "mofu", "kuro"):
+        home = Home(folder, character)
+        home.write(sample_store(size))
+        for version in range(2):
+            home.update(profile=[f"topic {number}: {item(number + version)}" for number in range(20)])
+        home.update(pinned=[f"{character}の約束"], important=[f"歯医者 (on {date.today()})"])
+    return Home(folder)
+
+
+def reminders(folder, size):
+    """Seconds for a conversation's first message, for a later one, and for a brief."""
+
+    async def run(client):
+        runs = []
+        for number in range(CALLS):
+            message = {"message": MESSAGE, "conversation": str(number)}
+            runs.append([])
+            for arguments in (message, message, {"brief": True, "budget": int(BRIEF)}):
+                start = perf_counter()
+                result = await client.call_tool("get_relations", arguments)
+                runs[-1].append(perf_counter() - start)
+                assert ("★" in text_of(result)) == (len(runs[-1]) != 2)
+        return tuple(map(median, zip(*runs, strict=True)))
+
+    return household(folder, size).session(run, over_stdio=True)
 
 
 def baseline(*arguments):
@@ -66,9 +98,15 @@ def first_cut_read(folder, size):
 
 
 def spawn_to_first_result(folder, size):
-    """Seconds without a brief, with one, and of an empty server."""
-    with_brief = bridge(folder / "with a brief", size, RELATIONS_BRIEF="2000")
-    servers = [bridge(folder / "plain", size), with_brief, baseline()]
+    """Seconds without a brief, with one, with one in a household, and of an empty server."""
+    household(folder / "household", size)
+    in_a_household = Home(folder / "household").env | {"RELATIONS_BRIEF": BRIEF}
+    servers = [
+        bridge(folder / "plain", size),
+        bridge(folder / "with a brief", size, RELATIONS_BRIEF=BRIEF),
+        StdioServerParameters(command=str(SCRIPTS / "relations-mcp"), env=in_a_household),
+        baseline(),
+    ]
 
     async def seconds(server):
         start = perf_counter()

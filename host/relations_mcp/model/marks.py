@@ -34,6 +34,7 @@ _MONTH_NAME = (
 )
 _BIRTHDAY = "誕生日|birthday"
 _YEARLY_WORD = f"(?i){_BIRTHDAY}|記念日|anniversary"
+_SIGN_OF_DAYS = re.compile(f"\\)|）|{_BIRTHDAY}|記念日|anniversary")
 _YEARLY_OPENING = rf"(?:{_BIRTHDAY}|記念日|anniversary)\s*(?:は、?|:|is\b)\s*(?:on )?(?:the )?"
 _YEARLY_DATES = (
     r"(?:毎年)?(?:\d{4}[-/年])?(?P<month>\d\d?)[-/月](?P<day>\d\d?)(?!\d| (?:days|weeks|months))",
@@ -145,6 +146,11 @@ class Marked(NamedTuple):
 def marks_of(item: str) -> Marked:
     """Whatever the text, it has an answer."""
     return _read(item)[0] if _may_be_marked(item) else Marked(item)
+
+
+def may_have_days(item: str) -> bool:
+    """A read asks this of every item, since it is much quicker than `marks_of`."""
+    return bool(_SIGN_OF_DAYS.search(item.lower()))
 
 
 def check_marks(item: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from json.encoder import encode_basestring as quote
 from typing import Any, NamedTuple
 
-from ..model.entry import Stores, entry_of, iso
+from ..model.entry import PROFILE, Stores, entry_of, iso
 from ..model.notices import Notice
 from ..model.text import fitting
 from .items import HEADLINE, Item, as_text, compact, items_in
@@ -102,10 +102,10 @@ class _StoresForm:
         dead = {h for h in holders if knowledge.has_died(knowledge.household.person(*h))}
         remarks = []
         for item in items:
-            day = learned.get(item.position, "")
+            day = learned.get(item.position, "") if learned else ""
             has_days = knowledge.day(item) is not None
-            is_outdated = knowledge.is_outdated(item)
-            has_died = (item.character, item.target) in dead
+            is_outdated = item.field == PROFILE and knowledge.is_outdated(item)
+            has_died = bool(dead) and (item.character, item.target) in dead
             if day or has_days or is_outdated or has_died:
                 remarks.append(_Remark(item, day, has_days, is_outdated, has_died))
         return remarks

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ..model.entry import FACT_LISTS, PROFILE, STAMP, entry_of, instant, now
 from ..model.fact import Fact, Facts, Removal
 from ..model.household import SELF, Household, Person
-from ..model.marks import Occasion, marks_of
+from ..model.marks import Occasion, marks_of, may_have_days
 from ..model.owner import USUAL_ID
 from ..model.profile import Profile, Value, is_allergy, parts_of, topic_key
 from ..model.text import id_key
@@ -148,7 +148,7 @@ class Knowledge:
         """Its next day that is not past, or else its last."""
         if item.field not in FACT_LISTS or not isinstance(item.value, str):
             return None
-        occasion = marks_of(item.value).occasion(self.today)
+        occasion = may_have_days(item.value) and marks_of(item.value).occasion(self.today)
         if not occasion or self.standing(item) is Standing.ENDED:
             return None
         return Day(item, occasion, occasion.kind == "every" and self.has_died(self.person(item)))

@@ -16,18 +16,19 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import datetime, time, timedelta
 from enum import Enum, auto
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
-from ..model.entry import FACT_LISTS, PROFILE, STAMP, Entry, Stores, entry_of
+from ..model.entry import FACT_LISTS, PRIVATE, PROFILE, STAMP, Entry, Stores, entry_of
 from ..model.household import Person
-from ..model.marks import fact_key
+from ..model.marks import fact_key, may_have_days
 from ..model.text import id_key
 from .items import HEADLINE, Item, as_text, items_of
 from .knowledge import Day, Knowledge, Standing
 
 TASTES = ("likes", "dislikes")
 
+_ORDINARY_LISTS = (*TASTES, "important", PRIVATE)
 _DAYS_OF_NEWS = 14
 _FIRST_FACTS = 5  # names and allergies were learned first
 _OWNERS_SHARES = 3  # at the least, beside 1 for each other person
@@ -77,7 +78,7 @@ class Order:
         self._knowledge = knowledge
         first_day = knowledge.today - timedelta(_DAYS_OF_NEWS)
         self._news_since = datetime.combine(first_day, time()).timestamp()
-        self._said: set[Hashable] = set()
+        self._said: dict[tuple[Person, str | None], set[Hashable]] = defaultdict(set)
         # The items of each group, by whose entry they are in.
         self._groups: dict[Group, dict[tuple[str, str], list[Item]]] = defaultdict(dict)
         for character, store in stores.items():
@@ -193,12 +194,19 @@ class Order:
         is_own = character == self._knowledge.character
         is_known = self._knowledge.is_known(person)
         groups: dict[Group, list[Item]] = defaultdict(list)
-        pins_first = dict(sorted(entry.items(), key=lambda member: member[0] != "pinned"))
-        for item in items_of(character, target, pins_first):
-            group = self._group_of(item, person)
-            if group not in (Group.PAST, Group.ENDED, Group.REDUNDANT) and not is_own:
-                group = _as_hearsay(group, item) if is_known else Group.STRANGER
-            groups[group].append(item)
+        for field in sorted(entry, key=lambda field: field != "pinned"):
+            items = items_of(character, target, {field: entry[field]})
+            if field in _ORDINARY_LISTS:
+                plain, items = self._plain_and_other(items, person)
+                if is_own:
+                    self._sort_by_age(plain, groups)
+                else:
+                    groups[Group.HEARSAY if is_known else Group.STRANGER] += plain
+            for item in items:
+                group = self._group_of(item, person)
+                if group not in (Group.PAST, Group.ENDED, Group.REDUNDANT) and not is_own:
+                    group = _as_hearsay(group, item) if is_known else Group.STRANGER
+                groups[group].append(item)
         if is_own and person is self._knowledge.owner:
             self._put_first_facts_first(groups)
         if not groups.keys() & {Group.OWNER, Group.WHO, Group.FELT}:
@@ -208,11 +216,31 @@ class Order:
             if items:
                 self._groups[group][character, target] = items
 
+    def _plain_and_other(self, items: list[Item], person: Person) -> tuple[list[Item], list[Item]]:
+        """Of one list. Nearly all are texts with no day that nobody else has, and need no look."""
+        said = self._said[person, _kind_of(items[0])]
+        plain, other = [], []
+        for item in items:
+            text = item.value
+            if text and isinstance(text, str) and text not in said and not may_have_days(text):
+                said.add(text)
+                plain.append(item)
+            else:
+                other.append(item)
+        return plain, other
+
+    def _sort_by_age(self, items: list[Item], groups: dict[Group, list[Item]]) -> None:
+        older = groups[Group.TASTE if items and items[0].field in TASTES else Group.REST]
+        news = groups[Group.NEWS]
+        for item in items:
+            (news if self._is_new(item) else older).append(item)
+
     def _put_first_facts_first(self, groups: dict[Group, list[Item]]) -> None:
         rest = groups[Group.REST]
         facts = (item for item in rest if item.field == "important")
-        first = [item for item in facts if not self._knowledge.fact(item).learned_at]
-        for item in first[:_FIRST_FACTS]:
+        in_order = sorted(facts, key=lambda item: item.place)
+        undated = (item for item in in_order if not self._knowledge.fact(item).learned_at)
+        for item in islice(undated, _FIRST_FACTS):
             rest.remove(item)
             groups[Group.OWNER].append(item)
 
@@ -269,13 +297,17 @@ class Order:
 
     def _repeats(self, item: Item, person: Person, day: Day | None) -> bool:
         """Another character may hold the same, and a pinned item stays in `important` too."""
-        is_weighty = day or item.field in ("pinned", PROFILE)
-        words = fact_key(item.value) if is_weighty else item.value
-        kind = item.field if item.field in (*TASTES, PROFILE) else None
-        key = person, words, day.occasion if day else kind
-        is_repeat = key in self._said
-        self._said.add(key)
+        said = self._said[person, _kind_of(item)]
+        words = fact_key(item.value) if day or item.field in ("pinned", PROFILE) else item.value
+        key = (words, day.occasion) if day else words
+        is_repeat = key in said
+        said.add(key)
         return is_repeat
+
+
+def _kind_of(item: Item) -> str | None:
+    """The same words say the same in any list, but for these."""
+    return item.field if item.field in (*TASTES, PROFILE, PRIVATE) else None
 
 
 def _as_hearsay(group: Group, item: Item) -> Group:

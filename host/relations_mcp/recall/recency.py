@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from datetime import datetime
 
-from ..model.entry import FACT_LISTS, STAMP, entry_of, instant, iso, texts_in
+from ..model.entry import FACT_LISTS, PROFILE, STAMP, entry_of, instant, iso, texts_in
 from ..model.errors import RelationsError
 from ..model.fact import Facts, Removal
 from ..model.marks import fact_key
@@ -72,13 +72,17 @@ def _facts_in(store: Entries) -> set[str]:
     return {fact_key(i) for entry in entries for name in FACT_LISTS for i in texts_in(entry, name)}
 
 
-def feelings_since(store: Entries, since: float) -> Entries:
-    """For another character's store, whose history is its own."""
-    news = {}
+def others_news(store: Entries, facts: Facts, since: float) -> Entries:
+    """Of another character's store: its feelings, and what the whole household goes by."""
+    news = {
+        target: shared
+        for target, entry in news_in(store, facts, since).items()
+        if (shared := {name: entry[name] for name in ("pinned", PROFILE) if name in entry})
+    }
     for target in store:
         entry = entry_of(store, target) or {}
         updated = instant(entry)
         feelings = {name: value for name, value in entry.items() if name in HEADLINE}
         if feelings and updated is not None and updated >= since:
-            news[target] = feelings
+            news[target] = feelings | news.get(target, {})
     return news

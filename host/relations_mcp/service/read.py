@@ -16,7 +16,7 @@ from ..recall.hints import on_mentioned, on_unknown_id
 from ..recall.items import Item, items_in
 from ..recall.knowledge import Knowledge
 from ..recall.order import Order
-from ..recall.recency import feelings_since, news_in, on_future, on_removed
+from ..recall.recency import news_in, on_future, on_removed, others_news
 from ..recall.search import CLOSEST, asked_day, closest, matching
 from ..settings import Settings
 from .household import household_of
@@ -102,9 +102,8 @@ def find(
         # What was removed may have been a secret.
         if search.audience.sees_private and not search.query.strip():
             notices += on_removed(list(removed), own, stores.get(me, {}))
-        facts = knowledge.facts_of(me)
         stores = {
-            name: news_in(store, facts, since) if name == me else feelings_since(store, since)
+            name: (news_in if name == me else others_news)(store, knowledge.facts_of(name), since)
             for name, store in stores.items()
         }
     nearest = None
