@@ -1,12 +1,13 @@
-"""Prints the tables of docs/performance.md: `uv run python -m tests.bench [QUESTIONS...]`.
+"""Prints the benchmark's tables: `uv run python -m tests.bench [--part PART]... [FILE]...`.
 
-Files of questions or of changes, as recall.py and changes.py describe them, add their hit rates.
+Files of questions, of changes or of a year, as recall.py, changes.py and quizzes.py describe them,
+add their rows to the part `files`.
 """
 
+import argparse
 import os
 import platform
 import subprocess
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -64,10 +65,21 @@ def board_cpu(folder, size):
     yield "CPU for all of an update, against a bare copy", "", f"{whole[0] / whole[1]:.1f} ×"
 
 
-def host(folder, size):
-    plain, with_brief, empty = timings.spawn_to_first_result(folder / "spawn", size)
+def start(folder, size):
+    plain, with_brief, household, empty = timings.spawn_to_first_result(folder / "spawn", size)
     yield "Start to first result, against an empty server", "1.15 ×", timings.shown(plain, empty)
-    yield "The same, with a brief of 2,000", "1.15 × at 40 KB", timings.shown(with_brief, empty)
+    yield "The same, with a brief of 4,000", "1.15 × at 40 KB", timings.shown(with_brief, empty)
+    yield "The same, with three characters", "1.15 × at 40 KB", timings.shown(household, empty)
+
+
+def reminders(folder, size):
+    first, later, brief = timings.reminders(folder, size)
+    for name, seconds in {"A conversation's first message": first, "A later one": later}.items():
+        what = f"{name} with three characters, against a brief"
+        yield what, "2 × at 40 KB", timings.shown(seconds, brief)
+
+
+def host(folder, size):
     targets = {
         "An update that adds an item": "3.5 × at 40 KB",
         "Any other update": "2 × at 40 KB, 1.5 × at 400 KB",
@@ -129,18 +141,33 @@ def table(title, *measures, sizes=()):
 
 
 def main():
-    table("The board, day to day", everyday, screen_reads.rows, flash_life, board_cpu, sizes=SIZES)
-    table("Keeping the board in step", differences.rows, sizes=differences.SIZES)
-    table("Taking turns", household_rows, fill_rows)
-    table("The host", host, query_cost.query_rows, sizes=SIZES)
-    table(
-        "Remembering",
-        diary.diary_rows,
-        lambda folder: change_rows(),
-        lambda folder: recall.recall_rows(sys.argv[1:]),
-    )
-    table("The owner's page", page_rows, sizes=PAGE_SIZES)
-    table("At the limits", limits.rows)
+    def host_table(title, measure):
+        return lambda: table(title, measure, sizes=options.size or SIZES)
+
+    board = (everyday, screen_reads.rows, flash_life, board_cpu)
+    parts = {
+        "board": lambda: table("The board, day to day", *board, sizes=options.size or SIZES),
+        "sync": lambda: table(
+            "Keeping the board in step", differences.rows, sizes=differences.SIZES
+        ),
+        "turns": lambda: table("Taking turns", household_rows, fill_rows),
+        "start": host_table("Starting", start),
+        "calls": host_table("Calls", host),
+        "search": host_table("Search", query_cost.query_rows),
+        "messages": host_table("Messages", reminders),
+        "diary": lambda: table("Remembering", diary.diary_rows, lambda folder: change_rows()),
+        "files": lambda: table("Finding", lambda folder: recall.recall_rows(options.files)),
+        "page": lambda: table("The owner's page", page_rows, sizes=PAGE_SIZES),
+        "large": lambda: table("A large store, and a long history", limits.large_rows),
+        "limits": lambda: table("At the limits", limits.rows),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", metavar="FILE")
+    parser.add_argument("--part", action="append", choices=parts, help="default: all")
+    parser.add_argument("--size", action="append", type=int, help="of the store, in bytes")
+    options = parser.parse_args()
+    for name in options.part or parts:
+        parts[name]()
     code = "import sys; print('%d.%d.%d' % sys.implementation.version[:3])"
     micropython = subprocess.check_output([interpreter(), "-c", code], text=True).strip()
     print(

@@ -2,7 +2,7 @@
 
 A file is a JSON list of `{"store": {...}, "questions": [[query, [right items]], ...]}`. A question
 is a hit if a right item is among the first ten that `get_relations(query=...)` returns. A file
-of changes, as `changes.py` describes it, gets that measure instead.
+of changes or of a year, as `changes.py` and `quizzes.py` describe them, gets that measure instead.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from pathlib import Path
 from tests.support.home import Home, text_of
 
 from .changes import cases_in, change_rows
+from .quizzes import quiz_rows
 
 
 def items_in(reply):
@@ -38,6 +39,9 @@ def hits(folder, store, questions):
 
 def recall_rows(paths):
     for path in map(Path, paths):
+        if "quizzes" in json.loads(path.read_bytes()):
+            yield from quiz_rows(path)
+            continue
         cases = cases_in(path)
         if "changes" in cases[0]:
             yield from change_rows([path])

@@ -43,7 +43,9 @@ def household(folder, size):
         home = Home(folder, character)
         home.write(sample_store(size))
         for version in range(2):
-            home.update(profile=[f"topic {number}: {item(number + version)}" for number in range(20)])
+            home.update(
+                profile=[f"topic {number}: {item(number + version)}" for number in range(20)]
+            )
         home.update(pinned=[f"{character}の約束"], important=[f"歯医者 (on {date.today()})"])
     return Home(folder)
 
