@@ -110,11 +110,13 @@ def read(path: Path) -> Archive:
 
 
 def write(path: Path, archive: Archive) -> None:
-    """Never one that `read` would refuse, and never over anything but a zip file."""
-    data = pack(archive)
-    unpack(data)
+    """Never one that a restore would refuse, and never over anything but a zip file."""
     if path.exists() and not (path.is_file() and _may_be_a_backup(path)):
-        raise UnusableError("something else than a backup has that name")
+        raise UnusableError("that name is taken by something other than a backup")
+    data = pack(archive)
+    for memory in unpack(data).memories.values():
+        with memory.opened():
+            pass
     replace_for_the_owner(path.resolve(), data)
 
 
