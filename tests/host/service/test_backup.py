@@ -315,6 +315,17 @@ def test_a_newcomer_with_a_forgotten_id_does_not_bring_the_old_one_back(home, fi
     assert home.store == {} and not holding("eels", home)
 
 
+def test_forgetting_a_newcomer_spares_whoever_had_the_id_before(home, file):
+    home.update("taro", likes=["tea"])
+    home.cli("backup", file)
+    home.update("yamada", merge_from="taro")
+    home.update("yamada", remove=["taro"])
+    home.update("taro", likes=["eels"])
+    home.relations.forget("taro")
+    restore(home, file)
+    assert unstamped(home.store) == {"taro": {"likes": ["tea"]}}
+
+
 def test_what_is_private_here_stays_so_with_its_earlier_wordings(home, file):
     home.update("taro", likes=["rain"], important=["sees a doctor", "has debts"])
     home.update("taro", important=["sees a doctor weekly"], remove=["sees a doctor"])
@@ -399,6 +410,19 @@ def test_an_absent_board_is_announced_and_brings_back_no_erased_or_secret_text(h
         "owner": {"likes": ["rain"], "private": ["moths", "has debts"], "important": ["is tall"]}
     }
     assert board.board.file.read_bytes() == home.copy.read_bytes()
+
+
+def test_a_board_that_missed_a_secrets_return_to_private_does_not_disclose_it(home, board, file):
+    home.update(private=["moths"])
+    home.cli("backup", file)
+    home.update(likes=["moths"], remove=["moths"])
+    assert home.likes == ["moths"]
+    board.is_plugged_in = False
+    home.update(private=["moths"])
+    restore(home, file)
+    board.is_plugged_in = True
+    home.sync()
+    assert home.store["owner"]["private"] == ["moths"] and not home.store["owner"].get("likes")
 
 
 def test_a_new_computer_takes_all_that_the_board_has_had_since(home, board, elsewhere, file):
