@@ -32,6 +32,9 @@ class Language:
     def month(self, day: date) -> str:
         return self._format("MMM", day)
 
+    def month_of_year(self, day: date) -> str:
+        return self._format("yMMM", day)
+
     def minute(self, moment: datetime) -> str:
         return self._format("yMMMd", moment.date()) + f" {moment:%H:%M}"
 

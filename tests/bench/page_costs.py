@@ -2,17 +2,15 @@
 
 import random
 import time
-from contextlib import closing
-from dataclasses import replace
+from collections import Counter
 from statistics import median
 from unittest.mock import patch
 
-from relations_mcp.model.delta import Delta
 from relations_mcp.page.address import Address
 from relations_mcp.storage.history import MAX_CHANGES
-from relations_mcp.storage.ledger import Ledger
+from tests.bench.long_history import write_history
 from tests.support.home import Home
-from tests.support.page import Visitor
+from tests.support.page import Visitor, give_a_brief
 from tests.support.stores import LISTS, sample_store
 
 PAGE_SIZES = (40_000, 400_000)
@@ -21,8 +19,8 @@ RUNS = 3
 SECONDS_BETWEEN_CHANGES = 3000  # so that history covers about a year
 
 
-def deltas_leading_to(store):
-    """Each item was learned in a change of its own. The rest move a closeness, or a feeling."""
+def stores_leading_to(store):
+    """Each item is learned in a change of its own. The rest move a closeness, or a feeling."""
     pick = random.Random(0).choice
     steps = [(t, name) for t, entry in store.items() for name in LISTS for _ in entry[name]]
     targets = ["owner"] * 9 + list(store)  # 70% on the owner, as in the store
@@ -30,46 +28,48 @@ def deltas_leading_to(store):
         (pick(targets), pick(["closeness", "feeling"])) for _ in range(len(steps), MAX_CHANGES)
     ]
     random.Random(0).shuffle(steps)
-    learned = dict.fromkeys(steps, 0)
+    so_far = {t: entry | {name: [] for name in LISTS} for t, entry in store.items()}
+    counts = Counter()
     for target, name in steps:
-        place = learned[target, name]
-        learned[target, name] += 1
+        counts[target, name] += 1
+        count = counts[target, name]
         if name in LISTS:
-            change = {"removed": [], "added": [(place, store[target][name][place])]}
-        elif name == "closeness":
-            change = {"old": place % 100 / 100, "new": (place + 1) % 100 / 100}
+            value = store[target][name][:count]
         else:
-            change = {"old": f"今日の気持ち {place}", "new": f"今日の気持ち {place + 1}"}
-        stamp = {"old": store[target]["updated_at"], "new": store[target]["updated_at"]}
-        yield {target: Delta(existed=True, exists=True, fields={name: change, "updated_at": stamp})}
+            value = count % 100 / 100 if name == "closeness" else f"今日の気持ち {count}"
+        so_far = so_far | {target: so_far[target] | {name: value}}
+        yield so_far
 
 
 def lived_in(home, size):
-    """History is written straight to the ledger: 10,000 real calls would take minutes."""
-    store = sample_store(size)
-    home.write(store)
-    home.read()
     at = time.time() - MAX_CHANGES * SECONDS_BETWEEN_CHANGES
-    with closing(Ledger(home.files)) as ledger, patch("time.time", lambda: at):
-        for change, deltas in enumerate(deltas_leading_to(store), 1):
+
+    def through_the_year():
+        nonlocal at
+        for store in stores_leading_to(sample_store(size)):
             at += SECONDS_BETWEEN_CHANGES
-            ledger.history.record(change, deltas, "Claude", None)
-        ledger.commit(replace(ledger.state, last_change=MAX_CHANGES))
-    home.update(private=["ないしょの話"])
+            yield store
+
+    with patch("time.time", lambda: at):
+        write_history(home, through_the_year())
+    home.update(private=["ないしょの話"], profile=["仕事: 司書"], pinned=["誕生日は2月3日"])
+    give_a_brief(home, 4000)
 
 
 def urls(visitor):
     owner = "character=petit&target=owner"
     fact = next(url for url, _ in visitor.person().links if "field=likes&key=" in url)
-    last_page = Address("history").after(dict.fromkeys(CHARACTERS, 12))
+    last_page = Address("history").earlier(dict.fromkeys(CHARACTERS, 12))
     return {
         "home": "/",
         "people": "/people",
+        "the agenda": "/agenda",
+        "the news": "/news",
         "the owner": f"/person?{owner}",
         "a list": f"/facts?{owner}&field=likes",
         "a fact": fact,
-        "erasing": fact.replace("/fact", "/erase"),
-        "merging": "/merge?character=petit&target=mofu&other=owner",
+        "erasing": next(url for url, _ in visitor.visit(fact).links if url.startswith("/erase")),
+        "merging": "/merge?character=petit&target=owner",
         "history": "/history",
         "the oldest history": last_page.url,
         "the owner's history": f"/history?{owner}",

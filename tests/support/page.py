@@ -1,9 +1,11 @@
 """The owner's page as a visitor uses it: by its links and forms, with or without a real browser."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
+from collections import Counter
 from contextlib import contextmanager
 from html.parser import HTMLParser
 
@@ -11,14 +13,16 @@ import pytest
 from playwright.sync_api import sync_playwright
 from starlette.testclient import TestClient
 
+from relations_mcp.cli.page_command import scope_of
+from relations_mcp.model.audience import Audience
 from relations_mcp.page.access import Access, RunToken
 from relations_mcp.page.app import application
-from relations_mcp.page.looking import Scope
 
 from .home import SCRIPTS
 
 ORIGIN = "http://127.0.0.1:8741"
 _ICONS = re.compile(r"(?s)<symbol .*?</symbol>|<svg[^>]*><use [^>]*></svg>")  # most of the tags
+_REPEATED = ("seen", "going_too", "made", "who")
 _OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -27,12 +31,28 @@ _OFFLINE = [
 ]
 
 
+def name_it(home, name):
+    _configure(home, "config.json", {"name": name, "color": "#ffd07a"})
+
+
+def give_a_brief(home, size):
+    entry = {"command": "relations-mcp", "env": {"RELATIONS_BRIEF": str(size)}}
+    _configure(home, "autonomous-mcp.json", {"mcpServers": {"relations": entry}})
+
+
+def _configure(home, name, content):
+    path = home.copy.parents[1] / "config" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content))
+
+
 class Visitor:
     """Signed in to the app itself, in this process."""
 
     def __init__(self, environ, *, private=False, character=None, lang="en"):
         self.access = Access("127.0.0.1", 8741, RunToken())
-        self.app = application(Scope(environ, character, private), self.access)
+        scope = scope_of(environ, Audience.owner(asks_for_private=private), character)
+        self.app = application(scope, self.access)
         self.client = TestClient(self.app, ORIGIN, headers={"Accept-Language": lang})
         self.client.get(self.access.link, follow_redirects=False)
 
@@ -51,15 +71,22 @@ class Visitor:
     def fact(self, text, target="owner", character="petit"):
         return self.person(target, character).follow(text)
 
-    def everything(self):
-        """Each view that links lead to."""
-        waiting, seen = ["/"], {"/"}
+    def undoing(self, number=0, **parameters):
+        """The question before that change of a history is undone, counted from the newest."""
+        return self.open("history", **parameters).follow("Undo…", number)
+
+    def everything(self, most=3):
+        """The views that links lead to, up to so many of each kind."""
+        waiting, seen, kinds = ["/"], {"/"}, Counter()
         while waiting:
-            view = self.visit(waiting.pop())
+            view = self.visit(waiting.pop(0))
             yield view
-            urls = {url for url, _ in view.links if url.startswith("/") and "lang=" not in url}
-            waiting += urls - seen
-            seen |= urls
+            for url, _ in view.links:
+                kind = url.partition("?")[0]
+                if url[0] == "/" and "lang=" not in url and url not in seen and kinds[kind] < most:
+                    kinds[kind] += 1
+                    seen.add(url)
+                    waiting.append(url)
 
 
 class View(HTMLParser):
@@ -92,7 +119,9 @@ class View(HTMLParser):
         elif tag == "form":
             self.forms.append({"url": attributes["action"], "fields": {}, "words": words})
         elif tag == "input" and "form" in self._open and _is_sent(attributes):
-            self.forms[-1]["fields"][attributes["name"]] = attributes.get("value", "")
+            name, value = attributes["name"], attributes.get("value", "")
+            fields = self.forms[-1]["fields"]
+            fields[name] = [*fields.get(name, []), value] if name in _REPEATED else value
 
     def handle_endtag(self, tag):
         words = self._open.pop(tag, [])
@@ -106,7 +135,7 @@ class View(HTMLParser):
 
 
 def _is_sent(attributes):
-    return attributes.get("type") != "radio" or "checked" in attributes
+    return attributes.get("type") not in ("radio", "checkbox") or "checked" in attributes
 
 
 def _joined(words):

@@ -12,8 +12,9 @@ import click
 from relations_sim.ports import running
 
 from ..language import terminal_language
+from ..model.audience import Audience
 from ..model.errors import RelationsError
-from .page_command import serve_page
+from .page_command import scope_of, serve_page
 from .terminal import say
 
 _CALLS: list[tuple[str, dict[str, Any]]] = [
@@ -44,11 +45,12 @@ def demo(page: bool, lang: str | None, listen: str | None) -> None:
 def _show_page(lang: str | None, listen: str | None) -> None:
     from ..page.access import RunToken
     from ..page.demo_home import make_demo_home
-    from ..page.looking import Scope
 
+    lang = lang or terminal_language()  # the household's words and the page's are to agree
     with tempfile.TemporaryDirectory() as name:
-        environ = make_demo_home(Path(name), lang or terminal_language())
-        serve_page(Scope(environ), RunToken(), lang, listen, opens_browser=sys.stdout.isatty())
+        environ = make_demo_home(Path(name), lang)
+        scope = scope_of(environ, Audience.ONLOOKER)
+        serve_page(scope, RunToken(), lang, listen, opens_browser=sys.stdout.isatty())
 
 
 def _show_calls() -> None:

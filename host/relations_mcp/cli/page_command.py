@@ -1,16 +1,19 @@
 """`relations page`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from ..language import _, language, terminal_language
+from ..model.audience import Audience
 from ..model.errors import RelationsError
-from ..settings import Settings, characters_in, data_dir
-from ..storage.files import Files
+from ..settings import characters_in, data_dir
+from ..setup.places import Places
+from ..setup.served import served_to, with_claudes_owner
 from . import options
 from .new_character import no_such_character
 from .options import shared_options
@@ -18,10 +21,9 @@ from .terminal import say, warn
 
 if TYPE_CHECKING:
     from ..page.access import Token
-    from ..page.looking import Scope
+    from ..service.overview import Scope
 
 _TOKEN_FILE = ".relations-page-token"  # in the data folder
-_OWNER_ONLY = 0o600
 
 
 @click.command()
@@ -35,16 +37,26 @@ def page(
     out: str | None, lang: str | None, listen: str | None, private: bool, new_link: bool
 ) -> None:
     """See and correct what the household remembers, in a browser."""
-    from ..page.looking import Scope  # the page's libraries would slow every other command
-
     if out is not None and (listen is not None or new_link):
         raise click.UsageError("--out writes a file, so it doesn't go with --listen or --new-link.")
-    scope = Scope(options.environment(), _named_character(), private)
-    scope.household()  # a wrong setting is told here, and not in the browser
+    is_passed_on = out is not None and not private
+    audience = Audience.OUTSIDER if is_passed_on else Audience.owner(asks_for_private=private)
+    scope = scope_of(options.environment(), audience, _named_character())
+    scope.settings()  # a wrong setting is told here, and not in the browser
     if out is None:
         serve_page(scope, _token(scope, new_link), lang, listen)
     else:
         _write(scope, lang or terminal_language(), out)
+
+
+def scope_of(
+    environ: Mapping[str, str], audience: Audience, character: str | None = None
+) -> "Scope":
+    from ..service.overview import Scope  # here, as all of the page's: it would slow other commands
+
+    places = Places(environ)
+    served = partial(served_to, places=places)
+    return Scope(environ, audience, served, partial(with_claudes_owner, places=places), character)
 
 
 def _token(scope: "Scope", is_renewed: bool) -> "Token":
@@ -55,7 +67,7 @@ def _token(scope: "Scope", is_renewed: bool) -> "Token":
     if is_renewed:
         lasting.renew()
         warn([_("The old link no longer works, not even for a page that is running.")])
-    if scope.shows_private:
+    if scope.audience.sees_private:
         return RunToken()
     lasting.keep()
     return lasting
@@ -113,32 +125,14 @@ def _named_character() -> str | None:
 
 
 def _write(scope: "Scope", lang: str, out: str) -> None:
-    from ..page.export import exported
+    from ..page.render import saved_page
 
-    household = scope.household()
-    if _is_a_memory(Path(out).resolve(), household.values()):
-        raise RelationsError(
-            f"{out} is a character's memory. Give another name, such as page.html."
-        )
-    with scope.look(briefs_of=household) as home:
-        html = exported(home, language(lang)).encode()
+    with scope.look() as overview:
+        html = saved_page(overview, language(lang)).encode()
     if out == "-":
         click.echo(html, nl=False)
         return
     try:
-        if scope.shows_private:
-            _keep_to_owner(Path(out))
-        Path(out).write_bytes(html)
+        scope.save(Path(out), html)
     except OSError as error:
         raise click.FileError(out, error.strerror) from error
-
-
-def _keep_to_owner(path: Path) -> None:
-    path.touch(_OWNER_ONLY)
-    if path.is_file():  # and no device
-        path.chmod(_OWNER_ONLY)
-
-
-def _is_a_memory(path: Path, shown: Iterable[Settings]) -> bool:
-    copies = (copy for each in shown for copy in (each.copy_path, *each.sibling_copies().values()))
-    return any(path in (files.copy, files.ledger) for files in map(Files, copies))

@@ -21,7 +21,7 @@ Reason = Literal[
     "later-merge",
     "parted-since",
     "stale",
-    "written-again",
+    "bad-topic",
     "is-private",
 ]
 

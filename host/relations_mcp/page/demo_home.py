@@ -1,6 +1,7 @@
 """A made-up household with half a year behind it, for `relations demo --page`."""
 
 import json
+import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,6 +19,10 @@ from ..settings import Settings
 
 Diary = dict[str, Any]  # as in demo_en.toml
 
+_SERVERS = {
+    "mcpServers": {"relations": {"command": "relations-mcp", "env": {"RELATIONS_BRIEF": "4000"}}}
+}
+
 
 def make_demo_home(folder: Path, lang: str) -> dict[str, str]:
     """Returns the variables that lead to it."""
@@ -27,6 +32,7 @@ def make_demo_home(folder: Path, lang: str) -> dict[str, str]:
         config = folder / "characters" / character / "config" / "config.json"
         config.parent.mkdir(parents=True)
         config.write_text(json.dumps({"name": life["name"], "color": life["color"]}))
+        config.with_name("autonomous-mcp.json").write_text(json.dumps(_SERVERS))
         settings = Settings.from_environment(environ | {"CHARACTER_ID": character})
         relations = Relations(settings, "Claude", BoardPolicy())
         for moment, update in sorted(_updates(life), key=lambda dated: dated[0]):
@@ -41,10 +47,10 @@ def _updates(life: Diary) -> Iterator[tuple[datetime, Update]]:
     for target, courses in life["closeness"].items():
         for days_ago, closeness in courses:
             yield _moment(days_ago, target), Update(target, closeness=closeness)
-    for days_ago, target, field, text, *days_left in life["told"]:
-        until = str(date.today() + timedelta(days_left[0])) if days_left else ""
+    for days_ago, target, field, text in life["told"]:
+        text = re.sub(r"{(-?\d+)}", lambda days: str(date.today() + timedelta(int(days[1]))), text)
         value: Any = text if field in ("feeling", "notes") else [text]
-        yield _moment(days_ago, text), Update(target, until=until, **{field: value})
+        yield _moment(days_ago, text), Update(target, **{field: value})
 
 
 def _moment(days_ago: int, text: str) -> datetime:

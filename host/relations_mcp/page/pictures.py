@@ -1,7 +1,7 @@
 """Where things go in the two pictures. The templates draw them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
@@ -49,8 +49,9 @@ class Chart:
     bottom = _BOTTOM
 
     @classmethod
-    def spanning(cls, times: Sequence[float], now: float) -> "Chart":
-        return cls(min(now - _SHORTEST_SPAN, *times), max(now, *times))
+    def spanning(cls, courses: Iterable[Sequence[Reading]]) -> "Chart":
+        times = [at for course in courses for at, _ in course]
+        return cls(min(max(times) - _SHORTEST_SPAN, *times), max(times))
 
     def course(self, readings: Sequence[Reading]) -> list[Point]:
         """Up to today, with one point for each step across, however many readings there are."""

@@ -102,7 +102,7 @@ class Knowledge:
         me = self.character
         return me in person.targets or person is self.owner or person.character == me
 
-    def _items_about(self, person: Person) -> Iterator[Item]:
+    def items_about(self, person: Person) -> Iterator[Item]:
         for character, target in person.targets.items():
             entry = entry_of(self.household.stores[character], target) or {}
             yield from items_of(character, target, entry)
@@ -168,7 +168,7 @@ class Knowledge:
         """Each wording once."""
         told = (told for topic in self.topics(person) for told in topic.current)
         texts = {one.value.item for one in told if is_wanted(one.value)}
-        values = (item for item in self._items_about(person) if self.standing(item))
+        values = (item for item in self.items_about(person) if self.standing(item))
         current = [item for item in values if item.value in texts and not self.is_outdated(item)]
         return list({item.value: item for item in reversed(current)}.values())
 

@@ -73,6 +73,9 @@ def _look(settings: Settings, audience: Audience, *, alone: bool = False) -> _Lo
     # These texts end up in logs, so they don't even name whom only a secret is about.
     own = seen.store if audience.sees_private else Audience.OUTSIDER.store(seen.store)
     others = {} if alone else siblings(settings, notices)
+    if audience is Audience.OUTSIDER:  # a secret may be why someone stands early in a file
+        own = dict(sorted(own.items()))
+        others = {name: dict(sorted(store.items())) for name, store in others.items()}
     knowledge = knowledge_of(settings, owner, own, seen.facts, others)
     return _Look(knowledge, sum(audience.withheld(seen.store).values()), notices)
 

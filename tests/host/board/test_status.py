@@ -3,8 +3,8 @@ import os
 
 import pytest
 import serial
-
 from relations_mcp.service.standing import standing_in
+
 from relations_mcp.storage.snapshot import last_state
 from relations_store import commands
 

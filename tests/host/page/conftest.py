@@ -1,17 +1,13 @@
-import json
-
 import pytest
 
 from tests.support.home import Home
-from tests.support.page import Visitor
+from tests.support.page import Visitor, name_it
 
 
 @pytest.fixture
 def petit(home):
     """`home`, with a name and an owner whom it knows a little."""
-    config = home.copy.parents[1] / "config" / "config.json"
-    config.parent.mkdir(parents=True)
-    config.write_text(json.dumps({"name": "ぷち", "color": "#ffd07a"}))
+    name_it(home, "ぷち")
     home.env["OWNER_NAME"] = "さくら"
     home.update(likes=["コーヒー"], important=["図書館で働いている"], closeness=0.8)
     return home

@@ -8,10 +8,11 @@ import pytest
 import segno
 from starlette.testclient import TestClient
 
+from relations_mcp.cli.page_command import scope_of
+from relations_mcp.model.audience import Audience
 from relations_mcp.page import listening, views
 from relations_mcp.page.access import Access, RunToken
 from relations_mcp.page.app import application
-from relations_mcp.page.looking import Scope
 from tests.support.page import ORIGIN
 
 
@@ -110,7 +111,7 @@ def test_a_page_with_secrets_opens_only_with_the_link_of_its_run(start):
 def test_it_answers_only_under_this_computers_names(petit, host, on_loopback, on_the_network):
     for is_open, status in ((False, on_loopback), (True, on_the_network)):
         access = Access("127.0.0.1", 8741, RunToken(), is_open)
-        client = TestClient(application(Scope(petit.env), access), ORIGIN)
+        client = TestClient(application(scope_of(petit.env, Audience.ONLOOKER), access), ORIGIN)
         headers = {"Host": host, "Cookie": f"relations_run_8741={access.token.text}"}
         response = client.get("/", headers=headers)
         assert response.status_code == status

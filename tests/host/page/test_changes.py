@@ -1,6 +1,7 @@
 """What the owner can do, also from a page that has gone stale."""
 
 import json
+import re
 
 import pytest
 
@@ -65,28 +66,11 @@ def test_each_change_to_a_fact_and_its_undo(petit, visitor, text, action, typed,
 def test_a_pin_is_corrected_with_its_twin_and_unpinning_loses_nothing(petit, visitor):
     petit.update(pinned=["コーヒー", "誕生日は2月"])
     visitor.fact("コーヒー").submit("correct", text="紅茶")
-    assert owner(petit)["pinned"] == ["誕生日は2月", "紅茶"] and petit.likes == ["紅茶"]
+    assert owner(petit)["pinned"] == ["紅茶", "誕生日は2月"] and petit.likes == ["紅茶"]
     visitor.fact("紅茶").submit("unpin")
     visitor.fact("誕生日").submit("unpin")
     assert "pinned" not in owner(petit) and petit.likes == ["紅茶"]
     assert owner(petit)["important"] == ["図書館で働いている", "誕生日は2月"]
-
-
-@pytest.mark.parametrize("row", [0, 1])
-def test_a_pinned_like_is_removed_whole_from_either_of_its_rows(petit, visitor, row):
-    petit.update(pinned=["コーヒー"])
-    visitor.person().follow("コーヒー", row).submit("remove")
-    assert not owner(petit).keys() & {"pinned", "likes"}
-
-
-def test_a_stale_removal_takes_no_pin_or_dislike_that_came_since(petit, visitor):
-    stale = visitor.fact("コーヒー")
-    petit.update(pinned=["コーヒー"])
-    stale.submit("remove")
-    stale = visitor.fact("コーヒー")
-    petit.update(dislikes=["コーヒー"])
-    assert "has changed since" in stale.submit("remove").text
-    assert owner(petit)["pinned"] == owner(petit)["dislikes"] == ["コーヒー"] and not petit.likes
 
 
 def test_removing_touches_only_the_list_that_was_shown(petit, visitor):
@@ -178,7 +162,7 @@ def test_a_stale_undo_takes_back_its_own_change_and_no_later_one(petit, visitor)
     petit.update(likes=["雪"])
     done.submit("undo")
     assert petit.likes == ["コーヒー", "雪"]
-    assert "nothing left to undo" in done.submit("undo").text
+    assert "nothing left to undo" in visitor.undoing(2).submit("undo").text
 
 
 @pytest.mark.parametrize(("target", "old_id"), [("けん", ""), ("健太", "けん")])
@@ -188,16 +172,16 @@ def test_an_undo_drops_no_fact_that_claude_has_learned_anew(petit, visitor, targ
     petit.update("けん", remove=["雨"])
     petit.update(target, merge_from=old_id, likes=["雨"])
     before = petit.store
-    assert "learned again since" in done.submit("undo").text and petit.store == before
+    assert "nothing left to undo" in done.submit("undo").text and petit.store == before
 
 
 def test_nor_a_feeling_that_claude_has_come_back_to(petit, visitor):
     petit.update(feeling="ふつう")
     petit.update(feeling="大好き")
-    stale = visitor.open("history")
+    stale = visitor.undoing()
     petit.update(feeling="けんか中")
     petit.update(feeling="大好き")
-    assert "learned again since" in stale.submit("undo").text
+    assert stale.submit("undo").status == 422
     assert owner(petit)["feeling"] == "大好き"
 
 
@@ -214,7 +198,7 @@ def test_a_new_order_a_renaming_or_a_redo_is_no_new_writing(petit, visitor):
 
 
 def test_an_undo_is_not_turned_on_another_change_of_the_same_number(petit, visitor, later):
-    stale = visitor.open("history")
+    stale = visitor.undoing()
     petit.files.ledger.unlink()
     later()
     petit.update(likes=["雪"])
@@ -237,7 +221,7 @@ def test_a_stale_form_follows_a_merge_and_brings_back_nobody_forgotten(petit, vi
     [
         ({"text": "　", "field": "dislikes"}, "空欄があります"),
         ({"text": "長" * 6000}, "長すぎて"),
-        ({"text": "歯医者", "until": "あした"}, "「いつまで」は"),
+        ({"text": "歯医者", "until": "あした"}, "日付を確かめて"),
     ],
 )
 def test_an_error_is_beside_its_form_in_japanese_with_what_was_typed(petit, typed, sentence):
@@ -259,7 +243,9 @@ def test_any_other_error_has_a_japanese_sentence_around_it(petit, monkeypatch):
 def test_a_page_for_one_character_changes_no_other(petit, mofu, visitor):
     mofu.update(likes=["雨"])
     form = visitor.fact("雨", character="mofu").form("remove")
-    Visitor(petit.env, character="petit").fact("コーヒー").submit("remove", on=form["fields"]["on"])
+    Visitor(petit.env, character="petit").fact("コーヒー").submit(
+        "remove", seen=form["fields"]["seen"]
+    )
     assert mofu.likes == ["雨"]
 
 
@@ -274,7 +260,7 @@ def test_a_stale_form_gives_no_other_day_to_what_claude_has_written(petit, visit
         fact.submit("correct", text="歯医者", until="2091-01-01"),
         people.submit("introduce", name="さくら", text="歯医者", until="2091-01-01"),
     ):
-        assert "with another last day" in refused.text and "2091-01-01" in refused.html
+        assert "with other days" in refused.text and "2091-01-01" in refused.html
     assert petit.store == before
 
 
@@ -311,9 +297,117 @@ def test_nobody_who_lives_here_is_a_stranger_to_an_empty_memory(petit, mofu, nam
     assert list(mofu.store) == [target]
 
 
-@pytest.mark.parametrize(("name", "target"), [("さくらさん", "owner"), ("ぷち", "self")])
+@pytest.mark.parametrize(("name", "target"), [("さくらさん", "owner"), ("ぷちちゃん", "self")])
 def test_tidy_offers_to_merge_a_name_of_the_household_into_its_bearer(petit, visitor, name, target):
     petit.update("self", likes=["昼寝"])
     petit.update(name, likes=["雨", "雪", "星"])
     visitor.open("tidy").follow("Merge").submit("merge")
     assert name not in petit.store and "雪" in petit.store[target]["likes"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ({"field": "profile", "topic": "仕事"}, "仕事: 司書"),
+        (
+            {"field": "profile", "topic": "仕事", "start": "2091-04-01"},
+            "仕事: 司書 (from 2091-04-01)",
+        ),
+        ({"on": "2091-03-02"}, "司書 (on 2091-03-02)"),
+        ({"on": "2091-03-02", "to": "2091-03-05"}, "司書 (on 2091-03-02..2091-03-05)"),
+        ({"month": "2091-05"}, "司書 (on 2091-05)"),
+        ({"every_month": "2", "every_day": "29"}, "司書 (every 02-29)"),
+    ],
+)
+def test_a_form_sets_a_topic_or_days_and_shows_them_again(petit, visitor, typed, stored):
+    visitor.person().submit("add", text="司書", **typed)
+    assert owner(petit)[typed.get("field", "important")][-1] == stored
+    fact = visitor.fact("司書")
+    assert typed.items() <= fact.form("correct")["fields"].items()
+    assert "Nothing has changed" in fact.submit("correct").text
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {"field": "profile"},
+        {"field": "profile", "topic": "仕事：前"},
+        {"on": "2091-03-05", "to": "2091-03-02"},
+        {"on": "2091-03-05", "month": "2091-05"},
+        {"every_month": "2", "every_day": "30"},
+        {"every_month": "2"},
+        {"who": []},
+    ],
+)
+def test_what_makes_no_fact_is_refused(petit, visitor, typed):
+    before = petit.store
+    assert visitor.person().submit("add", text="司書", **typed).status == 422
+    assert petit.store == before
+
+
+@pytest.mark.parametrize("kind", ["likes", "dislikes"])
+def test_a_last_day_is_cleared_from_a_pin_and_its_twin(petit, visitor, kind):
+    petit.update(likes=["旅行"], pinned=["旅行"], until="2091-01-01")
+    visitor.fact("旅行").submit("correct", until="", field=kind)
+    assert owner(petit)["pinned"] == ["旅行"] and owner(petit)[kind][-1] == "旅行"
+
+
+def test_a_double_click_does_it_once_and_says_that_it_is_done(petit, visitor):
+    fact = visitor.fact("コーヒー")
+    first, second = fact.submit("remove"), fact.submit("remove")
+    assert second.status == 200 and second.text == first.text
+    second.submit("undo")
+    assert "Undone." in second.submit("undo").text and petit.likes == ["コーヒー"]
+    visitor.fact("コーヒー").submit("remove")
+    assert petit.likes == []
+
+
+def test_tidys_remove_takes_the_pin_too(petit, visitor):
+    petit.update(likes=["旅行"], pinned=["旅行"], until="2020-01-02")
+    visitor.open("tidy").submit("remove")
+    assert "旅行" not in petit.copy.read_text("utf-8")
+
+
+def test_undoing_an_older_correction_leaves_one_birthday(petit, visitor):
+    petit.update(important=["誕生日は2月"])
+    for month in (3, 4):
+        visitor.fact("誕生日").submit("correct", text=f"誕生日は{month}月")
+    assert visitor.undoing(1).submit("undo").status == 422
+    assert owner(petit)["important"] == ["図書館で働いている", "誕生日は4月"]
+
+
+def test_all_that_an_import_touched_is_shown_before_it_is_undone(petit, visitor, tmp_path):
+    people = {f"p{n}": {"likes": [f"好き{n}番"]} for n in range(20)}
+    (tmp_path / "old.json").write_text(json.dumps(people))
+    petit.cli("import", tmp_path / "old.json")
+    history = visitor.open("history", character="petit", target="p3")
+    assert not history.forms
+    question = history.follow("more")
+    assert "People: 20. Facts: 20." in question.text
+    assert all(f"好き{n}番" in question.text + question.follow("Next").text for n in range(20))
+    question.submit("undo")
+    assert list(petit.store) == ["owner"]
+
+
+def test_putting_a_value_right_ends_no_other_and_revives_none(petit, visitor, later):
+    petit.update(profile=["ペット: 金魚"])
+    later(3 * 24 * 3600)
+    petit.update(profile=["ペット: ねこ", "ペット: 犬"])
+    later(3 * 24 * 3600)
+    visitor.fact("ねこ").submit("correct", text="猫")
+    visitor.fact("金魚").submit("correct", text="めだか")
+    rows = re.findall(
+        r'class="line( ended)?"[^>]*><span class="grow"><span class="text">(.*?)<',
+        visitor.person().html,
+    )
+    assert rows[:3] == [("", "猫"), ("", "犬"), (" ended", "めだか")]
+
+
+def test_a_hand_edit_that_no_call_has_seen_is_corrected(petit, visitor, no_editor_wait):
+    petit.write(petit.store | {"けん": {"likes": ["星"]}})
+    stale = visitor.fact("星", "けん")
+    petit.write(petit.store | {"けん": {"likes": ["月", "星"]}})
+    assert stale.submit("remove").status == 422 and petit.store["けん"]["likes"] == ["月", "星"]
+    petit.write(petit.store | {"ゆい": {"likes": ["海"]}})
+    visitor.fact("海", "ゆい").submit("correct", text="山")
+    assert petit.store["ゆい"]["likes"] == ["山"]

@@ -14,7 +14,7 @@ def test_erasing_asks_first_and_leaves_no_byte(petit, mofu, visitor):
     question = visitor.fact("暗証番号").follow("Erase for good")
     assert "can’t be undone" in question.text and "4649" in petit.copy.read_text()
     done = question.submit("erase")
-    assert "mofu still has the same words" in done.text
+    assert "たしか暗証番号は4649だった" in done.text.split("still stand")[1]
     assert not any("暗証番号".encode() in path.read_bytes() for path in petit.copy.parent.iterdir())
 
 
@@ -30,10 +30,10 @@ def test_the_question_names_what_is_still_held_in_the_same_words(petit, visitor)
     petit.update(important=["歯医者"], until="2091-01-01")
     petit.update(important=["歯医者"], until="2091-03-02")
     question = bin_in_history(visitor)
-    assert "will go too" in question.text and "2091" in question.text
+    assert "will lose them too" in question.text and "2091" in question.text
     question.submit("erase")
     assert "歯医者" not in petit.copy.read_text()
-    assert "will go too" not in visitor.fact("コーヒー").follow("Erase for good").text
+    assert "will lose them too" not in visitor.fact("コーヒー").follow("Erase for good").text
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_a_stale_answer_erases_nothing_that_claude_has_written_since(petit, visi
     before = petit.store
     refused = stale.submit("erase")
     assert "has changed since" in refused.text and petit.store == before
-    assert "will go too" in refused.text
+    assert "will lose them too" in refused.text
     refused.submit("erase")
     assert "雨" not in petit.copy.read_text()
 
@@ -58,7 +58,7 @@ def test_earlier_wordings_are_named_before_and_longer_texts_in_history_after(pet
     visitor.fact("金庫").submit("correct", text="暗証番号は4649")
     question = visitor.fact("暗証番号").follow("Erase for good")
     assert "stay in History" in question.text and "金庫は4648" in question.text
-    assert "たしか暗証番号" in question.submit("erase").follow("still in the history").text
+    assert "たしか暗証番号" in question.submit("erase").text
 
 
 def test_with_the_board_away_it_says_that_the_board_still_has_it(petit, visitor):

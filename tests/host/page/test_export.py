@@ -11,7 +11,8 @@ from fastapi import FastAPI, HTTPException, Request
 from starlette.testclient import TestClient
 
 from relations_mcp.setup.extension import EXTENSION, extension_text
-from tests.support.home import SCRIPTS
+from tests.support.home import SCRIPTS, Home
+from tests.support.page import give_a_brief, name_it
 
 GRANTS = {"parent": ["petit", "mofu"], "child": ["petit"], "guest": []}
 
@@ -67,6 +68,39 @@ def test_a_terminal_is_given_no_escape(petit):
     petit.update("猫\x1b[2J", likes=["\x1b]0;題\x07\x9b\r雨"])
     html = petit.cli("page", "--out", "-").stdout_bytes.decode()
     assert "&#27;]0;題" in html and not set(html) & set("\x1b\x07\x9b\r")
+
+
+def test_the_file_is_the_same_whether_or_not_there_are_secrets(tmp_path, later):
+    homes = plain, discreet = Home(tmp_path / "plain"), Home(tmp_path / "discreet")
+    for home in homes:
+        home.write({"owner": {"likes": ["昔から"]}})
+        home.env["RELATIONS_PORT"] = "sim"
+        give_a_brief(home, 4000)
+        home.update(likes=["雨"])
+    discreet.update("ゆい", private=["ひみつ"])
+    discreet.update("だれか", private=["ひみつの人 (on 2091-01-01)"])
+    later(24 * 3600)
+    for home in homes:
+        home.update("けん", likes=["星"])
+        home.update("ゆい", likes=["海"])
+    discreet.update(important=["指輪"])
+    discreet.update(private=["指輪"])
+    for number in range(31):
+        discreet.update(private=[f"ひみつ{number}"])
+    discreet.relations.forget("owner", ["ひみつ1"])
+    later(24 * 3600)
+    one, other = (
+        home.cli("page", "--out", "-", "--lang", "en").stdout for home in (plain, discreet)
+    )
+    assert "as if there were no private facts" in one and "learned what" in one
+    assert one.splitlines() == other.splitlines()
+
+
+def test_one_characters_file_has_names_in_place_of_ids(petit, mofu):
+    name_it(mofu, "もふもふ")
+    petit.update("mofu", closeness=0.5)
+    html = petit.cli("page", "--out", "-", "--character", "petit").stdout
+    assert "<title>もふもふ</title>" in html and not re.search(">(mofu|owner)<", html)
 
 
 def dashboard(petit, tmp_path, command=(str(SCRIPTS / "relations"),)):

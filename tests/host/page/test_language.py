@@ -10,7 +10,8 @@ PAGE = files("relations_mcp.page")
 
 def test_every_refusal_has_a_sentence():
     sentences = (PAGE / "templates" / "_forms.html").read_text("utf-8")
-    assert [reason for reason in get_args(Reason) if f'"{reason}": _(' not in sentences] == []
+    reasons = set(get_args(Reason)) - {"not-yours"}  # which only Claude is told
+    assert [reason for reason in reasons if f'"{reason}": _(' not in sentences] == []
 
 
 def test_no_english_is_left_on_a_japanese_page(petit):

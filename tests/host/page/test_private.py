@@ -24,7 +24,7 @@ def test_they_are_only_counted(petit, visitor):
     searches = [
         visitor.open("search", query=words) for words in ("贈る", "誕生日に贈る物", "owner")
     ]
-    for view in [*visitor.everything(), *searches]:
+    for view in [*visitor.everything(most=20), *searches]:
         assert "マフラー" not in view.html
     assert "マフラー" not in petit.cli("page", "--out", "-").stdout
 
@@ -77,13 +77,13 @@ def test_making_one_private_says_what_it_loses_and_where_its_words_still_stand(
     fact = Visitor(petit.env, private=private).fact("コーヒー")
     assert "no longer be marked as a like" in fact.text
     done = fact.submit("hide")
-    assert "mofu still has the same words" in done.text and "ぷち still has" not in done.text
+    assert "mofu › さくら · Notes" in done.text and "ぷち ›" not in done.text
 
 
 def test_the_links_and_forms_of_a_private_page_lead_nowhere_on_another(petit, visitor):
     confidant = Visitor(petit.env, private=True)
     fact = confidant.fact(SECRET)
-    undo_of_hiding = confidant.open("history", character="petit").form("undo", 2)
+    undo_of_hiding = confidant.undoing(2, character="petit").form("undo")
     before = petit.store
     assert visitor.visit(fact.form("disclose")["url"]).status == 404
     for form in (fact.form("disclose"), fact.follow("Erase").form("erase"), undo_of_hiding):
@@ -93,11 +93,11 @@ def test_the_links_and_forms_of_a_private_page_lead_nowhere_on_another(petit, vi
 
 
 def test_no_reply_to_a_change_quotes_them(petit, visitor):
-    petit.update("さくら", private=["マフラーの色は赤"], feeling="同じ人")
+    petit.update("さくらさん", private=["マフラーの色は赤"], feeling="同じ人")
     added = visitor.person().submit("add", text="誕生日に何かを贈る")
-    merged = visitor.open("merge", character="petit", target="さくら", other="owner").submit(
-        "merge"
-    )
+    merged = visitor.open(
+        "merge", character="petit", target="さくらさん", other_character="petit", other="owner"
+    ).submit("merge")
     for view in (added, added.submit("undo"), merged, merged.submit("undo")):
         assert view.status == 200 and "マフラー" not in view.html
 

@@ -6,13 +6,17 @@ import sqlite3
 import threading
 from contextlib import closing
 from datetime import date, timedelta
+from html import unescape
+from importlib.resources import files
 
 import pytest
 
 from relations_mcp.page.colours import DARK, LIGHT, contrast, shades_of
-from relations_mcp.server.instructions import brief_in
+from relations_mcp.recall.brief import HEADINGS, Section
+from relations_mcp.service.waking import BEFORE_A_BRIEF
+from relations_sim import SimulatedBoard
 from tests.support.home import Home
-from tests.support.page import Visitor
+from tests.support.page import Visitor, give_a_brief, name_it
 
 DAY = 24 * 3600
 
@@ -31,27 +35,6 @@ def test_the_home_has_each_character_with_its_colour_and_closest_people(petit, m
     assert distances["さくら"] < distances["ぷち"] < distances["けんた"]
 
 
-def test_the_home_has_the_near_plans_once_each_and_the_news(petit, mofu, visitor):
-    for who, plan, days in ((petit, "歯医者", 1), (mofu, "歯医者", 1), (petit, "旅行", 30)):
-        who.update(important=[plan], until=str(in_days(days)))
-    petit.update(remove=["コーヒー"])
-    plans, news = visitor.open().text.split("Plans that are near")[1].split("Learned lately")
-    assert plans.count("歯医者") == 1 and "Tomorrow" in plans and "旅行" not in plans
-    assert "図書館で働いている" in news and "コーヒー" not in news
-
-
-def test_the_home_says_how_the_board_stands(petit, visitor, wire):
-    assert "on this computer only" in visitor.open().text
-    petit.sync()
-    assert "The board is in step." in visitor.open().text
-    petit.write(petit.store | {"けんた": {"likes": ["手で足した"]}})
-    assert "doesn’t have the latest changes" in visitor.open().text
-    petit.env["RELATIONS_PORT"] = str(petit.folder / "no such port")
-    petit.port = None
-    petit.update(likes=["雨"])
-    assert "Check its cable, and run relations sync --character petit" in visitor.open().text
-
-
 def test_a_person_has_facts_with_their_days_and_passed_plans_apart(home, later):
     home.write({"owner": {"likes": ["昔から"]}})
     later(-40 * DAY)
@@ -62,7 +45,7 @@ def test_a_person_has_facts_with_their_days_and_passed_plans_apart(home, later):
     view = Visitor(home.env).person()
     assert re.search(rf'お茶</span>.*?<time datetime="{in_days(-40)}"', view.html, re.DOTALL)
     held, passed = view.text.split("Passed plans")
-    assert "昔から before" in held and "歯医者" in held and "だいすき" in held
+    assert "昔からlearned before" in held and "歯医者" in held and "だいすき" in held
     assert "健康診断" in passed and "健康診断" not in held
     assert "petit: 0.20 → 0.90" in view.html
 
@@ -88,7 +71,7 @@ def test_history_comes_in_pages_that_miss_and_repeat_no_change(petit, mofu, visi
     assert "あとから" in second.follow("Latest").text
     told = re.findall(r"\d+番", first.text + second.text)
     assert sorted(told) == sorted(f"{number}番" for number in range(20) for _ in (petit, mofu))
-    assert "もふ" not in visitor.person().follow("History", -1).text
+    assert "もふ0番" not in visitor.open("history", character="petit").text
 
 
 def test_a_persons_history_comes_in_pages_too(petit, visitor):
@@ -131,11 +114,11 @@ def test_history_is_told_by_day_in_sentences(petit, later, visitor):
         "ぷち corrected something about さくら. コーヒー 紅茶",
         "ぷち grew closer to さくら. 0.80 → 0.90",
         "ぷち pinned something about さくら. 図書館で働いている",
-        "ぷち now knows “田中” as 田中さん.",
+        "ぷち now calls “田中” “田中さん”.",
         "An earlier change was undone",
     ):
         assert sentence in view.text
-    assert "let go" not in view.text
+    assert "let go" not in view.text and "same person" not in view.text
     japanese = Visitor(petit.env, lang="ja").open("history").text
     assert "ぷちが、さくらの好きなものを覚えました。" in japanese
 
@@ -149,38 +132,15 @@ def test_search_covers_the_home_and_falls_back_on_the_closest(petit, mofu, visit
     assert "Nothing was found" in visitor.open("search", query="zzz").text
 
 
-def test_it_shows_the_very_brief_that_a_character_wakes_up_with(petit, mofu, visitor, later):
-    mofu.update("petit", feeling="先輩")
-    petit.env["RELATIONS_BRIEF"] = "1500"
-
-    async def instructions(client):
-        return client.instructions
-
-    brief = brief_in(petit.session(instructions))
-    assert "先輩" in brief
-    assert " ".join(brief.split()) in visitor.open().follow("What ぷち wakes up with").text
-
-
-def test_the_brief_has_the_size_in_the_characters_own_entry(petit, visitor):
-    petit.update(likes=[f"好きなものの{number}番目" for number in range(300)])
-    petit.env["RELATIONS_BRIEF"] = "1500"
-    entry = {"command": "relations-mcp", "env": {"RELATIONS_BRIEF": "9000"}}
-    servers = petit.copy.parents[1] / "config" / "autonomous-mcp.json"
-    servers.write_text(json.dumps({"mcpServers": {"relations": entry}}))
-    assert visitor.open("waking", character="petit").text.count("番目") == 300
-    servers.write_text("{broken")
-    assert 0 < visitor.open("waking", character="petit").text.count("番目") < 150
-
-
 def test_tidy_lists_duplicates_spellings_and_passed_plans(petit, visitor):
     assert "All tidy" in visitor.open("tidy").text
     petit.update(likes=["コーヒーが好き"], pinned=["図書館で働いている"])
-    petit.update(important=["健康診断"], until=str(in_days(-1)))
+    petit.update(important=["健康診断"], until=str(in_days(-4)))
     for name in ("田中", "田中さん", "中田"):
         petit.update(name, closeness=0.1)
     text = visitor.open("tidy").text
     assert all(part in text for part in ("コーヒーが好き", "健康診断", "田中さん"))
-    assert "中田" not in text and "図書館" not in text
+    assert text.count("Merge…") == 1 and "図書館" not in text
 
 
 def test_long_lists_come_in_pages_and_nothing_is_out_of_reach(home):
@@ -203,7 +163,8 @@ def test_a_broken_file_is_named_and_the_others_still_show(petit, mofu, visitor):
     mofu.write(b'{"owner": ')
     (petit.folder / "characters" / ("x" * 129)).mkdir()
     views = list(visitor.everything())
-    assert str(mofu.copy) in views[0].text and "コーヒー" in views[0].text
+    assert all(str(mofu.copy) in view.text for view in views) and "コーヒー" in views[0].text
+    assert "Nothing has happened" not in visitor.open("history", character="mofu").text
     assert views[0].text.index("knows 1 person") < views[0].text.index("can’t be read just now")
     assert {view.status for view in views} == {200}
 
@@ -243,7 +204,7 @@ def test_a_slow_commit_is_waited_for(petit, visitor):
 
 
 def test_a_ledger_that_stays_busy_is_not_called_broken(petit, visitor, monkeypatch):
-    monkeypatch.setattr("relations_mcp.page.looking._COMMIT_SECONDS", 0)
+    monkeypatch.setattr("relations_mcp.service.overview._COMMIT_SECONDS", 0)
     with closing(sqlite3.connect(petit.files.ledger)) as db:
         db.execute("BEGIN EXCLUSIVE")
         home, person = visitor.open().text, visitor.person().text
@@ -265,7 +226,7 @@ def test_whatever_a_hand_has_put_in_the_file_is_shown(home):
     visitor = Visitor(home.env)
     assert {view.status for view in visitor.everything()} == {200}
     text = visitor.person().text
-    assert all(part in text for part in ("猫", '{"a": null}', "7 歳", "高い"))
+    assert all(part in text for part in ("猫", '{"a":null}', "7歳", "高い"))
 
 
 @pytest.mark.parametrize("name", ["a/b?c=d#e", "..", "%2F &amp; +", "<b id='x'>\"", "行\n替え"])
@@ -327,3 +288,98 @@ def test_a_wrong_address_gets_a_page_that_says_so(visitor, url):
 @pytest.mark.parametrize("query", ["オーナー", "owner"])
 def test_the_owner_is_found_by_that_word(visitor, query):
     assert visitor.open("search", query=query).follow("さくら").form("add")
+
+
+def test_the_agenda_has_every_coming_day_once(petit, mofu, visitor):
+    month = in_days(70).strftime("%Y-%m")
+    for who in (petit, mofu):
+        who.update(important=[f"歯医者 (on {in_days(1)})", f"遠い旅行 (on {in_days(400)})"])
+    petit.update(important=[f"昔の試験 (on {in_days(-9)})", f"引っ越し (on {month})"])
+    petit.update(
+        profile=[f"仕事: 司書 (from {in_days(30)})"], private=[f"贈り物 (on {in_days(2)})"]
+    )
+    birthday = in_days(200)
+    mofu.update(
+        "祖父", profile=["命日: 去年"], pinned=[f"誕生日は{birthday.month}月{birthday.day}日"]
+    )
+    text = visitor.open("agenda").text
+    listed = re.findall("歯医者|司書|引っ越し|誕生日|遠い旅行|昔の試験|贈り物", text)
+    assert listed == ["歯医者", "司書", "引っ越し", "誕生日", "遠い旅行"]
+    assert "祖父 (has died) · a day of remembrance" in text and "some day in" in text
+
+
+def test_the_news_is_no_pin_or_moved_day_and_opens_in_full(petit, visitor, later):
+    petit.update(important=["歯医者"], until="2020-01-02")
+    later(DAY)
+    petit.update(likes=[f"好き{number}番" for number in range(8)])
+    later(DAY)
+    petit.update(pinned=["コーヒー"])
+    petit.update(important=["歯医者"], until="2020-02-03")
+    home = visitor.open()
+    assert "好き7番" in home.text and "コーヒー" not in home.text and "歯医者" not in home.text
+    news = home.follow("See more").text
+    assert news.index("好き0番") < news.index("コーヒー") and news.count("コーヒー") == 1
+
+
+def test_the_home_says_what_is_known_of_the_board_and_sends(petit, visitor):
+    assert "on this computer only" in visitor.open().text
+    petit.env["RELATIONS_PORT"] = "sim"
+    petit.sync()
+    assert "had everything when it was last seen. Last seen:" in visitor.open().text
+    petit.write(petit.store | {"けんた": {"likes": ["手で足した"]}})
+    behind = visitor.open()
+    assert "doesn’t have the latest changes" in behind.text
+    assert "has everything now" in behind.submit("send").text
+    assert SimulatedBoard(petit.files.sim_flash).file.read_bytes() == petit.copy.read_bytes()
+    petit.env["RELATIONS_PORT"] = str(petit.folder / "no-such-port")
+    away = visitor.open().submit("send").text
+    assert "Check its cable. Last seen:" in away and "everything now" not in away
+    assert "had everything" not in away
+
+
+def test_a_printed_command_carries_the_port_that_only_the_server_was_given(petit):
+    visitor = Visitor(dict(petit.env))
+    petit.env["RELATIONS_PORT"] = "sim"
+    petit.sync()
+    petit.write(b"{")
+    assert "relations status --port sim --character petit" in visitor.open().text
+
+
+def test_it_shows_the_very_brief_that_a_character_gets_or_that_there_is_none(
+    petit, mofu, visitor, later
+):
+    petit.update(likes=[f"好きなものの{number}番目" for number in range(300)], private=["ひみつ"])
+    mofu.update(pinned=["そばアレルギー"])
+    petit.env["RELATIONS_BRIEF"] = "1500"  # a shell's, which no server is given
+    assert "handed no note" in visitor.open("waking", character="petit").text
+    give_a_brief(petit, 1500)
+
+    async def instructions(client):
+        return client.instructions
+
+    brief = petit.session(instructions).removeprefix(BEFORE_A_BRIEF)
+    shown = re.search("(?s)<pre.*?>(.*)</pre>", visitor.open("waking", character="petit").html)[1]
+    assert "そば" in brief and unescape(re.sub("<.*?>", "", shown)).strip() == brief
+
+
+def test_each_heading_of_a_brief_has_its_japanese():
+    template = (files("relations_mcp.page") / "templates/waking.html").read_text("utf-8")
+    headings = [name for section, name in HEADINGS.items() if section is not Section.CLOSEST]
+    assert [name for name in headings if f'"{name.split(",")[0]}": _(' not in template] == []
+
+
+@pytest.mark.parametrize("query", ["もふもふ", "ミカ", "妹", "みかちゃん"])
+def test_search_finds_people_by_name_alias_and_role_even_without_facts(petit, mofu, visitor, query):
+    name_it(mofu, "もふもふ")
+    petit.write(petit.store | {"mofu": {}, "mika": {"aliases": ["みかちゃん"]}})
+    mofu.update("mika", profile=["続柄: 妹"])
+    found = visitor.open("search", query=query)
+    (url,) = [url for url, _ in found.links if url.startswith("/person")]
+    assert url.endswith("mofu" if query == "もふもふ" else "mika")
+
+
+@pytest.mark.parametrize("emoji", ["👨‍👩‍👧", "🇯🇵", "👍🏽"])
+def test_an_emoji_is_never_cut(petit, visitor, emoji):
+    petit.update(emoji * 25, likes=["雨" * 198 + emoji * 3], feeling=emoji * 60, closeness=1)
+    for view in (visitor.open(), visitor.open("people"), visitor.person(emoji * 25)):
+        assert emoji in view.text and not set(view.text.replace(emoji, "")) & set(emoji)

@@ -1,34 +1,48 @@
-// An exported file has no server to ask, so it looks through its own lists.
+// A saved page has no server to ask, so it looks through its own lists.
 const MOST_SHOWN = 200;
 const box = document.querySelector("[role=search]");
 const found = document.getElementById("found");
 const hiragana = (katakana) => String.fromCharCode(katakana.charCodeAt(0) - 0x60);
 const folded = (text) => text.normalize("NFKC").toLowerCase().replace(/[ァ-ヶ]/g, hiragana);
-let facts;
+let index;
 
-function indexed(row) {
-  const about = row.parentElement.dataset.about;
-  return { row, about, key: folded(`${about} ${row.querySelector(".text").textContent}`) };
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
 }
 
-function result({ row, about }) {
-  const line = Object.assign(document.createElement("a"), { className: "line" });
-  line.href = `#${row.closest(".view").id}`;
-  line.append(...row.firstElementChild.cloneNode(true).childNodes);
-  const whose = Object.assign(document.createElement("span"), { className: "meta" });
-  whose.textContent = about;
-  line.querySelector(".grow").append(whose);
-  const item = document.createElement("li");
-  item.append(line);
-  return item;
+function person(card) {
+  const content = () => card.querySelector(".who").cloneNode(true).childNodes;
+  return { key: folded(card.dataset.names), href: card.firstElementChild.href, content };
+}
+
+function fact(row) {
+  const { about, names } = row.parentElement.dataset;
+  const words = row.dataset.words ?? row.querySelector(".text").textContent;
+  const content = () => {
+    const line = row.firstElementChild.cloneNode(true);
+    line.querySelector(".grow").append(element("span", { className: "meta" }, about));
+    return line.childNodes;
+  };
+  const href = row.firstElementChild.href ?? `#${row.closest(".view").id}`;
+  return { key: folded(`${about} ${names} ${words}`), href, content };
+}
+
+function result({ href, content }) {
+  return element("li", {}, element("a", { className: "line", href }, ...content()));
 }
 
 box.hidden = false;
 box.addEventListener("input", (event) => {
-  facts ??= Array.from(document.querySelectorAll("[data-about] > li"), indexed);
+  index ??= [
+    ...Array.from(document.querySelectorAll(".people > li"), person),
+    ...Array.from(document.querySelectorAll("[data-about] > li"), fact),
+  ];
   const words = folded(event.target.value).split(/\s+/).filter(Boolean);
-  const matches = facts.filter(({ key }) => words.every((word) => key.includes(word)));
+  const matches = index.filter(({ key }) => words.every((word) => key.includes(word)));
   found.hidden = words.length === 0;
   found.querySelector("ul").replaceChildren(...matches.slice(0, MOST_SHOWN).map(result));
-  found.querySelector("p").hidden = matches.length > 0;
+  found.querySelector(".none").hidden = matches.length > 0;
+  found.querySelector(".stopped").hidden = matches.length <= MOST_SHOWN;
 });

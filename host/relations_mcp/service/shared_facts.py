@@ -1,0 +1,216 @@
+"""A person's facts as the household holds them: each once, with every copy of it."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+from ..model.delta import identity
+from ..model.entry import FACT_LISTS, PRIVATE, PROFILE, STAMP
+from ..model.fact import Fact
+from ..model.household import Person
+from ..model.marks import Marked, fact_key, marks_of
+from ..model.profile import Parts, parts_of
+from ..recall.items import Item, as_text
+from ..recall.knowledge import Knowledge, Standing, Topic
+
+TEXTS = ("feeling", "notes")  # the fields that a write replaces whole
+
+_DIGEST_LENGTH = 16
+_RANKS = {PROFILE: 0, "pinned": 2, PRIVATE: 3}  # of the copy that speaks for all. Any other: 1.
+
+
+class Seen(NamedTuple):
+    """A copy as it was shown, without its text. An id alone would not do: a new ledger gives out
+    the same ones again."""
+
+    character: str
+    fact: int
+    digest: str
+
+
+class Copy(NamedTuple):
+    """A fact in one list of one character, now or in the past."""
+
+    character: str
+    target: str
+    fact: Fact
+
+    @property
+    def field(self) -> str:
+        return self.fact.field
+
+    @property
+    def seen(self) -> Seen:
+        return Seen(self.character, self.fact.id, digest_of_fact(self.fact))
+
+    @property
+    def is_editable(self) -> bool:
+        """A hand can put things in the file that are no text, or in no field of ours."""
+        return isinstance(self.fact.value, str) and self.field in (*FACT_LISTS, *TEXTS)
+
+    @property
+    def is_listed(self) -> bool:
+        return isinstance(self.fact.value, str) and self.field in FACT_LISTS
+
+    @property
+    def marked(self) -> Marked:
+        value = self.fact.value
+        return marks_of(value) if self.is_listed else Marked(as_text(value))
+
+
+class Learned(NamedTuple):
+    at: int  # 0 if it is older than history
+    change: int  # for two facts of one second
+
+
+@dataclass(eq=False)
+class SharedFact:
+    person: Person
+    copies: list[Copy]  # the first speaks for all
+    standing: Standing | None = None  # of a value of the profile
+    ended_on: date | None = None  # of one that has ended, with or without a mark that says so
+
+    @property
+    def lead(self) -> Copy:
+        return self.copies[0]
+
+    @property
+    def field(self) -> str:
+        return self.lead.field
+
+    @property
+    def marked(self) -> Marked:
+        marked = self.lead.marked
+        return marked._replace(until=self.ended_on) if self.ended_on else marked
+
+    @property
+    def parts(self) -> Parts:
+        """Only a value of the profile has a topic."""
+        words = self.marked.words
+        is_a_value = self.field == PROFILE and self.lead.is_listed
+        return parts_of(self.lead.fact.value) if is_a_value else Parts("", words)
+
+    @property
+    def characters(self) -> list[str]:
+        return sorted({copy.character for copy in self.copies})
+
+    @property
+    def has_ended(self) -> bool:
+        return self.standing is Standing.ENDED
+
+    @property
+    def learned(self) -> Learned:
+        """When the household first heard it."""
+        return min(Learned(copy.fact.learned_at, copy.fact.change) for copy in self.copies)
+
+    def of(self, character: str) -> "SharedFact":
+        """As that character alone holds it. Whole, if it has no copy."""
+        own = [copy for copy in self.copies if copy.character == character]
+        return replace(self, copies=own) if own else self
+
+    def is_in(self, field: str) -> bool:
+        return any(copy.field == field for copy in self.copies)
+
+
+class SharedTopic(NamedTuple):
+    name: str  # empty for the values that name none
+    current: list[SharedFact]
+    coming: list[SharedFact]
+    earlier: list[SharedFact]  # the latest first
+
+
+class PersonsFacts:
+    def __init__(self, knowledge: Knowledge, person: Person) -> None:
+        self._knowledge = knowledge
+        self._person = person
+        self.all = list(self._shared())  # in the stored order
+        self._by_place = {
+            (copy.character, copy.field, identity(copy.fact.value)): shared
+            for shared in self.all
+            for copy in shared.copies
+        }
+        self.topics = [self._topic(topic) for topic in knowledge.topics(person)]
+
+    def of(self, character: str, field: str | None, value: Any) -> SharedFact | None:
+        return self._by_place.get((character, field or "", identity(value)))
+
+    def _shared(self) -> Iterator[SharedFact]:
+        groups: dict[Hashable, list[Copy]] = defaultdict(list)
+        standings = {}
+        for item in filter(_is_a_fact, self._knowledge.items_about(self._person)):
+            copy = Copy(item.character, item.target, self._knowledge.fact(item))
+            standing = self._knowledge.standing(item)
+            key: Hashable = item.character, item.field, identity(item.value)
+            if copy.is_listed:
+                key = fact_key(item.value), standing is Standing.ENDED
+            if copy not in groups[key]:  # a hand may have typed it twice
+                groups[key].append(copy)
+            if standing:
+                standings[item.character, item.value] = standing
+        for group in groups.values():
+            for copies in _told_apart(group) if len(group) > 1 else [group]:
+                lead = copies[0]
+                is_a_value = lead.field == PROFILE and lead.is_listed
+                standing = standings[lead.character, lead.fact.value] if is_a_value else None
+                yield SharedFact(self._person, copies, standing)
+
+    def _topic(self, topic: Topic) -> SharedTopic:
+        current, coming, earlier = (
+            list(dict.fromkeys(self._by_place[t.character, PROFILE, t.value.item] for t in told))
+            for told in (topic.current, topic.coming, topic.earlier)
+        )
+        # Whoever has not been told of a change holds the old value with no last day.
+        days = [told.value.begins.day for told in topic.current]
+        changed_on = min((day for day in days if day != date.min), default=self._knowledge.today)
+        for shared in earlier:
+            shared.ended_on = changed_on - timedelta(days=1)
+        for told in topic.earlier:
+            if told.value.has_ended(self._knowledge.today):
+                shared = self._by_place[told.character, PROFILE, told.value.item]
+                shared.ended_on = told.value.last_day
+        name = next(iter(current + coming + earlier)).parts.topic
+        return SharedTopic(name, current, coming, earlier)
+
+
+def newest_first(facts: Iterable[SharedFact]) -> list[SharedFact]:
+    """Of those that one change told, the last in its list comes first."""
+    return sorted(facts, key=lambda fact: fact.learned)[::-1]
+
+
+def digest_of(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:_DIGEST_LENGTH]
+
+
+def digest_of_fact(fact: Fact) -> str:
+    return digest_of([fact.field, fact.value])
+
+
+def closeness_in(value: Any) -> float | None:
+    """None for whatever else a hand has written there."""
+    return float(max(0, min(1, value))) if type(value) in (int, float) else None
+
+
+def _is_a_fact(item: Item) -> bool:
+    if item.field == "closeness" and closeness_in(item.value) is not None:
+        return False
+    return item.field not in (STAMP, "aliases") and item.value not in ("", [], None)
+
+
+def _told_apart(alike: list[Copy]) -> Iterable[list[Copy]]:
+    """The same words are two facts as a like and as a dislike, or if one list has them twice."""
+    is_liked = any(copy.field == "likes" for copy in alike)
+    counts: Counter[tuple[str, str]] = Counter()
+    facts = defaultdict(list)
+    for copy in alike:
+        counts[copy.character, copy.field] += 1
+        is_the_opposite = is_liked and copy.field == "dislikes"
+        facts[is_the_opposite, counts[copy.character, copy.field]].append(copy)
+    return (sorted(copies, key=_rank) for copies in facts.values())
+
+
+def _rank(copy: Copy) -> tuple[int, int]:
+    return _RANKS.get(copy.field, 1), -copy.fact.changed_at
