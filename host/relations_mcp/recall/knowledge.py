@@ -82,9 +82,8 @@ class Knowledge:
         self.facts_of = cache(facts_of)
         self.time = datetime.fromtimestamp(now()).astimezone()
         self.today = self.time.date()
-        self.topics = cache(self._topics)
-        self.has_died = cache(self._has_died)
-        self._standings = cache(self._standings_of)
+        self._topics: dict[Person, list[Topic]] = {}
+        self._standings: dict[Person, dict[tuple[str, str], Standing]] = {}
 
     @cached_property
     def owner(self) -> Person | None:
@@ -123,7 +122,16 @@ class Knowledge:
         """None for what is no value of a profile."""
         if item.field != PROFILE or not isinstance(item.value, str):
             return None
-        return self._standings(self.person(item))[item.character, item.value]
+        person = self.person(item)
+        if person not in self._standings:
+            self._standings[person] = self._standings_of(person)
+        return self._standings[person][item.character, item.value]
+
+    def topics(self, person: Person) -> list[Topic]:
+        """Of their profiles in all the stores."""
+        if person not in self._topics:
+            self._topics[person] = self._topics_of(person)
+        return self._topics[person]
 
     def is_outdated(self, item: Item) -> bool:
         return self.standing(item) in (Standing.ENDED, Standing.IN_LIFE)
@@ -172,7 +180,7 @@ class Knowledge:
         current = [item for item in values if item.value in texts and not self.is_outdated(item)]
         return list({item.value: item for item in reversed(current)}.values())
 
-    def _has_died(self, person: Person) -> bool:
+    def has_died(self, person: Person) -> bool:
         if person.is_owner or SELF in person.targets.values() or person.character:
             return False
         return any(told.value.says_died for topic in self.topics(person) for told in topic.current)
@@ -180,17 +188,18 @@ class Knowledge:
     def _standings_of(self, person: Person) -> dict[tuple[str, str], Standing]:
         """By character and text."""
         standings = {}
+        has_died = self.has_died(person)
         for topic in self.topics(person):
             for told in topic.current:
                 standing = Standing.CHANGED if topic.has_changed else Standing.HOLDS
-                if self.has_died(person) and not told.value.says_who:
+                if has_died and not told.value.says_who:
                     standing = Standing.CHANGED if told.value.says_died else Standing.IN_LIFE
                 standings[told.character, told.value.item] = standing
             standings |= {(t.character, t.value.item): Standing.COMING for t in topic.coming}
             standings |= {(t.character, t.value.item): Standing.ENDED for t in topic.earlier}
         return standings
 
-    def _topics(self, person: Person) -> list[Topic]:
+    def _topics_of(self, person: Person) -> list[Topic]:
         entries = {
             character: entry_of(self.household.stores[character], target) or {}
             for character, target in person.targets.items()
