@@ -107,8 +107,6 @@ class _Overlap:
         self._holders = holders
         self._counts = dict(zip(holders, map(len, holders.values()), strict=True))
         self._terms = cache(lambda place: set(items[place].terms))
-        self._weight = cache(self._weight_of)
-        self._size = cache(self._size_of)
 
     def sharers(self, place: int) -> Iterator[list[int]]:
         """The holders of each term that it shares with any other, the rarest term's first."""
@@ -146,14 +144,14 @@ class _Overlap:
             return _ENOUGH_OF_A_PHRASE
         return _ENOUGH
 
-    def _size_of(self, place: int) -> float:
+    def _size(self, place: int) -> float:
         """With one term more than it has, or カレー would be half of レース."""
         return self._total(self._terms(place)) + self._rarity(1)
 
     def _total(self, terms: set[str]) -> float:
         return math.fsum(map(self._weight, terms))
 
-    def _weight_of(self, term: str) -> float:
+    def _weight(self, term: str) -> float:
         holders = self._counts[term]
         is_light = term in LIGHT_TERMS or (term in KINDS and holders > 2)
         return self._rarity(holders) * (_WORTH_OF_LIGHT if is_light else 1)

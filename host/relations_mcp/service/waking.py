@@ -1,25 +1,15 @@
-"""What a character is given unasked: the brief on waking, and the reminder with each message.
+"""The brief that a character wakes up with. It takes no lock, asks no board and writes nothing."""
 
-Neither takes the character's lock, asks the board or changes the memory.
-"""
-
-from functools import partial
 from typing import NamedTuple
 
 from ..model.audience import Audience
-from ..model.errors import RelationsError
-from ..model.fact import Fact
 from ..model.notices import Notice
 from ..model.text import counted
 from ..recall.brief import brief_page
-from ..recall.conversation import Conversation
 from ..recall.knowledge import Knowledge
-from ..recall.paging import Paging, Reply
-from ..recall.reminder import Former, Reminder
+from ..recall.paging import Paging
 from ..settings import Settings
 from ..storage.files import Files
-from ..storage.heard import with_conversation
-from ..storage.history import History
 from ..storage.snapshot import snapshot
 from .read import knowledge_of
 from .siblings import siblings
@@ -39,7 +29,7 @@ def waking_brief(
     Raises a RelationsError if the memory can't be read at all."""
     if not settings.brief_size:
         return ""
-    knowledge, secrets, notices = _look(settings, audience, alone=alone)
+    knowledge, secrets, notices = look(settings, audience, alone=alone)
     if secrets:
         notices.append(Notice(f"get_relations also shows {counted(secrets, 'private item')}."))
     room = settings.brief_size - len(BEFORE_A_BRIEF)
@@ -47,26 +37,14 @@ def waking_brief(
     return brief_page(knowledge, knowledge.household.stores, notices, paging).text
 
 
-def reminder(settings: Settings, message: str, conversation_id: str) -> Reply:
-    """Without a conversation, each message is the first of its day."""
-
-    def remind(conversation: Conversation) -> Reply:
-        knowledge, secrets, notices = _look(settings, Audience.ONLOOKER)
-        told = Reminder(knowledge, conversation, partial(_former_facts, settings))
-        return told.reply(message, notices, has_secrets=secrets > 0)
-
-    if not conversation_id:
-        return remind(Conversation())
-    return with_conversation(Files(settings.copy_path).heard, conversation_id, remind)
-
-
-class _Look(NamedTuple):
+class Look(NamedTuple):
     knowledge: Knowledge
     secrets: int  # how many the audience is told of, and not shown
     notices: list[Notice]
 
 
-def _look(settings: Settings, audience: Audience, *, alone: bool = False) -> _Look:
+def look(settings: Settings, audience: Audience, *, alone: bool = False) -> Look:
+    """What the character knows just now, by the files of this computer alone."""
     with snapshot(Files(settings.copy_path)) as seen:
         owner = settings.given_owner.or_else(seen.state.owner)
     notices = list(seen.notices)
@@ -77,31 +55,4 @@ def _look(settings: Settings, audience: Audience, *, alone: bool = False) -> _Lo
         own = dict(sorted(own.items()))
         others = {name: dict(sorted(store.items())) for name, store in others.items()}
     knowledge = knowledge_of(settings, owner, own, seen.facts, others)
-    return _Look(knowledge, sum(audience.withheld(seen.store).values()), notices)
-
-
-def _former_facts(settings: Settings, character: str, ids: list[int]) -> dict[int, Former] | None:
-    copies = settings.sibling_copies() | {settings.character: settings.copy_path}
-    try:
-        with snapshot(Files(copies[character])) as seen:
-            if seen.notices:  # a file is damaged or busy, and the facts may be back in a moment
-                return None
-            if not (history := seen.history):
-                return {}
-            return {
-                fact.id: Former(history.target_of(fact.person), fact, _successor(history, fact))
-                for fact in history.facts(ids)
-                if not fact.was_private
-            }
-    except KeyError:  # that character has left
-        return {}
-    except RelationsError:
-        return None
-
-
-def _successor(history: History, fact: Fact) -> int | None:
-    passed = set()
-    while not fact.is_held and fact.id not in passed:
-        passed.add(fact.id)
-        [fact] = history.facts([fact.became or 0]) or [fact]
-    return fact.id if fact.is_held else None
+    return Look(knowledge, sum(audience.withheld(seen.store).values()), notices)

@@ -62,6 +62,7 @@ class Workspace:
             yield
         finally:
             self.ledger.close()
+            del self.host_copy  # it refers back to this, which would keep the stores in memory
 
     @contextmanager
     def letting_others_in(self) -> Iterator[None]:

@@ -10,6 +10,7 @@ from datetime import date, timedelta
 import pytest
 
 from relations_mcp.server.tools import reading
+from relations_mcp.service import reminder
 from relations_mcp.storage import heard
 from tests.support.home import Home, files_holding, text_of
 from tests.support.stores import sample_store
@@ -242,7 +243,7 @@ def test_a_fault_does_not_fail_the_call(home, monkeypatch, caplog):
     assert str(day()) in remind(home) and not home.folder.exists()
     home.write(b"{broken")
     assert "can't be read" in remind(home)
-    monkeypatch.setattr(reading, "reminder", lambda _, message, __: int(message))
+    monkeypatch.setattr(reminder, "reminder", lambda _, message, __: int(message))
     assert remind(home, "zebra") == "" and "zebra" not in caplog.text
 
 

@@ -9,7 +9,6 @@ from ...model.errors import RelationsError
 from ...model.text import clip, sendable
 from ...service.relations import Relations
 from ...service.replies import changes, reads
-from ...service.waking import reminder
 from ...settings import MAX_READ_BUDGET, MIN_READ_BUDGET, Settings
 from .tool import SINCE, AnyText, Count, Flag, Text, Tool
 
@@ -59,6 +58,8 @@ class GetRelations(Tool):
 
     def _remind(self, settings: Settings) -> reads.Reply:
         """A prompt waits for this, and must get through whatever happens."""
+        from ...service.reminder import reminder  # a server starts sooner without it
+
         try:
             return reminder(settings, self.message, self.conversation)
         except RelationsError as error:
