@@ -27,13 +27,19 @@ def const(value: "Value") -> "Value":
     return value
 
 
-# Bytes of heap: before anything is loaded, and left for the store's longest request afterwards.
-# Objects are larger on a 64-bit PC than on a board.
-_NEEDED = 76000 if sys.maxsize > 0x7FFFFFFF else 48000
-_RESERVE = 12500
+# Compiling on the board takes several times the heap that running does, and much time. So only
+# the bytecode that `relations install` brings can be unloaded and loaded again as it is needed.
+_IS_COMPILED = __file__.endswith(".mpy")
 
-_QUIET_MS = 100  # longer than the gaps between a transfer's frames
-_IDLE_MS = 20
+# Free bytes of heap, as measured on 32-bit MicroPython. A test holds `_NEEDED` to that.
+_NEEDED = 45700 if _IS_COMPILED else 54700  # before anything is loaded
+_AMPLE = const(80000)  # then, to have no need of sparing it
+_RESERVE = const(6500)  # for the store's requests, once everything is
+
+DRAWING_CODE = ("wide", "narrow", "pages", "parts", "canvas", "text")
+
+_QUIET_MS = const(100)  # longer than the gaps between a transfer's frames
+_IDLE_MS = const(20)
 
 
 def serve() -> None:
@@ -50,16 +56,22 @@ def serve() -> None:
                 M5.Lcd.fillScreen(0)
     except Exception as error:
         print("relations_screen:", type(error), error)
-        for name in list(sys.modules):  # give the heap of the screen's code back
-            if name.startswith("relations_screen."):
-                sys.modules.pop(name).__dict__.clear()
+        unload("screen", "tasks", "cards", *DRAWING_CODE)
 
     import relations_store
 
     relations_store.serve()
 
 
-def _load(m5: "Any") -> "tuple[Any, Any]":
+def unload(*names: str) -> None:
+    """Give the heap of these modules back."""
+    for name in names:
+        module = sys.modules.pop("relations_screen." + name, None)
+        if module:
+            module.__dict__.clear()
+
+
+def _load(m5: "Any", is_short: bool) -> "tuple[Any, Any]":
     """Returns the console and the screen. The imports wait until now, so that they may fail."""
     import micropython
 
@@ -68,17 +80,19 @@ def _load(m5: "Any") -> "tuple[Any, Any]":
     try:
         from relations_store import Console, Store
 
+        console = Console(Store())
+        if is_short and _IS_COMPILED:
+            console.unload_when_idle()
         # Compiling takes several times the heap that running does, so the largest go first.
         from . import parts, tasks, text, pages  # noqa: F401  # isort: skip
         from .screen import Screen
 
-        console = Console(Store())
         screen = Screen(m5, os.getcwd())
     finally:
         micropython.opt_level(0)
-        gc.collect()
-        if gc.mem_free() > 2 * _RESERVE:
+        if not is_short:
             gc.threshold(-1)  # there is room to collect only when it is full
+    gc.collect()
     if gc.mem_free() < _RESERVE:
         raise MemoryError("the store needs this heap")
     return console, screen
@@ -86,13 +100,16 @@ def _load(m5: "Any") -> "tuple[Any, Any]":
 
 def _run(m5: "Any") -> None:
     """The screen gets its turn only while the serial line is quiet."""
-    console, screen = _load(m5)
+    is_short = gc.mem_free() < _AMPLE
+    console, screen = _load(m5, is_short)
     line = select.poll()
     line.register(sys.stdin, select.POLLIN)
     wait_ms = 0
     before = time.ticks_ms()
     while True:
         if line.poll(wait_ms):
+            if is_short and _IS_COMPILED:  # the store's code and the screen's take turns
+                screen.unload_pages()
             console.poll(_IDLE_MS)
             screen.hear(console.changed)
             wait_ms = _QUIET_MS

@@ -32,7 +32,7 @@ class Canvas:
         self.body = getattr(lcd.FONTS, self.body_font)
         self.large = getattr(lcd.FONTS, self.large_font)
         self.fonts = Fonts(lcd)
-        self.is_paper = lcd.isEPD()
+        self.is_paper = hasattr(lcd, "isEPD") and lcd.isEPD()  # UIFlow2 has it from 2.2.7
         if self.is_paper:  # black on white
             self.ground = self.panel_colour = 0xFFFFFF
             self.track = 0xC0C0C0

@@ -21,8 +21,9 @@ DETAILS = FEELING + (("pinned", 8), ("likes", 3))
 # How the lines start that `survey` wants. The file is laid out as by `json.dumps(indent=2)`.
 _TARGET = const(b'  "')
 _CLOSENESS = const(b'    "closeness": ')
-_BLOCK = const(512)
-_MAX_LINE = const(800)  # enough for the longest id
+_BLOCK = const(256)  # a crowded heap may have no larger gap
+_MAX_TARGET_LINE = const(800)  # enough for the longest id
+_MAX_OTHER_LINE = const(64)  # and for any closeness
 _MAX_LETTERS = const(110)  # no page has room for more
 
 # A record in `Moves` is four bytes of checksum and one of closeness. A dict would take far more.
@@ -38,7 +39,8 @@ def survey(store: Store) -> "Iterator[tuple[str, int | None]]":
     closeness = None
     for line in _lines(store):
         if line.startswith(_CLOSENESS):
-            closeness = _hundredths(line[len(_CLOSENESS) :])
+            is_whole = len(line) < _MAX_OTHER_LINE
+            closeness = _hundredths(line[len(_CLOSENESS) :]) if is_whole else None
         else:
             if target is not None:
                 yield target, closeness
@@ -64,13 +66,19 @@ def _lines(store: Store) -> "Iterator[bytes]":
             while offset < size and not found:
                 lines = file.read(_BLOCK).split(b"\n")
                 offset += _BLOCK
-                lines[0] = rest + lines[0][: _MAX_LINE - len(rest)]
+                lines[0] = _joined(rest, lines[0])
                 rest = lines.pop()
                 for line in lines:
                     if line.startswith(_TARGET) or line.startswith(_CLOSENESS):
                         found.append(line)
         del lines  # the heap may be needed before the next step
         yield from found
+
+
+def _joined(start: bytes, end: bytes) -> bytes:
+    """As much of a line as `survey` may need."""
+    line = start + end
+    return line[: _MAX_TARGET_LINE if line.startswith(_TARGET) else _MAX_OTHER_LINE]
 
 
 def _hundredths(text: bytes) -> "int | None":

@@ -30,8 +30,7 @@ class Pages(Canvas):
         self.looks: Any = None  # what that file says, while a page is being drawn
         self.household = [""]
         self.character = ""  # whose page it is
-        self.checksum = 0  # of the page that is up
-        self.count = 0  # how many notes that had room for
+        self.shown = (0, 0)  # the checksum of the page that is up, and how many notes it holds
 
     def show(self, page: "Any", cards: "list[Card]") -> int:
         """Draw a page, unless it is up already. Returns how many notes it has room for."""
@@ -42,12 +41,13 @@ class Pages(Canvas):
             checksum = crc32(repr((card.target, card.closeness, card.move)).encode(), checksum)
             for note in card.notes:
                 checksum = crc32(repr(note).encode(), checksum)
-        if checksum != self.checksum:
-            self.checksum = checksum
-            self.draw(page, cards)
-        return self.count
+        checksum_up, count = self.shown
+        if checksum != checksum_up:
+            count = self.draw(page, cards)
+            self.shown = (checksum, count)
+        return count
 
-    def draw(self, page: "Any", cards: "list[Card]") -> None:
+    def draw(self, page: "Any", cards: "list[Card]") -> "Any":
         try:
             with open(self.path, "rb") as file:
                 self.looks = json.load(file)
@@ -58,13 +58,13 @@ class Pages(Canvas):
         self.lcd.startWrite()  # or else e-paper would refresh after every stroke
         try:
             self.lcd.fillScreen(self.ground)
-            self.count = page(cards)
+            return page(cards)
         finally:
             self.lcd.endWrite()
             self.looks = None
 
     def clear(self) -> None:
-        self.checksum = 0
+        self.shown = (0, 0)
         self.lcd.fillScreen(0)
 
     def name(self, key: str) -> str:

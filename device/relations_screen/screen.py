@@ -1,12 +1,13 @@
 """Takes the screen's work one step at a time, and listens to the buttons."""
 
+from . import DRAWING_CODE, const, unload
 from .tasks import Tasks
 
 if False:  # for type checkers
     from typing import Any, Iterator
 
-_HOLD_MS = 600
-_TURN_MS = 100
+_HOLD_MS = const(600)
+_TURN_MS = const(100)
 
 
 def pages_for(lcd: "Any", path: str) -> "Any":
@@ -22,8 +23,10 @@ def pages_for(lcd: "Any", path: str) -> "Any":
 
 class Screen:
     def __init__(self, m5: "Any", folder: str) -> None:
-        self.tasks = Tasks(pages_for(m5.Lcd, folder + "/relations.screen"), folder)
         self.m5 = m5
+        self.path = folder + "/relations.screen"
+        self.tasks = Tasks(pages_for(m5.Lcd, self.path), folder)
+        self.shown = None  # the page that is up, while the code that drew it is unloaded
         self.held_ms: "int | None" = None  # for how long a finger has been down
         self.steps: "Iterator[None] | None" = None  # of the task that is under way
         self.error: "Exception | None" = None
@@ -34,6 +37,14 @@ class Screen:
         if changed:
             self.error = None
             self.tasks.hear(*changed)
+
+    def unload_pages(self) -> None:
+        """Give the heap of the drawing code to the store. The next step loads it again."""
+        self.steps = None
+        if self.tasks.pages:
+            self.shown = self.tasks.pages.shown
+            self.tasks.pages = None
+            unload(*DRAWING_CODE)
 
     def turn(self, elapsed_ms: int) -> bool:
         """Take one step. True if the next is due at once. After an error, wait for a change."""
@@ -48,7 +59,8 @@ class Screen:
             print("relations_screen:", type(error), error)
             self.error = error
             self.steps = None
-            self.tasks.pages.clear()
+            if self.tasks.pages:
+                self.tasks.pages.clear()
             return False
         return self.tasks.wait_ms <= 0
 
@@ -68,6 +80,9 @@ class Screen:
             self.steps = None
 
     def step(self) -> None:
+        if not self.tasks.pages:
+            self.tasks.pages = pages_for(self.m5.Lcd, self.path)
+            self.tasks.pages.shown = self.shown
         if not self.steps:
             self.steps = self.tasks.due()
         try:

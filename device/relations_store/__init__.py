@@ -2,23 +2,25 @@
 
 The modules, from the line down to the flash:
 
-- console, server, framing: bytes on the line, and the frames in them
-- commands, reads, transfers: what each request does
+- server, framing: bytes on the line, and the frames in them
+- commands, words: which request it is
+- patch, splice, reads, identity: what each does
 - store: what a program on the board can do
 - update, arguments, facts, reshape: a program's update
-- patch, plan, layout: editing the JSON as text, so that it never has to fit in the heap
+- plan, layout: editing the JSON as text, so that it never has to fit in the heap
 - files, flash: replacing a file so that a power cut can't damage it
 """
 
 from . import heap
 
 # Compiling a module takes several times the heap that running it does. So collect often meanwhile,
-# and take the largest modules first, while there is room.
+# and take them all now, while there is room, and the largest first.
 _usual_threshold = heap.collect_every(heap.OFTEN)
 
-from . import files, layout, store, framing, server  # noqa: E402, F401, I001
-from .console import Console, serve  # noqa: E402
-from .errors import StoreError  # noqa: E402
+from . import files, layout, server, plan, store, framing  # noqa: E402, F401, I001
+from . import patch, splice, reads, identity  # noqa: E402, F401
+from .server import Console, serve  # noqa: E402
+from .flash import StoreError  # noqa: E402
 from .store import Store, characters  # noqa: E402
 
 if heap.free() > heap.AMPLE:

@@ -12,7 +12,7 @@ from binascii import hexlify
 from hashlib import sha256
 
 from . import flash
-from .errors import StoreError
+from .flash import StoreError
 
 ANY = b"-"  # in place of a revision: don't check
 _SPARE = 8192  # littlefs may want two more blocks for its directory

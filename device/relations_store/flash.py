@@ -9,15 +9,18 @@ import os
 from binascii import hexlify
 from hashlib import sha256
 
-from .errors import ENOSPC, StoreError
-
 if False:  # for type checkers; MicroPython compiles this to nothing
     from hashlib import _Hash
     from typing import Iterator
 
+ENOSPC = 28  # MicroPython's errno module doesn't have it
 BLOCK = 256  # bytes read at a time; a crowded heap may have no larger gap
 drafts: "dict[str, Draft]" = {}  # those that are open, by their temp file
 _rename = getattr(os, "replace", os.rename)  # Windows, for the simulator, overwrites only so
+
+
+class StoreError(Exception):
+    """A refusal that left the store unchanged. `args` is a stable code and a detail."""
 
 
 def revision_of(checksum: "_Hash") -> bytes:

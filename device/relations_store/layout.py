@@ -12,9 +12,8 @@ A JSON string holds no raw newline, so a newline and an indent name a depth exac
 file is a `range` of bytes, called a span. An empty span means that there is no such thing.
 """
 
-from .errors import StoreError
-from .flash import BLOCK
-from .patch import string_end
+from .flash import BLOCK, StoreError
+from .words import string_end
 
 if False:  # for type checkers
     from io import BufferedIOBase

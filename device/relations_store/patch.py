@@ -1,4 +1,4 @@
-"""Reads a request's words, and the patch in them. Keys and values stay JSON text from end to end.
+"""The `patch` command, and how its edits are read. Keys and values stay JSON text from end to end.
 
     at "owner" add "likes" "rain" set "closeness" 0.8 drop "mofu"
 
@@ -8,80 +8,44 @@ becomes
      b'"mofu"': TargetEdit(0, None)}
 """
 
+import json
 import re
 from collections import OrderedDict, namedtuple
 
 from . import heap
-from .errors import StoreError
+from .flash import StoreError
+from .framing import WAIT
+from .plan import TAB, apply
+from .words import next_string, string
 
 # `offset` is where to start looking for the target. `fields` is None to drop it.
 TargetEdit = namedtuple("TargetEdit", ("offset", "fields"))
 ListEdit = namedtuple("ListEdit", ("remove", "add"))
 
-# A long patch is mostly new items, and an object for each would take nearly twice the heap. So a
-# string in `add` may hold several, with a tab between them. JSON text never has one of its own.
-TAB = b"\t"
 _PACK_SIZE = 220  # about a frame's payload, so that it fits where one has been
 
 if False:  # for type checkers
     from typing import Iterator
+
+    from .commands import Exchange, Report
+    from .store import Store
 
     Fields = dict[bytes, bytes | ListEdit | None]  # a new value, its items, or None to clear it
     Patch = dict[bytes, TargetEdit]
 
 # Any JSON value that is one word.
 _BARE_VALUE = re.compile(rb"(true|false|null|\[\]|{}|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?)$")
-_ESCAPE = re.compile(rb'\\(["\\/bfnrt]|u[0-9a-fA-F][0-9a-fA-F][0-9a-fA-F][0-9a-fA-F])')
 
 
-def tokens(parts: "list[bytes]") -> "Iterator[bytes]":
-    """The words and JSON strings of a message.
-
-    Its parts are used up one by one, and never joined: a small heap rarely has 4 KiB in one piece.
-    """
-    text = b""
-    while text or parts:
-        text = text.lstrip(b" ")
-        is_string = text.startswith(b'"')
-        end = string_end(text) if is_string else text.find(b" ")
-        if end >= 0:
-            yield text[:end]
-            text = text[end:]
-        elif parts:  # the word goes on in the next part
-            text += parts.pop(0)
-            if parts:
-                heap.tidy()
-        elif is_string:
-            raise StoreError("syntax", "an open string or a bad escape")
-        elif text:
-            yield text
-            return
-
-
-def string_end(text: bytes) -> int:
-    """The length of the JSON string that `text` starts with, or -1 if that is not whole."""
-    at = 1
-    while True:
-        quote = text.find(b'"', at)
-        if quote < 0:
-            return -1
-        backslash = text.find(b"\\", at, quote)
-        if backslash < 0:
-            return quote + 1
-        if not _ESCAPE.match(text[backslash : backslash + len(r"\u0000")]):
-            return -1
-        at = backslash + 2
-
-
-def string(word: bytes) -> bytes:
-    """The word, if it is a JSON string."""
-    if not word.startswith(b'"') or min(word) < ord(" "):
-        raise StoreError("syntax", "expected a JSON string")
-    return word
-
-
-def next_string(words: "Iterator[bytes]") -> bytes:
-    return string(next(words, b""))
+def run(store: "Store", words: "Iterator[bytes]", report: "Report") -> "Exchange":
+    before = next(words, b"")
+    after = next(words, b"")
+    patch = parse(words)
+    targets = [json.loads(key) for key in patch]
+    yield WAIT, b""
+    heap.tidy()
+    apply(store, patch, before, after)
+    report(store, targets)
 
 
 def parse(words: "Iterator[bytes]") -> "Patch":

@@ -1,17 +1,23 @@
-"""Turns a patch into the pieces of the new file. Their number depends on the patch alone.
+"""Turns a patch into the pieces of the new file, and writes them.
 
 A piece is new text as `bytes`, a `range` of the old file to copy, or a `list` of new items.
 """
 
+from . import flash
+from .files import ANY
 from .layout import FIELD, INDENT, ITEM, LIST, OBJECT, TARGET, Layout, require
-from .patch import TAB
 
 if False:  # for type checkers
     from typing import Iterator
 
     from .patch import Fields, ListEdit, Patch
+    from .store import Store
 
     Pieces = list[bytes | range | list[bytes]]
+
+# A long patch is mostly new items, and an object for each would take nearly twice the heap. So a
+# string in `add` may hold several, with a tab between them. JSON text never has one of its own.
+TAB = b"\t"
 
 
 class Planner:
@@ -64,6 +70,26 @@ class Planner:
                 if item not in fresh and (found < 0 or item in edit.remove):
                     fresh.append(item)
         return fresh
+
+
+def apply(
+    store: "Store", patch: "Patch", before: bytes, after: bytes, planner: "type[Planner]" = Planner
+) -> None:
+    """Write the file anew with these edits, if it goes from one revision to the other."""
+    store.expect(before)
+    if after == ANY and store.size() <= len(OBJECT):
+        store.advance_id()  # a file begun from nothing isn't the one that the host saw here
+    with flash.reader(store.path) as file:
+        pieces = planner(Layout(file), is_checked=after != ANY).plan(patch)
+        size = sum(map(len, _flatten(pieces)))
+        with store.begin(store.path, ".tmp", size) as draft:
+            for piece in _flatten(pieces):
+                if isinstance(piece, bytes):
+                    draft.write(piece)
+                else:
+                    draft.copy(file, piece)
+            file.close()  # before it is replaced
+            store.commit(draft, after)
 
 
 class _Container:
@@ -119,7 +145,7 @@ class _Container:
         return pieces
 
 
-def flatten(pieces: "Pieces") -> "Iterator[bytes | range]":
+def _flatten(pieces: "Pieces") -> "Iterator[bytes | range]":
     """New items get their commas and indents only here, a few at a time."""
     for piece in pieces:
         if isinstance(piece, list):

@@ -3,10 +3,10 @@
 from binascii import crc32
 
 from . import flash
-from .errors import StoreError
+from .flash import StoreError
 from .framing import END, MORE, WAIT, WINDOW, fit
 from .layout import Layout
-from .patch import string
+from .words import string
 
 if False:  # for type checkers
     from typing import Iterator
@@ -17,7 +17,15 @@ if False:  # for type checkers
 _MAX_SUMS = 26  # of 8 digits each, in one frame
 
 
-def read(store: "Store", words: "Iterator[bytes]") -> "Exchange":
+def run(command: str, store: "Store", words: "Iterator[bytes]") -> "Exchange":
+    if command == "read":
+        return _read(store, words)
+    if command == "slice":
+        return _slice(store, *words)
+    return _sums(store, *words)
+
+
+def _read(store: "Store", words: "Iterator[bytes]") -> "Exchange":
     keys = list(map(string, words))
     if keys:
         span = store.look(Layout.locate, keys)
@@ -28,11 +36,11 @@ def read(store: "Store", words: "Iterator[bytes]") -> "Exchange":
     return _send(store, store.revision(), span)
 
 
-def slice(store: "Store", revision: bytes, start: bytes, size: bytes) -> "Exchange":
+def _slice(store: "Store", revision: bytes, start: bytes, size: bytes) -> "Exchange":
     return _send(store, revision, _span(store, start, size))
 
 
-def sums(store: "Store", revision: bytes, start: bytes, size: bytes, step: bytes) -> "Exchange":
+def _sums(store: "Store", revision: bytes, start: bytes, size: bytes, step: bytes) -> "Exchange":
     yield WAIT, b""
     store.expect(revision)
     span = _span(store, start, size)

@@ -4,14 +4,11 @@ import json
 import os
 
 from . import flash, heap
-from .files import ANY, Files
+from .files import Files
 from .layout import Layout
-from .plan import Planner, flatten
 
 if False:  # for type checkers
     from typing import Any, Callable, Iterator, Sequence
-
-    from .patch import Patch
 
 MAX_ID = 128  # characters
 MAX_STRING = 16384  # bytes
@@ -75,25 +72,6 @@ class Store(Files):
         from .update import update  # only now, so that a board that just serves is spared its heap
 
         update(self, target, remove, values)
-
-    def apply(
-        self, patch: "Patch", before: bytes, after: bytes, planner: "type[Planner]" = Planner
-    ) -> None:
-        """Write the file anew with these edits, if it goes from one revision to the other."""
-        self.expect(before)
-        if after == ANY and self.size() <= len("{}"):
-            self.advance_id()  # a file begun from nothing isn't the one that the host saw here
-        with flash.reader(self.path) as file:
-            pieces = planner(Layout(file), is_checked=after != ANY).plan(patch)
-            size = sum(map(len, flatten(pieces)))
-            with self.begin(self.path, ".tmp", size) as draft:
-                for piece in flatten(pieces):
-                    if isinstance(piece, bytes):
-                        draft.write(piece)
-                    else:
-                        draft.copy(file, piece)
-                file.close()  # before it is replaced
-                self.commit(draft, after)
 
     def look(self, function: "Callable[..., Any]", *args: object) -> "Any":
         """Call a method of `Layout`. The file is never left open, as a write replaces it."""

@@ -3,17 +3,18 @@
 from collections import OrderedDict
 
 from .arguments import aliases_for, quoted, scalar
-from .facts import edit_list, held, is_marked
+from .facts import edit_list, edit_profile, held, is_marked
 from .files import ANY
 from .layout import Layout
 from .patch import ListEdit, TargetEdit
+from .plan import apply
 from .reshape import Reshaper
 from .store import MAX_ID, Store, quote
 
 if False:  # for type checkers
     from typing import Any
 
-_PUBLIC_LISTS = ("likes", "dislikes", "important", "pinned")
+_PUBLIC_LISTS = ("likes", "dislikes", "important", "pinned", "profile")
 
 
 def update(store: Store, target: str, remove: "Any", values: "Any") -> None:
@@ -28,7 +29,7 @@ def update(store: Store, target: str, remove: "Any", values: "Any") -> None:
     fields[quote("aliases")] = ListEdit(remove, aliases)
     for name, value in values.items():
         fields[quote(name)] = scalar(name, value)
-    store.apply({key: TargetEdit(0, fields)}, ANY, ANY, Reshaper)
+    apply(store, {key: TargetEdit(0, fields)}, ANY, ANY, Reshaper)
 
 
 def _edit_facts(layout: Layout, key: bytes, remove: "Any", facts: "Any", secrets: "Any") -> "Any":
@@ -51,14 +52,15 @@ def _edit_facts(layout: Layout, key: bytes, remove: "Any", facts: "Any", secrets
             stays_private = found and found[0] not in disclosed
             if item not in secrets and not stays_private:
                 add.append(item)
-        fields[quote(name)] = edit_list(layout, span, remove + secrets, add)
+        edit = edit_profile if name == "profile" else edit_list
+        fields[quote(name)] = edit(layout, span, remove + secrets, add)
     fields[quote("private")] = edit_list(layout, private, remove, secrets)
     return fields
 
 
 def _with_its_day(layout: Layout, span: range, item: bytes) -> bytes:
-    """An item that leaves the list at `span` takes its last day along, unless it has a new one."""
+    """An item that leaves the list at `span` takes its days along, unless it has new ones."""
     found = held(layout, span, item)
     if found and not is_marked(item):
-        return found[0]
+        return found[-1]
     return item

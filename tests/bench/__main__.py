@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from tests.support.micropython import interpreter
+from tests.support.micropython import interpreter_32
 
 from . import (
     diary,
@@ -45,14 +45,17 @@ def everyday(folder, size):
     yield "Bytes on the line for a small update", "338", max(c.wire_bytes for c in costs)
     yield "Blocks erased by an update", "", f"{mean(len(c.erased) for c in costs):.1f}"
     yield "Time of an update, modelled", "", f"{mean(c.modelled_seconds for c in costs):.2f} s"
-    yield "Least heap", "64 KiB", f"{flash_costs.least_heap(folder, size)} KiB"
+    yield "Least heap, at 32 bits", "42 KiB", f"{flash_costs.least_heap(folder, size)} KiB"
     with_update = flash_costs.least_heap(folder, size, "update_and_serve.py")
     yield "Least heap, once a program has called `update`", "", f"{with_update} KiB"
     yield (
         "Least heap with the screen",
-        "86 KiB",
+        "52 KiB",
         f"{screen_heap.least_screen_heap(folder, size)} KiB",
     )
+    alone = flash_costs.least_heap(folder, size, is_compiled=False)
+    with_screen = screen_heap.least_screen_heap(folder, size, is_compiled=False)
+    yield "Least heap from source, alone and with the screen", "", f"{alone}, {with_screen} KiB"
 
 
 def board_cpu(folder, size):
@@ -169,10 +172,10 @@ def main():
     for name in options.part or parts:
         parts[name]()
     code = "import sys; print('%d.%d.%d' % sys.implementation.version[:3])"
-    micropython = subprocess.check_output([interpreter(), "-c", code], text=True).strip()
+    micropython = subprocess.check_output([interpreter_32(), "-c", code], text=True).strip()
     print(
         f"Machine: {platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
-        f"CPython {platform.python_version()}, MicroPython {micropython}."
+        f"CPython {platform.python_version()}, 32-bit MicroPython {micropython}."
     )
 
 

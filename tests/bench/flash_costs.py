@@ -91,8 +91,8 @@ def rig(folder, size, flash=FLASH):
         yield Rig(home, board)
 
 
-def works_in_heap(folder, size, kibibytes, script="serve.py"):
-    """Import from .py, load, patch around a 16 KiB string, a patch of 4 KiB, and read."""
+def works_in_heap(folder, size, kibibytes, script="serve.py", is_compiled=True):
+    """Fill, patch around a 16 KiB string, a patch of 4 KiB, and read."""
     store = sample_store(size)
     store["owner"]["notes"] = "長" * 5461 + "."
     versions = [Version.of(store)]
@@ -103,7 +103,7 @@ def works_in_heap(folder, size, kibibytes, script="serve.py"):
     ):
         store = store | {"owner": store["owner"] | change}
         versions.append(Version.of(store))
-    with FlashBoard(blank_image(folder / "heap", FLASH), f"{kibibytes}k", script) as port:
+    with FlashBoard(blank_image(folder / "heap", FLASH), kibibytes, script, is_compiled) as port:
         board = Board(Link(port))
         try:
             board.claim("petit")
@@ -117,9 +117,9 @@ def works_in_heap(folder, size, kibibytes, script="serve.py"):
             return False
 
 
-def least_heap(folder, size, script="serve.py"):
+def least_heap(folder, size, script="serve.py", is_compiled=True):
     """In KiB. Fragmentation makes single sizes fail or pass by luck, so it counts downwards."""
-    kibibytes = 68
-    while works_in_heap(folder, size, kibibytes, script):
+    kibibytes = 44 if is_compiled else 52
+    while works_in_heap(folder, size, kibibytes, script, is_compiled):
         kibibytes -= 1
     return kibibytes + 1

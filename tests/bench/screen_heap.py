@@ -1,4 +1,4 @@
-"""The least heap in which the board serves and its screen draws, on 64-bit MicroPython."""
+"""The least heap in which the board serves and its screen draws, on 32-bit MicroPython."""
 
 from itertools import pairwise
 
@@ -6,6 +6,8 @@ from relations_mcp.board.client import Board
 from relations_mcp.board.errors import BoardError
 from relations_mcp.board.link import Link
 from relations_mcp.board.patch import patch_between
+from relations_mcp.board.push import LONGEST_PATCH
+from relations_mcp.board.splice import Splice
 from relations_mcp.model.version import Version
 from tests.screen.real import ScreenBoard
 from tests.support.stores import fill, item, sample_store
@@ -27,13 +29,21 @@ def hard_store(size, targets):
     return store
 
 
-def screen_works_in_heap(folder, size, kibibytes, targets=150):
-    """Import from .py; load three characters; rest, announce and browse around a 4 KiB patch."""
+def send(board, old, new):
+    """As the host does, but without a second way if the first finds no heap."""
+    if patch := patch_between(old, new, old.revision, LONGEST_PATCH):
+        board.patch(patch, 0)
+    else:
+        Splice(board, board.info(), new).send(old.data, ["owner"], lambda done: None)
+
+
+def screen_works_in_heap(folder, size, kibibytes, targets=150, is_compiled=True, fault=""):
+    """Fill three characters; rest, announce and browse around each kind of change."""
     store = hard_store(size, targets)
     versions = [Version.of(store)]
     for target, change in (
         ("talker", {"closeness": 0.95}),
-        ("owner", {"closeness": 0.97}),
+        ("owner", {"closeness": 0.97, "notes": "長" * 105}),  # about the longest patch
         (
             "owner",
             {"important": [*store["owner"]["important"], *map(item, range(10**6, 10**6 + 56))]},
@@ -41,7 +51,7 @@ def screen_works_in_heap(folder, size, kibibytes, targets=150):
     ):
         store = store | {target: store[target] | change}
         versions.append(Version.of(store))
-    with ScreenBoard(folder / "heap", f"{kibibytes}k", STOPPED_CLOCK, LOOKS) as port:
+    with ScreenBoard(folder / "heap", kibibytes, STOPPED_CLOCK + fault, LOOKS, is_compiled) as port:
         board = Board(Link(port))
         shown = []
         try:
@@ -59,20 +69,21 @@ def screen_works_in_heap(folder, size, kibibytes, targets=150):
             for (old, new), number in zip(
                 pairwise(versions), ("0.95", "0.97", "0.97"), strict=True
             ):
-                board.patch(patch_between(old, new, old.revision), 0)
+                send(board, old, new)
                 if not port.draws(number):
                     return False
                 port.tap()
                 if not port.draws(number if number == "0.95" else "11"):
                     return False
+            board.sums(versions[-1].revision, 0, 2000, 100)
             return board.read() == versions[-1].data and b"relations_screen:" not in port.heard
         except (BoardError, BrokenPipeError):
             return False
 
 
-def least_screen_heap(folder, size, targets=150):
+def least_screen_heap(folder, size, is_compiled=True):
     """In KiB. Fragmentation makes single sizes fail or pass by luck, so it counts downwards."""
-    kibibytes = 88
-    while screen_works_in_heap(folder, size, kibibytes, targets):
+    kibibytes = 56 if is_compiled else 68
+    while screen_works_in_heap(folder, size, kibibytes, is_compiled=is_compiled):
         kibibytes -= 1
     return kibibytes + 1

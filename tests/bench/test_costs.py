@@ -27,8 +27,12 @@ def test_wire_and_flash(tmp_path, size):
 
 @every_size
 def test_heap(tmp_path, size):
-    assert works_in_heap(tmp_path, size, 64)
+    assert works_in_heap(tmp_path, size, 42)
 
 
 def test_heap_of_a_program_that_updates_and_serves(tmp_path):
-    assert works_in_heap(tmp_path, 4_000, 67, "update_and_serve.py")
+    assert works_in_heap(tmp_path, 4_000, 48, "update_and_serve.py")
+
+
+def test_heap_of_code_that_the_board_has_to_compile(tmp_path):
+    assert works_in_heap(tmp_path, 4_000, 45, is_compiled=False)

@@ -4,14 +4,15 @@ import sys
 
 import pytest
 
-from tests.support.micropython import SCRIPTS, run_script
+from tests.support.micropython import SCRIPTS, interpreter, interpreter_32, run_script
 
 CHECKS = re.findall(r"^def (check_\w+)", (SCRIPTS / "checks.py").read_text("utf-8"), re.MULTILINE)
 
 
 @pytest.mark.parametrize("check", CHECKS)
-def test_on_micropython(check, tmp_path):
-    assert run_script("checks.py", check, cwd=tmp_path) == ""
+@pytest.mark.parametrize("build", [interpreter, interpreter_32])
+def test_on_micropython(check, build, tmp_path):
+    assert run_script("checks.py", check, cwd=tmp_path, build=build) == ""
 
 
 @pytest.mark.parametrize("check", CHECKS)

@@ -14,11 +14,11 @@ from tests.support.micropython import (
     SCRIPTS,
     FlashBoard,
     blank_image,
-    interpreter,
+    in_heap,
 )
 from tests.support.stores import fill, sample_store
 
-HEAP = "64k"
+HEAP = 50  # KiB
 NAMES = ["petit", "mugi", "sora"]
 
 
@@ -60,7 +60,7 @@ def test_a_household_is_served_and_used_in_a_small_heap(tmp_path, size):
     store |= {f"visitor {number}": {"aliases": ["x"]} for number in range(size // 1000)}
     image = blank_image(tmp_path / "flash", 2 * 1024 * 1024)
     serve_a_household(image, store, HEAP)
-    command = [interpreter(), "-X", f"heapsize={HEAP}", "program.py", image]
+    command = [*in_heap(HEAP), "program.py", image]
     shown = subprocess.check_output(command, cwd=SCRIPTS, env=ENVIRONMENT).decode().splitlines()
     whole = f"{len(store)} 0.96 {' '.join(store['owner']['likes'][-3:])}"
     assert shown == [f"petit {whole}", "mugi 1 0.96", f"sora {whole}"]

@@ -116,7 +116,7 @@ def test_a_full_flash_leaves_the_store_whole(board, port, promised):
 def test_a_real_memory_error_leaves_the_store_whole(tmp_path):
     store = Version.of({"a": {}})
     greedy = b"patch - - " + b" ".join(b'at "%d"' % number for number in range(450))
-    with FlashBoard(blank_image(tmp_path / "flash", FLASH), heap="64k") as port:
+    with FlashBoard(blank_image(tmp_path / "flash", FLASH), kibibytes=48) as port:
         board = Board(Link(port))
         fill(board, store)
         with pytest.raises(RefusedError) as refusal:

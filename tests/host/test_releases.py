@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from relations_mcp.install.firmware import SCREEN, our_main
+from relations_mcp.install.firmware import our_main
+from relations_mcp.install.packages import SCREEN
 from tests.support import released
 from tests.support.home import Home
 

@@ -284,6 +284,26 @@ def check_invalid_utf8_is_escaped():
     assert framing.escape("猫😀é".encode()) == "猫😀é".encode()
 
 
+def check_a_profile_keeps_what_has_ended():
+    store = Store()
+    ended, coming = "home: Tokyo (until 2026-03-31)", "work: library (from 2027-04-01)"
+    store.update("owner", profile=[ended, coming, "pet: cat"])
+    store.update("owner", profile=["home: Tokyo", "pet: cat"])
+    assert store.get("owner", "profile") == [ended, coming, "pet: cat", "home: Tokyo"]
+    again = "home: Tokyo (until 2028-01-31)"
+    store.update("owner", profile=again, private="work: library", remove="pet: cat")
+    store.update("owner", profile="work: library")
+    assert store.get("owner") == {"profile": [ended, again], "private": [coming]}
+
+
+def check_the_day_of_an_event_is_part_of_the_fact():
+    store = Store()
+    visits = ["dentist (on 2027-03-02)", "dentist (on 2027-03-16)"]
+    store.update("owner", important=visits + ["job (from 2027-04-01) (until 2027-09-30)"])
+    store.update("owner", remove=["dentist", "job"])
+    assert store.get("owner", "important") == visits
+
+
 def check_fuzzed_input_changes_nothing():
     random.seed(2)
     store = Store()

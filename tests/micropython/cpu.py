@@ -10,7 +10,9 @@ from hashlib import sha256
 import vfs
 from relations_store import Store
 from relations_store.flash import BLOCK
-from relations_store.patch import parse, tokens
+from relations_store.patch import parse
+from relations_store.plan import apply
+from relations_store.words import tokens
 
 
 class Ram:
@@ -45,7 +47,7 @@ def bare_loop():
 def patch(message):
     words = tokens([message])
     _, before, after = next(words), next(words), next(words)
-    store.apply(parse(words), before, after)
+    apply(store, parse(words), before, after)
 
 
 def microseconds(data, function, *arguments):

@@ -6,6 +6,7 @@ import sys
 import flash_image
 
 flash_image.vfs.mount(flash_image.littlefs(sys.argv[1]), "/flash")
+flash_image.vfs.mount(flash_image.vfs.VfsPosix("device"), "/lib")
 os.chdir("/flash")
 try:
     __import__("relations_store").serve()

@@ -5,18 +5,19 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from itertools import pairwise
 
 import pytest
 
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
-from relations_mcp.board.patch import patch_between
 from relations_mcp.model.version import Version
 from relations_sim import SimulatedBoard
-from tests.bench.screen_heap import screen_works_in_heap
+from tests.bench.screen_heap import STOPPED_CLOCK, screen_works_in_heap, send
 from tests.screen.pictures import JAPANESE, put
 from tests.screen.real import SCRIPTS, ScreenBoard
-from tests.support.micropython import ENVIRONMENT, ROOT, interpreter
+from tests.support.micropython import ENVIRONMENT, ROOT, likest_a_board
 from tests.support.stores import fill, item, sample_store
 
 
@@ -31,20 +32,38 @@ def test_it_draws_what_the_simulator_draws(tmp_path):
     real, simulated = (
         [json.loads(line) for line in subprocess.check_output(command, env=env).splitlines()]
         for command, env in (
-            ([interpreter(), *words], ENVIRONMENT),
+            ([likest_a_board(), *words], ENVIRONMENT),
             ([sys.executable, *words], None),
         )
     )
     assert real == simulated and len({json.dumps(page) for page in real}) > 15
 
 
-@pytest.mark.parametrize(("size", "targets"), [(2_000, 0), (40_000, 150)])
-def test_86_kib_of_heap_are_enough(tmp_path, size, targets):
-    assert screen_works_in_heap(tmp_path, size, 86, targets)
+@pytest.mark.parametrize(("size", "targets"), [(2_000, 0), (400_000, 150)])
+def test_52_kib_of_heap_are_enough(tmp_path, size, targets):
+    assert screen_works_in_heap(tmp_path, size, 52, targets)
+
+
+def starts(folder, kibibytes, is_compiled):
+    """Without input the store ends at once. Only an attempt at the screen ends by clearing it."""
+    fault = STOPPED_CLOCK + "; M5.fillScreen = print"
+    with ScreenBoard(folder / "gate", kibibytes, fault, None, is_compiled) as board:
+        board.process.stdin.close()
+        output, board.process.stdin = board.process.stdout.read(), None
+        return b"0\n" in output
+
+
+@pytest.mark.parametrize("is_compiled", [True, False])
+def test_the_gate_opens_where_the_screen_begins_to_work(tmp_path, is_compiled):
+    least = next(size for size in range(48, 70) if starts(tmp_path, size, is_compiled))
+    for kibibytes in (least, least + 1):
+        assert screen_works_in_heap(tmp_path, 2_000, kibibytes, is_compiled=is_compiled)
+    no_gate = "\nimport relations_screen; relations_screen._NEEDED = 0"
+    assert not screen_works_in_heap(tmp_path, 2_000, least - 3, 150, is_compiled, no_gate)
 
 
 def test_the_heap_does_not_grow_with_the_letters_shown(home, tmp_path):
-    with home.plug(ScreenBoard(tmp_path / "flash", "86k")) as board:
+    with home.plug(ScreenBoard(tmp_path / "flash", 52)) as board:
         for start in range(0x4E00, 0x4E00 + 1500, 100):
             home.update(feeling="".join(map(chr, range(start, start + 100))))
             assert board.draws(chr(start))
@@ -84,23 +103,62 @@ def test_a_screen_that_cannot_start_leaves_the_store_its_speed(tmp_path):
 CROWDED = """import M5, gc
 def isEPD():
  gc.collect()
- M5.kept = [bytes(480) for _ in range((gc.mem_free() - 12000) // 560)]
+ M5.kept = [bytes(480) for _ in range((gc.mem_free() - 6000) // 520)]
 M5.isEPD = isEPD"""
 
 
-@pytest.mark.parametrize(
-    ("kibibytes", "fault"), [(71, ""), (78, ""), (82, ""), (84, ""), (100, CROWDED)]
-)
-def test_in_too_small_a_heap_the_store_comes_first(tmp_path, kibibytes, fault):
-    store = sample_store(10_000)
-    longest = {"new": {"likes": [item(number) for number in range(56)]}}
-    old, new = Version.of(store), Version.of(store | longest)
-    with ScreenBoard(tmp_path / "flash", f"{kibibytes}k", fault) as port:
+def serves(folder, kibibytes, is_compiled, fault=""):
+    """Returns what the board printed meanwhile."""
+    store = sample_store(3_000)
+    versions = [
+        Version.of(store | {"new": {"likes": [item(number) for number in range(count)]}})
+        for count in (0, 4, 56)
+    ]
+    with ScreenBoard(folder / "flash", kibibytes, fault, None, is_compiled) as port:
         board = Board(Link(port))
-        fill(board, old)
-        board.patch(patch_between(old, new, old.revision), 0)
-        assert board.read() == new.data
-        assert not fault or b"the store needs this heap" in port.heard
+        board.claim("petit")
+        fill(board, versions[0])
+        for old, new in pairwise(versions):
+            send(board, old, new)
+        assert board.read() == versions[-1].data, kibibytes
+        return port.heard
+
+
+@pytest.mark.parametrize("is_compiled", [True, False])
+def test_at_any_heap_the_store_serves(tmp_path, is_compiled):
+    least = 44 if is_compiled else 48  # below which the store alone fits no more beside M5
+    for kibibytes in (*range(least, 65), 84, 86, 88):
+        serves(tmp_path, kibibytes, is_compiled)
+
+
+def test_in_a_crowded_heap_the_store_comes_first(tmp_path):
+    assert b"the store needs this heap" in serves(tmp_path, 100, True, CROWDED)
+
+
+def test_firmware_without_is_epd_gets_its_screen(tmp_path):
+    fault = """import M5
+usual = M5.__getattr__
+def find(name):
+ if name == "isEPD": raise AttributeError(name)
+ return usual(name)
+M5.__getattr__ = find"""
+    with ScreenBoard(tmp_path / "flash", fault=fault) as board:
+        assert board.draws("Waiting")
+
+
+def test_a_page_that_is_up_is_not_drawn_again_after_its_code_was_unloaded(home, tmp_path):
+    home.write({"mofu": {"closeness": 0.75}})
+    with home.plug(ScreenBoard(tmp_path / "flash", 52, STOPPED_CLOCK)) as board:
+        home.read()
+        assert board.draws("0.75")
+        Board(Link(board)).claim("petit")  # from the news to the page at rest
+        assert board.draws("0.75")
+        Board(Link(board)).claim("petit")  # a change that leaves that page as it is
+        time.sleep(0.3)  # the screen's turn comes once the line is quiet
+        home.update(closeness=0.25)
+        while b"drew 0.25" not in board.heard:
+            board.read()
+        assert b"drew 0.75" not in board.heard
 
 
 def test_after_a_failure_the_next_change_is_drawn(home, tmp_path):
@@ -130,7 +188,7 @@ def test_ctrl_c_gets_through(tmp_path, fault):
 
 
 def test_it_does_nothing_while_frames_are_waiting(tmp_path):
-    """A load is recorded, and then played to the board all at once, after a change."""
+    """A fill is recorded, and then played to the board all at once, after a change."""
     with ScreenBoard(tmp_path / "first") as first:
         frames, write = [], first.write
         first.write = lambda data: (frames.append(data), write(data))

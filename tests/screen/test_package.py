@@ -43,7 +43,14 @@ def test_it_uses_only_the_public_api_of_the_store():
         for node in nodes
         if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in ("store", "console")
     }
-    assert used == {"store.newest", "store.path", "store.size", "console.poll", "console.changed"}
+    assert used == {
+        "store.newest",
+        "store.path",
+        "store.size",
+        "console.poll",
+        "console.changed",
+        "console.unload_when_idle",
+    }
     manual = (DOCS / "board-api.md").read_text("utf-8")
     assert [name for name in used if f"`{name}" not in manual] == []
 

@@ -6,12 +6,10 @@ Every step can be cut short and run again. What was there before is recorded bef
 import json
 import re
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any
 
+from .packages import BYTECODE_VERSION, SCREEN, STORE, Package, bytecode_of, source_of
 from .repl import Repl
-
-STORE, SCREEN = "relations_store", "relations_screen"
 
 _RUN_MAIN = 0
 _NVS = "import esp32; nvs = esp32.NVS('uiflow')"
@@ -28,11 +26,6 @@ def our_main(package: str) -> bytes:
 
 
 _OUR_MAINS = our_main(STORE), our_main(SCREEN)
-
-
-def package_files(package: str) -> dict[str, bytes]:
-    paths = sorted(files(package).iterdir(), key=lambda path: path.name)
-    return {path.name: path.read_bytes() for path in paths if path.name.endswith(".py")}
 
 
 class Firmware:
@@ -87,10 +80,17 @@ class Firmware:
         lines = (self._repl.read(self.main) or b"").splitlines()
         return [word for line in lines for word in line.partition(b"#")[0].split()]
 
-    def install_package(self, package: str, progress: Callable[[int], object]) -> None:
+    def files_for(self, package: str) -> Package:
+        """Bytecode, if this computer can make it and this firmware can read it."""
+        version = self._repl.value("getattr(sys.implementation, '_mpy', 0) & 0xFF")
+        bytecode = bytecode_of(package) if version == BYTECODE_VERSION else None
+        return bytecode or source_of(package)
+
+    def install_package(
+        self, package: str, wanted: Package, progress: Callable[[int], object]
+    ) -> None:
         """The new code goes beside the old, and takes its place only when all of it is verified."""
         repl = self._repl
-        wanted = package_files(package)
         live = f"{self.libraries}/{package}"
         staged = live + ".new"
         retired = live + ".old"

@@ -19,13 +19,18 @@ from ..service.household import character_in
 from ..service.relations import Relations
 from ..settings import Settings, characters_in, shell_line
 from .admission import Admission, Others
-from .firmware import SCREEN, STORE, Firmware, package_files, serving_lines
+from .firmware import Firmware, serving_lines
+from .packages import SCREEN, STORE
 from .repl import raw_repl
 from .screen_names import looks_file
 
 RESTART_SECONDS = 30
 _PROBE_SECONDS = 1.0
 _LOOK_AGAIN_SECONDS = 0.2
+_NOT_COMPILED = (
+    "The code could not be compiled here for this firmware, so it needs more of the board's heap. "
+    "A board without PSRAM (Basic, AtomS3, StickC Plus) will serve, but likely with a dark screen."
+)
 
 
 @dataclass(frozen=True)
@@ -204,9 +209,12 @@ class Installer:
         # A main.py that stays may need the screen, which must then match the store's version.
         keeps_screen = serving == SCREEN or (not with_main and firmware.has_package(SCREEN))
         for package in (STORE, SCREEN) if keeps_screen else (STORE,):
-            size = sum(map(len, package_files(package).values()))
+            files = firmware.files_for(package)
+            size = sum(map(len, files.values()))
             with dialogue.show_progress(f"Copying {package}", size) as done:
-                firmware.install_package(package, done)
+                firmware.install_package(package, files, done)
+            if package == SCREEN and "__init__.py" in files:
+                dialogue.tell(_NOT_COMPILED)
         if with_main and (backup := firmware.install_main(serving)) and has_own_main:
             dialogue.tell(f"Your main.py is now {backup} on the board.")
         if keeps_screen:

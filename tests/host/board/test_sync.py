@@ -10,7 +10,7 @@ from relations_mcp.board import sync as driver
 from relations_mcp.board.policy import ONLY_LOOKING
 from relations_sim import SimulatedBoard
 from relations_sim.ports import running
-from relations_store import commands
+from relations_store import commands, patch
 from tests.support.home import SCRIPTS, Home, canonical, unstamped
 from tests.support.stores import sample_store
 
@@ -235,7 +235,7 @@ def test_a_board_out_of_memory(home, wire, monkeypatch):
         raise MemoryError
 
     home.update(likes=["a"])
-    monkeypatch.setattr(commands, "parse", exhausted)
+    monkeypatch.setattr(patch, "parse", exhausted)
     assert home.update(likes=["b"]) == "" and agree(home, wire)  # a splice needs less
     monkeypatch.setattr(wire.board.store, "begin", exhausted)
     assert "out of memory" in home.update(likes=["c"]) and home.likes == ["a", "b", "c"]

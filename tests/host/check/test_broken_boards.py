@@ -27,7 +27,7 @@ FAULTS = [
     ("server", "line.startswith(TYPED)", "False", "a request typed"),
     ("commands", "store.size(), store.free()", "store.size() + 1, store.free()", ""),
     ("commands", "str(PROTOCOL)", '"2"', "every store"),
-    ("commands", "_reply(_about())", '_reply(b"?")', "about"),
+    ("identity", "reply(_about())", 'reply(b"?")', "about"),
     ("reads", '"missing"', '"syntax"', "read of a target"),
     ("reads", "at += size", "at += size + 1", ""),
     ("files", "revision != ANY and revision != self.revision()", "False", "errors: stale"),
@@ -39,17 +39,17 @@ FAULTS = [
     ("plan", "entry.put(field, span, [edit])", "entry.put(field, span, [span])", "patch: "),
     ("patch", "] = TargetEdit(offset, fields)", "] = TargetEdit(offset, fields or {})", "patch: "),
     ("patch", "if target in patch:", "if False:", "errors: command"),
-    ("commands", "store = store.sibling(transfers.hexadecimal(key))", "pass", "for"),
-    ("commands", 'b"\\n".join(map(quote', 'b" ".join(map(quote', "every store"),
-    ("commands", "store.claim(character)", "store.claim(character[:200])", "claim"),
-    ("commands", "_reply(store.owner())", "_reply(store.owner()[1:])", "whose"),
+    ("commands", "store = store.sibling(hexadecimal(key))", "pass", "for"),
+    ("identity", 'b"\\n".join(map(quote', 'b" ".join(map(quote', "every store"),
+    ("identity", "store.claim(character)", "store.claim(character[:200])", "claim"),
+    ("commands", "reply(store.owner())", "reply(store.owner()[1:])", "whose"),
     ("reads", "crc32(block, checksum)", "crc32(block)[0]", "sums"),
     ("reads", "_MAX_SUMS = 26", "_MAX_SUMS = 99", "sums"),
     ("reads", "int(start) + int(size), store", "int(size), store", "slice"),
-    ("transfers", "start = at + skip", "start = skip", "splice"),
-    ("transfers", 'b"%d" % held', 'b"0"', "splice: going on"),
-    ("transfers", 'if b"," in words:', "if False:", "splice"),
-    ("transfers", "    store.discard()\n", "", "discard"),
+    ("splice", "start = at + skip", "start = skip", "splice"),
+    ("splice", 'b"%d" % held', 'b"0"', "splice: going on"),
+    ("splice", 'if b"," in words:', "if False:", "splice"),
+    ("commands", "    store.discard()\n", "", "discard"),
     ("files", "self.discard(keep=draft.temp)", "pass", "discard"),
     ("files", "(int(board[-2:], 16) + 1)", "int(board[-2:], 16)", "claim"),
     ("files", "hexlify(os.urandom(4))", 'b"00000000"', "claim"),
@@ -59,6 +59,13 @@ FAULTS = [
     ("plan", "edit.offset if self.is_checked", "edit.offset if True", "patch: with -"),
     ("plan", "return [self.brackets]", 'return [self.brackets.replace(b"[", b"[ ")]', "patch: "),
 ]
+
+
+@pytest.fixture(autouse=True)
+def forget_the_copy():
+    yield
+    for name in [name for name in sys.modules if name.split(".")[0] == "broken"]:
+        del sys.modules[name]
 
 
 class BrokenBoard:
@@ -73,12 +80,9 @@ class BrokenBoard:
                     text = text.replace(right, wrong)
             (folder / path.name).write_text(text, "utf-8")
         spec = importlib.util.spec_from_file_location("broken", folder / "__init__.py")
-        package = sys.modules["broken"] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(package)
-        finally:
-            for name in [name for name in sys.modules if name.split(".")[0] == "broken"]:
-                del sys.modules[name]
+        package = importlib.util.module_from_spec(spec)
+        sys.modules["broken"] = package
+        spec.loader.exec_module(package)
         store = type("Small", (package.Store,), {"free": lambda self: 10**6})(str(flash))
         self._reader = package.framing.LineReader()
         self._server = package.server.Server(store, lambda data: self.on_output(data))

@@ -35,7 +35,7 @@ def test_the_simulator_passes_every_check(tmp_path):
 
 
 def test_real_micropython_passes_in_a_small_heap(tmp_path):
-    with FlashBoard(blank_image(tmp_path / "flash", 256 * 1024), "64k") as port:
+    with FlashBoard(blank_image(tmp_path / "flash", 256 * 1024), 48) as port:
         board = Board(Link(port))
         board.claim("petit")
         fill(board, Version.of(MEMORY))

@@ -8,7 +8,8 @@ import pytest
 import serial
 
 from relations_mcp.install import firmware, repl
-from relations_mcp.install.firmware import STORE, our_main, serving_lines
+from relations_mcp.install.firmware import our_main, serving_lines
+from relations_mcp.install.packages import STORE, bytecode_of
 from relations_mcp.model.pairing import Pairing
 from relations_store import framing
 from tests.support.home import Home, text_of
@@ -80,12 +81,12 @@ def test_upgrade_and_uninstall_keep_the_data_and_put_back_the_rest(home, virtual
     before = board.listdir()
     assert "main.py.bak" in install(home, board, input="y\ny\n").stdout
     assert home.update(likes=["雨"]) == ""
-    board.put(f"{package}/errors.py", "an older release")
+    board.put(f"{package}/flash.mpy", "an older release")
     board.put(f"{package}/retired.py", "")
     second = Home(home.folder / "second host")
     install(second, board, "--yes")
     assert second.copy.read_bytes() == home.copy.read_bytes()
-    assert board.listdir(package) == list(firmware.package_files(STORE))
+    assert board.listdir(package) == list(bytecode_of(STORE))
 
     home.cli("install", "--uninstall", "--yes")
     assert board.listdir() == sorted([*before, "relations.id", "relations.json"])
@@ -119,18 +120,17 @@ def test_a_main_of_only_the_printed_lines_is_the_owners_too(home, virtual_board)
 def test_an_install_cut_short_at_each_switch_can_be_run_again(home, virtual_board, monkeypatch):
     # Two small files stand for the package, to keep these many runs short.
     files = {"__init__.py": b"old", "b.py": b"old"}
-    monkeypatch.setattr(firmware, "package_files", lambda package: files)
     virtual_board.put("main.py", OWN_MAIN)
     with repl.raw_repl(virtual_board.port) as session:
         rename = session.rename
         for cut_at in range(20):
-            firmware.Firmware(session).install_package(STORE, lambda done: None)
+            firmware.Firmware(session).install_package(STORE, files, lambda done: None)
             files = dict.fromkeys(files, b"release %d" % cut_at)
             renames = iter(range(cut_at))
             session.rename = lambda *paths, left=renames: (next(left), rename(*paths))
             target = firmware.Firmware(session)
             try:
-                target.install_package(STORE, lambda done: None)
+                target.install_package(STORE, files, lambda done: None)
                 target.install_main(STORE)
                 target.boot_into_main()
                 break
@@ -158,8 +158,8 @@ def test_an_upgrade_leaves_no_old_file_and_takes_few_round_trips(virtual_board, 
             "exec_raw",
             lambda self, code, **options: (sent.append(code), run(self, code, **options))[1],
         )
-        firmware.Firmware(session).install_package(STORE, lambda done: None)
-        files = firmware.package_files(STORE)
+        firmware.Firmware(session).install_package(STORE, bytecode_of(STORE), lambda done: None)
+        files = bytecode_of(STORE)
         assert len(sent) < 11 * len(files)
         assert session.names_in("/lib") == [STORE] and session.names_in(live) == list(files)
 
@@ -170,7 +170,7 @@ def test_a_copy_that_arrives_damaged_is_not_switched_to(home, virtual_board, mon
         repl.SerialTransport,
         "fs_writefile",
         lambda self, path, data, **options: write(
-            self, path, data[:-1] if path.endswith(".py") else data, **options
+            self, path, data[:-1] if path.endswith(".mpy") else data, **options
         ),
     )
     assert "arrived damaged" in install(home, virtual_board, "--yes", status=1).stderr

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from relations_mcp.install.firmware import SCREEN, STORE, our_main
+from relations_mcp.install.firmware import our_main
+from relations_mcp.install.packages import SCREEN, STORE
 from tests.support.petit_home import PetitHome, put
 
 uiflow = pytest.mark.parametrize("virtual_board", ["uiflow"], indirect=True)

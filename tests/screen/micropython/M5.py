@@ -23,6 +23,6 @@ def drawString(text, x, y):
 def update():
     global is_touched
     try:
-        is_touched = not os.remove(sys.argv[1] + ".tap")
+        is_touched = not os.remove("/lib/tap")
     except OSError:
         is_touched = False

@@ -1,18 +1,18 @@
-"""`splice` writes a new file over many frames. Each goes to flash as it arrives."""
+"""The `splice` command writes a new file over many frames. Each goes to flash as it arrives."""
 
 import json
 
 from . import flash
-from .errors import StoreError
+from .flash import StoreError
 from .framing import MORE, WAIT
-from .patch import string, tokens
+from .words import hexadecimal, string, tokens
 
 if False:  # for type checkers
     from .commands import Exchange, Report
     from .store import Store
 
 
-def splice(store: "Store", header: bytes, report: "Report") -> "Exchange":
+def run(store: "Store", header: bytes, report: "Report") -> "Exchange":
     """The frames after the header build the new file from new text and stretches of the old one.
 
     What has been written is kept as a part, so that the host can go on from there in a later call.
@@ -40,18 +40,6 @@ def splice(store: "Store", header: bytes, report: "Report") -> "Exchange":
         yield WAIT, b""
         _finish(store, draft, before, after)
     report(store, targets)
-
-
-def discard(store: "Store") -> "Exchange":
-    yield WAIT, b""
-    store.discard()
-
-
-def hexadecimal(word: bytes) -> str:
-    """A key or a revision, fit for a file name."""
-    if len(word) != 16 or word.strip(b"0123456789abcdef"):
-        raise ValueError
-    return word.decode()
 
 
 def _splice_frame(store: "Store", draft: flash.Draft, at: int, words: bytes, text: bytes) -> int:
