@@ -14,6 +14,7 @@ from ..board.errors import BoardError
 from ..board.policy import ONLY_LOOKING
 from ..board.port import open_port
 from ..board.turns import turn_at
+from ..language import _
 from ..model.errors import RelationsError
 from ..service.relations import Relations
 from ..settings import Settings, characters_dir, characters_in, port_in
@@ -29,7 +30,9 @@ def check_board(yes: bool) -> None:
     """Hold the board to the protocol, and print a report without any stored text."""
     environ = options.environment()
     name = port_in(environ) or _only_board(environ)
-    question = f"Check the board on {name}? It writes to the flash, but changes no memory."
+    question = _(
+        "Check the board on %(port)s? It writes to the flash, but changes no memory.", port=name
+    )
     if not agrees(question, yes):
         raise RelationsError("Nothing was checked.")
     with (

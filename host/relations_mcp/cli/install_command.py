@@ -8,11 +8,11 @@ import click
 
 from ..install.admission import Others
 from ..model.owner import USUAL_ID
+from ..service.owner import remembered_owner
 from ..settings import Settings, shell_line
 from ..setup.entry import NAME, locating, server_program
 from ..setup.findings import examine_claude
 from ..setup.places import Places
-from ..storage.snapshot import owner_of
 from . import options
 from .new_character import check_name
 from .options import accepts_stranger, household_option, shared_options, yes_option
@@ -25,6 +25,7 @@ from .terminal import agrees, progress_bar, say
 @click.option("--share", is_flag=True, help="Add this character to a board that has another.")
 @click.option("--reclaim", is_flag=True, help="Take the board from the others, saving their data.")
 @click.option("--uninstall", is_flag=True, help="Unpair. For the last character, remove the code.")
+@click.option("--erase", is_flag=True, help="With --uninstall: delete the memory from the board.")
 @household_option
 @yes_option
 @shared_options
@@ -34,6 +35,7 @@ def install(
     share: bool,
     reclaim: bool,
     uninstall: bool,
+    erase: bool,
     household: bool,
     yes: bool,
 ) -> None:
@@ -44,6 +46,8 @@ def install(
         raise click.UsageError(
             "--uninstall goes with none of --no-main, --no-screen, --share and --reclaim."
         )
+    if erase and not uninstall:
+        raise click.UsageError("--erase goes with --uninstall.")
     if share and reclaim:
         raise click.UsageError("--share keeps the board's characters, and --reclaim removes them.")
     if household and reclaim:
@@ -62,7 +66,9 @@ def install(
         others = "share"
     elif reclaim:
         others = "reclaim"
-    if uninstall:
+    if erase:
+        installer.erase()
+    elif uninstall:
         installer.uninstall()
     elif installer.install(Choices(not no_main, not no_screen, others)):
         _say_how_claude_gets_it(members)
@@ -80,7 +86,7 @@ def _by_hand(settings: Settings) -> str:
     # A server inherits almost no environment, so what is set here has to be spelt out.
     env = locating(settings)
     env.pop("RELATIONS_PORT", None)  # the pairing finds the board under any name
-    owner = owner_of(settings)
+    owner = settings.given_owner.or_else(remembered_owner(settings))
     if owner.id != USUAL_ID or settings.given_owner.id:
         env["OWNER_ID"] = owner.id
     if owner.name:

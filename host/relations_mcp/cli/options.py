@@ -111,10 +111,8 @@ def everyones_relations(*, only_looks: bool = False) -> list[Relations]:
 
 def accepts_stranger(warning: str, yes: bool = False) -> bool:
     """For `sync` and `install`, which may merge a stranger's board: a terminal is asked first."""
-    if sys.stdin.isatty() and not yes:
-        return agrees(f"{warning} Merge the two memories?", yes=False)
     warn([warning])
-    return True
+    return agrees(_("Merge the two memories?"), yes or not sys.stdin.isatty())
 
 
 def relations_of(chosen: Settings, only_looks: bool) -> Relations:

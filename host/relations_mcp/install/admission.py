@@ -10,8 +10,8 @@ from ..board.policy import ShowProgress
 from ..board.splice import send_whole
 from ..model.errors import RelationsError
 from ..model.version import EMPTY, revision_of
+from ..service.handover import keep_reclaimed
 from ..settings import Settings
-from ..storage.files import Files, sync_folder
 
 # What becomes of other characters who are on the board.
 Others = Literal["leave alone", "share", "reclaim"]
@@ -21,7 +21,6 @@ Others = Literal["leave alone", "share", "reclaim"]
 class Admission:
     board: Board
     settings: Settings
-    files: Files
     tell: Callable[[str], object]
     show_progress: ShowProgress
 
@@ -67,10 +66,7 @@ class Admission:
             data = store.read(progress)
         if revision_of(data) != info.revision:
             raise _changed()
-        path = self.settings.reclaimed_dir(character) / f"relations-{info.revision}.json"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self.files.write(path, data)
-        sync_folder(path.parent)
+        path = keep_reclaimed(self.settings, character, data)
         self.tell(f"What the board held for {character!r} is saved at {path}.")
         return data
 

@@ -6,8 +6,9 @@ Every step can be cut short and run again. What was there before is recorded bef
 import json
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..model.version import revision_of
 from .packages import BYTECODE_VERSION, SCREEN, STORE, Package, bytecode_of, source_of
 from .repl import Repl
 
@@ -28,6 +29,12 @@ def our_main(package: str) -> bytes:
 _OUR_MAINS = our_main(STORE), our_main(SCREEN)
 
 
+class StoreFiles(NamedTuple):
+    stem: str  # how the names of its files start
+    board_id: str
+    character: str
+
+
 class Firmware:
     def __init__(self, repl: Repl) -> None:
         self._repl = repl
@@ -42,12 +49,35 @@ class Firmware:
         self._record_path = f"{self._root}/relations.installed"
         self._record: dict[str, Any] = json.loads(repl.read(self._record_path) or b"{}")
 
+    def stores(self) -> list[StoreFiles]:
+        """The claimed ones, the first one first. The library may be missing or old."""
+        stores = []
+        for name in sorted(filter(_IDENTITY.fullmatch, self._names()), key=len):
+            line = self._repl.read(f"{self._root}/{name}") or b""
+            board_id, _, character = line.decode(errors="replace").rstrip("\r\n").partition(" ")
+            if character:
+                stores.append(StoreFiles(name.removesuffix("id"), board_id, character))
+        return stores
+
     def characters(self) -> list[str]:
-        """From their files, since the library may be missing or old."""
-        names = filter(_IDENTITY.fullmatch, self._repl.names_in(self._root or "/"))
-        lines = [self._repl.read(f"{self._root}/{name}") or b"" for name in sorted(names, key=len)]
-        found = [line.decode(errors="replace").rstrip("\r\n").partition(" ")[2] for line in lines]
-        return [character for character in found if character]
+        return [store.character for store in self.stores()]
+
+    def revision_of(self, store: StoreFiles) -> str:
+        path = f"{self._root}/{store.stem}json"
+        return self._repl.revision_of(path) if self._repl.exists(path) else revision_of(b"")
+
+    def files_of(self, store: StoreFiles) -> list[str]:
+        """With what unfinished writes have left. The id, which says whose they are, comes last."""
+        names = sorted(self._names(), reverse=True)
+        starts = [store.stem + kind for kind in ("json", "owner", "id")]
+        return [name for start in starts for name in names if name.startswith(start)]
+
+    def remove_store(self, store: StoreFiles) -> None:
+        for name in self.files_of(store):
+            self._repl.remove(f"{self._root}/{name}")
+
+    def _names(self) -> list[str]:
+        return self._repl.names_in(self._root or "/")
 
     @property
     def departed(self) -> list[str]:

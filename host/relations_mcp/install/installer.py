@@ -12,13 +12,17 @@ from ..board.errors import BoardError
 from ..board.link import Link
 from ..board.policy import BoardPolicy, ShowProgress
 from ..board.turns import turn_at
+from ..language import _
 from ..model.errors import RelationsError
 from ..model.notices import Command, Notice
 from ..model.pairing import Pairing
+from ..service.board_access import characters_at
 from ..service.household import character_in
 from ..service.relations import Relations
 from ..settings import Settings, characters_in, shell_line
 from .admission import Admission, Others
+from .erasing import erase_files, erase_stores
+from .finding import described, find_board
 from .firmware import Firmware, serving_lines
 from .packages import SCREEN, STORE
 from .repl import raw_repl
@@ -61,7 +65,7 @@ class Installer:
 
     def install(self, choices: Choices) -> bool:
         """Returns whether the board serves now. If not, it is left unpaired."""
-        pairing = self._choose_board(f"Install the store for {self._names} on")
+        pairing = self._choose_board(_asks_to_install)
         may_be_anothers = choices.others != "leave alone"
         self._policy = replace(self._policy, refills_household=choices.others != "reclaim")
         about = self._probe(pairing.port, may_be_anothers)
@@ -82,27 +86,58 @@ class Installer:
 
     def uninstall(self) -> None:
         try:
-            pairing = self._choose_board(f"Uninstall the store for {self._names} from")
+            pairing = self._choose_board(_asks_to_uninstall)
             about = self._probe(pairing.port, may_be_anothers=False)
             if not about or about.has_repl:
                 with self._firmware_at(pairing.port, may_be_anothers=False) as firmware:
                     self._leave(firmware)
-            done = (
-                "Uninstalled and unpaired. The character's data is still on the board, where a "
-                "later forget can't reach it."
+            erase = self._command("--uninstall", "--erase", "--port", pairing.port)
+            done = _(
+                "Uninstalled and unpaired. The memory is still on the board, secrets included, "
+                "where a later forget can't reach it. Before you give the board away, run "
+                "`%(command)s`.",
+                command=erase,
             )
         except BoardError as error:
             is_gone = error.kind in ("no-port", "other-character")
             if not is_gone or not self._pairings():
                 raise
             self._dialogue.tell(str(error))
-            if not self._dialogue.agrees("Leave the board as it is, and only unpair it?"):
-                raise RelationsError("Nothing was changed.") from None
-            done = "Unpaired. The board was left as it is."
+            if not self._dialogue.agrees(_("Leave the board as it is, and only unpair it?")):
+                raise RelationsError(_("Nothing was changed.")) from None
+            done = _("Unpaired. The board was left as it is, with any memory that is on it.")
+        self._unpair()
+        self._dialogue.tell(done)
+
+    def erase(self) -> None:
+        """Uninstall, and delete the memory from the board. It works after an uninstall too."""
+        port = self._choose_board(_asks_to_erase).port
+        about = self._probe(port, may_be_anothers=False)
+        present = characters_at(port, may_restart=False) if about else []
+        for member in self._members:
+            if any(map(member.settings.answers_to, present)):
+                self._sync(member, port)  # if that fails, it matters only where news is left
+        everyone = [member.settings for member in self._members]
+        if about and not about.has_repl:
+            with closing(self._first.connect(port)) as opened:
+                erased = erase_stores(Board(Link(opened)), everyone)
+        else:
+            with self._firmware_at(port, may_be_anothers=False) as firmware:
+                erased = erase_files(firmware, everyone)
+                self._leave(firmware)
+        self._unpair()
+        self._dialogue.tell(_told_of_erasing(erased, port))
+
+    def _unpair(self) -> None:
         for member in self._members:
             if member.pairing().value:
                 self._tell_all(member.pair(None).notices)
-        self._dialogue.tell(done)
+
+    def _command(self, *flags: str) -> str:
+        """`relations install` for the same characters."""
+        if len(self._members) > 1:
+            return shell_line(["relations", "install", *flags, "--household"])
+        return self._first.settings.command("install", options=flags)
 
     def _move_everyone_in(self, pairing: Pairing) -> None:
         """One whose memory can't be sent doesn't keep the others off the board."""
@@ -120,9 +155,7 @@ class Installer:
         settings = member.settings
         with closing(member.connect(pairing.port)) as opened:
             board = Board(Link(opened))
-            admission = Admission(
-                board, settings, member.files, dialogue.tell, dialogue.show_progress
-            )
+            admission = Admission(board, settings, dialogue.tell, dialogue.show_progress)
             admission.admit(others)
         trouble = self._sync(member, pairing.port)  # first, so a refused stranger is not paired
         self._tell_all(member.pair(pairing).notices)
@@ -153,18 +186,10 @@ class Installer:
                 pairings.append(paired.value)
         return pairings
 
-    def _choose_board(self, question: str) -> Pairing:
-        paired = [*dict.fromkeys(filter(None, map(_paired_port, self._pairings())))]
-        if len(paired) > 1 and not self._first.settings.port:
-            raise RelationsError(
-                f"The characters are on several boards: {', '.join(paired)}. Pick one with --port."
-            )
-        port = self._first.settings.port or next(iter(paired), None) or _only_candidate()
-        pairing = usb.pairing_for(port)
-        found = usb.usb_port_at(port)
-        board = f"{port} ({found.kind})" if found and found.kind else port
-        if not self._dialogue.agrees(f"{question} {board}?"):
-            raise RelationsError("Nothing was changed.")
+    def _choose_board(self, question: Callable[[str, str], str]) -> Pairing:
+        pairing = find_board(self._first.settings.port, self._pairings())
+        if not self._dialogue.agrees(question(self._names, described(pairing.port))):
+            raise RelationsError(_("Nothing was changed."))
         return pairing
 
     def _probe(self, port: str, may_be_anothers: bool) -> About | None:
@@ -205,7 +230,7 @@ class Installer:
                 dialogue.tell(f"For the screen, have it call {SCREEN}.serve().")
             with_main = False
         elif has_own_main and with_main:
-            with_main = dialogue.agrees("Replace the board's own main.py? It will be backed up.")
+            with_main = dialogue.agrees(_("Replace the board's own main.py? It will be backed up."))
         # A main.py that stays may need the screen, which must then match the store's version.
         keeps_screen = serving == SCREEN or (not with_main and firmware.has_package(SCREEN))
         for package in (STORE, SCREEN) if keeps_screen else (STORE,):
@@ -245,9 +270,7 @@ class Installer:
     def _explain_main(self, firmware: Firmware, package: str, choices: Choices) -> None:
         flags = [] if choices.with_screen else ["--no-screen"]
         flags += [] if choices.others == "leave alone" else [f"--{choices.others}"]
-        again = self._first.settings.command("install", options=["--no-main", *flags])
-        if len(self._members) > 1:
-            again = shell_line(["relations", "install", "--no-main", *flags, "--household"])
+        again = self._command("--no-main", *flags)
         menu = " On UIFlow2 that also makes main.py run in place of the menu."
         self._dialogue.tell(
             f"The library is installed. Add these lines to main.py, or import {STORE} there and "
@@ -293,25 +316,30 @@ class Installer:
             self._dialogue.tell(str(notice))
 
 
-def _paired_port(pairing: Pairing) -> str | None:
-    """Only a board known by USB id can be told from whatever has its old port name."""
-    try:
-        return usb.locate(pairing) if pairing.usb_id or not usb.candidates() else None
-    except BoardError:
-        return None
+def _asks_to_install(names: str, board: str) -> str:
+    return _("Install the store for %(names)s on %(board)s?", names=names, board=board)
 
 
-def _only_candidate() -> str:
-    found = usb.candidates()
-    if not found:
-        raise BoardError(
-            "no-port",
-            "No M5Stack was found on USB. Plug it in with a data cable, or name its port with "
-            "--port.",
-        )
-    if len(found) > 1:
-        lines = [f"  {port.port}  {port.usb_id}  {port.kind}" for port in found]
-        raise RelationsError(
-            "\n".join(["Several ports could be it. Pick one with --port:", *lines])
-        )
-    return found[0].port
+def _asks_to_uninstall(names: str, board: str) -> str:
+    return _("Uninstall the store for %(names)s from %(board)s?", names=names, board=board)
+
+
+def _asks_to_erase(names: str, board: str) -> str:
+    return _(
+        "Uninstall the store for %(names)s from %(board)s, and delete the memory there? It stays "
+        "on this computer.",
+        names=names,
+        board=board,
+    )
+
+
+def _told_of_erasing(erased: list[str], port: str) -> str:
+    if not erased:
+        return _("Uninstalled and unpaired. The board held no memory to delete.")
+    return _(
+        "Uninstalled and unpaired. The memory of %(names)s is deleted from the board, and is whole "
+        "on this computer. Deleted files can still be read out of the flash chip. `%(command)s` "
+        "wipes all of it, with the firmware and any other character's memory.",
+        names=", ".join(map(repr, erased)),
+        command=shell_line(["uvx", "esptool", "--port", port, "erase-flash"]),
+    )

@@ -19,6 +19,7 @@ _ENTER_SECONDS = 10  # a board that resets on open misses Ctrl-C, and a program 
 _SETTLE_SECONDS = 0.3
 _LISTEN_SECONDS = 0.005
 _CHUNK_SIZE = 1024  # of a file, for each round trip. It has to fit beside an interrupted program.
+_REVISION_DIGITS = 16
 _CTRL_A, _CTRL_C, _CTRL_D = b"\x01", b"\x03", b"\x04"
 
 
@@ -87,6 +88,9 @@ class Repl:
     def holds(self, path: str, data: bytes) -> bool:
         digest = self._transport.fs_hashfile(path, "sha256")
         return bool(digest == hashlib.sha256(data).digest())
+
+    def revision_of(self, path: str) -> str:
+        return bytes(self._transport.fs_hashfile(path, "sha256")).hex()[:_REVISION_DIGITS]
 
     def write(self, path: str, data: bytes) -> None:
         """In place, and verified."""
