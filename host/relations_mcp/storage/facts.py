@@ -212,4 +212,4 @@ class FactTable:
 
     def _select(self, where: str, *values: object) -> Iterator[Fact]:
         query = f"SELECT {FACT_COLUMNS} FROM facts WHERE {where}"
-        return map(fact_in, self._db.execute(query, values))
+        return map(fact_in, self._db.execute(query, values).fetchall())

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import Any, get_args
+from weakref import WeakSet
 
 from ..model.audience import Audience, is_private
 from ..model.change import Source
@@ -43,6 +44,13 @@ class History:
     def __init__(self, db: sqlite3.Connection, facts: FactTable) -> None:
         self._db = db
         self._facts = facts
+        self._readings: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def stop_reading(self) -> None:
+        """A half-read cursor keeps SQLite's lock, even once its connection is closed."""
+        for cursor in list(self._readings):
+            cursor.close()
+        self._readings.clear()
 
     def add(self, event: Event, merges: Iterable[Merge]) -> None:
         newest = self._db.execute("SELECT bytes_so_far FROM events ORDER BY change DESC LIMIT 1")
@@ -151,7 +159,7 @@ class History:
             )
             SELECT at, value FROM chain ORDER BY id
         """
-        return [(at, loaded(value)) for at, value in self._db.execute(query, (fact.id,))]
+        return [(at, loaded(value)) for at, value in self._db.execute(query, (fact.id,)).fetchall()]
 
     def earlier_wordings(self, fact: Fact, audience: Audience) -> list[Fact]:
         """The facts that it replaces, newest first, without those that say the same."""
@@ -205,7 +213,7 @@ class History:
             AND digest IS NOT (SELECT digest FROM facts AS later WHERE later.id = facts.became)
             ORDER BY removed_by, facts.id
         """
-        found = [(row[0], fact_in(row[1:])) for row in self._db.execute(query, values)]
+        found = [(row[0], fact_in(row[1:])) for row in self._db.execute(query, values).fetchall()]
         return [Removal(self.target_of(f.person), f, at) for at, f in found]
 
     def public_stamp(self, target: str) -> object:
@@ -241,7 +249,7 @@ class History:
 
     def stamps_of(self, people: Collection[int]) -> list[object]:
         query = f"SELECT old_stamp, new_stamp FROM entry_changes WHERE person IN {among(people)}"
-        return [loaded(stamp) for pair in self._db.execute(query) for stamp in pair]
+        return [loaded(stamp) for pair in self._db.execute(query).fetchall() for stamp in pair]
 
     def _bearing(self, target: str, stamp: object) -> list[tuple[int, bool]]:
         """The changes that set or replaced that stamp, and whether we gave it in each."""
@@ -282,6 +290,7 @@ class History:
         for merge in self.merges():
             merges.setdefault(merge.change, []).append(merge)
         rows = self._db.execute(_EVENTS.format(where=where), values)
+        self._readings.add(rows)
         for head, of_event in groupby(rows, lambda row: row[_EVENT]):
             event = _event(*head)
             by_person: dict[int, EntryChange] = {}

@@ -146,6 +146,7 @@ class Ledger:
         self._db.backup(other._db, progress=_give_up_if_locked)
 
     def close(self) -> None:
+        self.history.stop_reading()
         self._db.close()
 
     def _set_up_writing(self) -> None:
@@ -174,7 +175,7 @@ class Ledger:
             person = self.facts.people.add(target)
             for name, placed in delta.came():
                 self.facts.add_undated(person.id, name, placed)
-        return replace(state, ledger_id=new_ledger_id())
+        return replace(state, ledger_id=new_ledger_id(), history_began_at=now())
 
     def record(
         self, before: Entries, change: Change, source: Source, state: State
