@@ -51,6 +51,7 @@ def lived_in(home, size):
             yield store
 
     with patch("time.time", lambda: at):
+        home.write({})
         write_history(home, through_the_year())
     home.update(private=["ないしょの話"], profile=["仕事: 司書"], pinned=["誕生日は2月3日"])
     give_a_brief(home, 4000)

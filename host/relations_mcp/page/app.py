@@ -92,8 +92,10 @@ class _Site:
         # Each showing of a form has a number of its own, so only a double click sends this again.
         name = hmac.new(self._salt, repr(sent).encode(), "sha256").hexdigest()[:_NAME_LENGTH]
         with self._changing:
-            outcome = self._receipts.get(name) or self._carry_out(form, here)
+            is_repeated = name == next(reversed(self._receipts), None)
+            outcome = self._receipts[name] if is_repeated else self._carry_out(form, here)
             if isinstance(outcome, Receipt):
+                self._receipts.pop(name, None)  # so that it comes last
                 self._receipts[name] = outcome
                 for oldest in list(self._receipts)[:-_RECEIPTS_KEPT]:
                     del self._receipts[oldest]

@@ -11,7 +11,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from ..model.errors import RelationsError
-from .access import Access, Token
+from .access import Access, LastingToken, Token
 
 USUAL_PORT = 8741  # the Petit's dashboard has 8765
 _ANY_PORT = 0
@@ -19,17 +19,14 @@ _ANY_PORT = 0
 
 def listen(where: str | None, token: Token) -> tuple[socket.socket, Access]:
     """Only a link that lasts needs a port that does. Any other leaves that port free."""
-    usual = "127.0.0.1", USUAL_PORT if token.cookie_seconds else _ANY_PORT
+    usual = "127.0.0.1", USUAL_PORT if isinstance(token, LastingToken) else _ANY_PORT
     host, port = usual if where is None else _host_and_port(where)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:
         if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
-            raise RelationsError(
-                f"Port {port} is taken. If the page is running already, use that one. Otherwise "
-                f"give another port, such as --listen 127.0.0.1:{USUAL_PORT + 1}."
-            ) from error
+            raise _taken(host, port, token) from error
         raise RelationsError(
             f"Can't listen on {host}:{port}: {error}. Give an address of this computer."
         ) from error
@@ -46,6 +43,14 @@ def serve(app: ASGIApp, listener: socket.socket) -> None:
     )
     with listener, suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def _taken(host: str, port: int, token: Token) -> RelationsError:
+    text = f"Port {port} is taken. Give another, such as --listen 127.0.0.1:{USUAL_PORT + 1}."
+    if isinstance(token, LastingToken):
+        running = Access("localhost" if host in ("0.0.0.0", "::") else host, port, token)
+        text += f" If it is this page that is running there already, its link is {running.link}"
+    return RelationsError(text)
 
 
 def _host_and_port(where: str) -> tuple[str, int]:

@@ -5,13 +5,13 @@ from datetime import date
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
-from ..model.entry import FACT_LISTS, PRIVATE, PROFILE
-from ..model.household import SELF, Person
+from ..model.entry import FACT_LISTS, as_list
+from ..model.household import SELF
 from ..service import browsing
 from ..service.corrections import going_with, lost_by_joining, seen_as_lost
 from ..service.overview import Memory, NotFoundError, Overview, Stance
 from ..service.past import Happening, Story
-from ..service.shared_facts import TEXTS, Copy, SharedFact, newest_first
+from ..service.shared_facts import TEXTS, Copy, SharedFact, digest_of
 from .address import Address, Page, page_at
 from .forms import Form, words_for_owner
 from .pictures import SEATS, Chart
@@ -26,10 +26,6 @@ _MATCHES = 50
 _CHANGES = 30
 _QUOTES = 15  # under one sentence of a change
 _TIDYINGS = 15  # of each sort
-_SHELVES = (
-    *(PROFILE, "pinned", "days", "important", "likes", "dislikes", PRIVATE),
-    *(*TEXTS, "other", "passed"),
-)
 
 
 def home(overview: Overview, address: Address) -> Shown:
@@ -43,7 +39,8 @@ def home(overview: Overview, address: Address) -> Shown:
         agenda, key=lambda day: (day.occasion.is_coming(today), day.occasion.last < today)
     )
     shown = {day.fact for day in days[:_ON_THE_HOME]}
-    news = [fact for fact in browsing.news(overview) if fact not in shown]
+    other_news = (fact for fact in browsing.news(overview) if fact not in shown)
+    news = list(islice(other_news, _ON_THE_HOME + 1))
     return {
         "circles": {name: _closest(overview, name) for name in overview.memories},
         "boards": boards,
@@ -111,7 +108,7 @@ def person(overview: Overview, address: Address) -> Shown:
         "person": person,
         "stances": stances,
         "topics": overview.about(person).topics,
-        "shelves": _shelves(overview, person),
+        "shelves": overview.about(person).shelves,
         "courses": courses,
         "chart": Chart.spanning(courses.values()) if courses else None,
     }
@@ -119,33 +116,9 @@ def person(overview: Overview, address: Address) -> Shown:
 
 def facts(overview: Overview, address: Address) -> Shown:
     person = overview.known_person(*address.holder)
-    if not (shelf := _shelves(overview, person).get(address.field)):
+    if not (shelf := overview.about(person).shelves.get(address.field)):
         raise NotFoundError
     return {"person": person, "count": len(shelf), "page": page_at(address, shelf, _FACTS)}
-
-
-def _shelves(overview: Overview, person: Person) -> dict[str, list[SharedFact]]:
-    """Only those that hold something. The newest come first, and of days the nearest."""
-    today = overview.today
-    shelves: dict[str, list[SharedFact]] = {name: [] for name in _SHELVES}
-    for fact in newest_first(overview.about(person).all):
-        shelves[_shelf(fact, today)].append(fact)
-    shelves["days"].sort(key=lambda fact: fact.marked.occasion(today) or ())
-    shelves["passed"].sort(key=lambda fact: fact.marked.occasion(today) or (), reverse=True)
-    return {name: facts for name, facts in shelves.items() if facts}
-
-
-def _shelf(fact: SharedFact, today: date) -> str:
-    if not fact.lead.is_editable:
-        return "other"
-    if fact.field in (PROFILE, PRIVATE, *TEXTS):
-        return fact.field
-    occasion = fact.marked.occasion(today)
-    if occasion and occasion.kind != "from" and occasion.is_past(today):
-        return "passed"
-    if fact.is_in("pinned"):
-        return "pinned"
-    return "days" if occasion and not occasion.is_past(today) else fact.field
 
 
 def fact(overview: Overview, address: Address) -> Shown:
@@ -155,13 +128,15 @@ def fact(overview: Overview, address: Address) -> Shown:
 
 
 def _held_fact(overview: Overview, address: Address) -> SharedFact:
-    for fact in overview.about(overview.known_person(*address.holder)).all:
-        for copy in fact.copies:
-            is_there = copy.character == address.character and copy.field == address.field
-            # A note is shown as it reads now.
-            is_a_note = copy.field in TEXTS and copy.is_editable
-            if is_there and (is_a_note or copy.seen.digest == address.key):
-                return fact
+    """A note is shown as it reads now."""
+    character, field = address.character, address.field
+    person = overview.known_person(*address.holder)
+    content = overview.stance(character, person.targets[character]).entry.get(field)
+    for value in as_list(content):
+        is_a_note = field in TEXTS and isinstance(content, str)
+        is_wanted = is_a_note or digest_of([field, value]) == address.key
+        if is_wanted and (fact := overview.about(person).of(character, field, value)):
+            return fact
     raise NotFoundError
 
 

@@ -1,10 +1,9 @@
 """The lists that the owner looks through: the agenda, the news, a search, and what to tidy."""
 
 from collections.abc import Collection, Iterator
-from itertools import islice
 from typing import NamedTuple
 
-from ..model.entry import FACT_LISTS
+from ..model.entry import FACT_LISTS, PROFILE
 from ..model.household import Person
 from ..model.lists import Listed
 from ..model.marks import Occasion
@@ -47,10 +46,22 @@ def agenda(overview: Overview) -> list[Appointment]:
     return list(appointments.values())
 
 
-def news(overview: Overview) -> list[SharedFact]:
-    """The newest first. A fact keeps its date when it is pinned, moved or given another day."""
-    facts = (fact for fact in _facts(overview) if fact.field in FACT_LISTS and not fact.has_ended)
-    return newest_first(fact for fact in facts if fact.learned.at)
+def news(overview: Overview) -> Iterator[SharedFact]:
+    """The newest first. A fact keeps its date when it is pinned, moved or given another day, and
+    it is no news that one more character has heard it."""
+    tellings = [
+        (fact.learned_at, fact.change, fact.id, memory.id, target, fact)
+        for memory in overview.memories.values()
+        for target, fact in memory.facts
+        if fact.learned_at and fact.field in FACT_LISTS and target in memory.store
+    ]
+    told = set()
+    for at, change, _, character, target, fact in sorted(tellings, reverse=True):
+        person = overview.household.person(character, target)
+        shared = overview.about(person).of(character, fact.field, fact.value)  # None if withheld
+        if shared and shared.learned == (at, change) and not (shared.has_ended or shared in told):
+            told.add(shared)
+            yield shared
 
 
 def search(overview: Overview, query: str, words_for_owner: Collection[str]) -> Found:
@@ -121,16 +132,25 @@ def alike(overview: Overview) -> Iterator[tuple[SharedFact, SharedFact]]:
         items = [Listed(fact.field, fact.lead.fact.value) for fact in facts]
         similar = Similar(worded([item.text for item in items]), names)
         for newer in reversed(range(len(facts))):
-            older = (n for n in similar.older(newer) if may_outdate(items[newer], items[n], today))
-            yield from ((facts[n], facts[newer]) for n in islice(older, 1))
+            for older in similar.older(newer):
+                pair = facts[older], facts[newer]
+                if may_outdate(items[newer], items[older], today) and _may_be_one(*pair):
+                    yield pair
+                    break
+
+
+def _may_be_one(one: SharedFact, other: SharedFact) -> bool:
+    """A taste beside a profile's value is no repetition, nor are events on different days."""
+    fields = {one.field, other.field}
+    if PROFILE in fields and fields & {"likes", "dislikes"}:
+        return False
+    return not (one.marked.on and other.marked.on and one.marked.on != other.marked.on)
 
 
 def passed(overview: Overview) -> list[SharedFact]:
     """Plans that are over, the oldest first. A profile's earlier values are kept on purpose."""
     today = overview.today
-    over = [fact for fact in _facts(overview) if not fact.standing and fact.marked.is_over(today)]
+    days = filter(None, map(overview.knowledge.day, items_in(overview.household.stores)))
+    marked = overview.shared(day.item for day in days)
+    over = [fact for fact in marked if not fact.standing and fact.marked.is_over(today)]
     return sorted(over, key=lambda fact: fact.marked.occasion(today) or ())
-
-
-def _facts(overview: Overview) -> Iterator[SharedFact]:
-    return (fact for person in overview.people for fact in overview.about(person).all)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..board.policy import BoardPolicy
 from ..intake.parse import UnreadableError
@@ -246,8 +246,8 @@ class Corrections:
             return target
         if field != PROFILE:
             _check_moves_no_day(item, entry)
-        given: dict[str, Sequence[str]] = {field: [item]}
-        return update(workspace, Update(target, **given), None).target  # type: ignore[arg-type]
+        given: dict[str, Any] = {field: [item]}
+        return update(workspace, Update(target, **given), None).target
 
     def _swap(self, workspace: Workspace, target: str, swaps: list[Swap]) -> None:
         entry = entry_of(workspace.store, target) or {}

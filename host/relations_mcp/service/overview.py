@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..model.aliases import aliases_of
-from ..model.audience import Audience
+from ..model.audience import Audience, with_secrets_kept
 from ..model.entry import Entry, entry_of
 from ..model.errors import RelationsError
 from ..model.fact import Facts
@@ -78,8 +78,9 @@ class Scope:
     def look(self) -> Iterator["Overview"]:
         with ExitStack() as stack:
             memories = [_memory(each, self.audience, stack) for each in self.settings().values()]
-            # A phone shows one at a time, so an empty one goes last.
-            memories.sort(key=lambda memory: -len(memory.store))
+            if self.audience is not Audience.OUTSIDER:  # a history may begin with a secret
+                memories.sort(key=lambda memory: memory.facts.first_day)
+            memories.sort(key=lambda memory: not memory.store)  # a phone shows one at a time
             yield Overview(self, memories)
 
 
@@ -297,12 +298,14 @@ def _memory(settings: Settings, audience: Audience, stack: ExitStack) -> Memory:
         seen = stack.enter_context(snapshot(files, _COMMIT_SECONDS))
     except RelationsError:
         return Memory(character, settings, {}, Facts(), None, {}, broken_file=files.copy)
+    # A file that no call has seen yet may have a secret in a public list too.
+    store = seen.store if seen.has_ledger else with_secrets_kept({}, seen.store)
     is_broken = bool(seen.notices) and not seen.is_busy
     broken_file = files.copy if seen.has_ledger else files.ledger
     return Memory(
         character._replace(owner=settings.given_owner.or_else(seen.state.owner)),
         settings,
-        audience.store(seen.store),
+        audience.store(store),
         seen.facts,
         Past(character.id, seen.ledger, audience) if seen.ledger else None,
         audience.withheld(seen.store),

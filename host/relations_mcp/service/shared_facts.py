@@ -3,9 +3,10 @@
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from ..model.delta import identity
@@ -15,7 +16,7 @@ from ..model.household import Person
 from ..model.marks import Marked, fact_key, marks_of
 from ..model.profile import Parts, parts_of
 from ..recall.items import Item, as_text
-from ..recall.knowledge import Knowledge, Standing, Topic
+from ..recall.knowledge import Knowledge, Standing, Told, Topic
 
 TEXTS = ("feeling", "notes")  # the fields that a write replaces whole
 
@@ -124,45 +125,73 @@ class SharedTopic(NamedTuple):
 
 
 class PersonsFacts:
+    """Most views show a few of thousands, so each is put together when it is first asked for."""
+
     def __init__(self, knowledge: Knowledge, person: Person) -> None:
         self._knowledge = knowledge
         self._person = person
-        self.all = list(self._shared())  # in the stored order
-        self._by_place = {
-            (copy.character, copy.field, identity(copy.fact.value)): shared
-            for shared in self.all
-            for copy in shared.copies
-        }
-        self.topics = [self._topic(topic) for topic in knowledge.topics(person)]
+        self._alike: dict[Hashable, list[Item]] = defaultdict(list)
+        for item in filter(_is_a_fact, knowledge.items_about(person)):
+            self._alike[self._key(item)].append(item)
+        self._with_key = cache(self._facts_with_key)
+        topics = map(self._topic, knowledge.topics(person))
+        self.topics = [topic for topic in topics if topic.current or topic.coming or topic.earlier]
+
+    @cached_property
+    def all(self) -> list[SharedFact]:
+        """In the stored order."""
+        return [fact for key in self._alike for fact in self._with_key(key)]
 
     def of(self, character: str, field: str | None, value: Any) -> SharedFact | None:
-        return self._by_place.get((character, field or "", identity(value)))
+        """The fact of which that is a copy."""
+        key = self._key(Item(character, self._person.targets[character], field, 0, value))
+        for fact in self._with_key(key):
+            for copy in fact.copies:
+                if (copy.character, copy.field, copy.fact.value) == (character, field, value):
+                    return fact
+        return None
 
-    def _shared(self) -> Iterator[SharedFact]:
-        groups: dict[Hashable, list[Copy]] = defaultdict(list)
-        standings = {}
-        for item in filter(_is_a_fact, self._knowledge.items_about(self._person)):
+    @cached_property
+    def shelves(self) -> dict[str, list[SharedFact]]:
+        """Each fact under one heading. The newest come first, and of days the nearest."""
+        today = self._knowledge.today
+        shelves: dict[str, list[SharedFact]] = defaultdict(list)
+        for fact in newest_first(self.all):
+            shelves[_shelf(fact, today)].append(fact)
+        for name in shelves.keys() & {"days", "passed"}:
+            shelves[name].sort(key=lambda fact: fact.marked.occasion(today) or ())
+        shelves.get("passed", []).reverse()
+        return dict(shelves)
+
+    def _key(self, item: Item) -> Hashable:
+        if item.field not in FACT_LISTS or not isinstance(item.value, str):
+            return item.character, item.field, identity(item.value)
+        has_ended = item.field == PROFILE and self._knowledge.standing(item) is Standing.ENDED
+        return fact_key(item.value), has_ended
+
+    def _facts_with_key(self, key: Hashable) -> list[SharedFact]:
+        copies: list[Copy] = []
+        for item in self._alike.get(key, ()):
             copy = Copy(item.character, item.target, self._knowledge.fact(item))
-            standing = self._knowledge.standing(item)
-            key: Hashable = item.character, item.field, identity(item.value)
-            if copy.is_listed:
-                key = fact_key(item.value), standing is Standing.ENDED
-            if copy not in groups[key]:  # a hand may have typed it twice
-                groups[key].append(copy)
-            if standing:
-                standings[item.character, item.value] = standing
-        for group in groups.values():
-            for copies in _told_apart(group) if len(group) > 1 else [group]:
-                lead = copies[0]
-                is_a_value = lead.field == PROFILE and lead.is_listed
-                standing = standings[lead.character, lead.fact.value] if is_a_value else None
-                yield SharedFact(self._person, copies, standing)
+            if copy not in copies:  # a hand may have typed it twice
+                copies.append(copy)
+        return [
+            SharedFact(self._person, told, self._standing(told[0])) for told in _told_apart(copies)
+        ]
+
+    def _standing(self, copy: Copy) -> Standing | None:
+        if copy.field != PROFILE:
+            return None
+        return self._knowledge.standing(Item(*copy[:2], PROFILE, value=copy.fact.value))
+
+    def _values(self, told: Iterable[Told]) -> list[SharedFact]:
+        facts = (self.of(each.character, PROFILE, each.value.item) for each in told)
+        return list(dict.fromkeys(filter(None, facts)))
 
     def _topic(self, topic: Topic) -> SharedTopic:
-        current, coming, earlier = (
-            list(dict.fromkeys(self._by_place[t.character, PROFILE, t.value.item] for t in told))
-            for told in (topic.current, topic.coming, topic.earlier)
-        )
+        current = self._values(topic.current)
+        coming = self._values(topic.coming)
+        earlier = self._values(topic.earlier)
         # Whoever has not been told of a change holds the old value with no last day.
         days = [told.value.begins.day for told in topic.current]
         changed_on = min((day for day in days if day != date.min), default=self._knowledge.today)
@@ -170,9 +199,9 @@ class PersonsFacts:
             shared.ended_on = changed_on - timedelta(days=1)
         for told in topic.earlier:
             if told.value.has_ended(self._knowledge.today):
-                shared = self._by_place[told.character, PROFILE, told.value.item]
-                shared.ended_on = told.value.last_day
-        name = next(iter(current + coming + earlier)).parts.topic
+                for shared in self._values([told]):
+                    shared.ended_on = told.value.last_day
+        name = next((fact.parts.topic for fact in current + coming + earlier), "")
         return SharedTopic(name, current, coming, earlier)
 
 
@@ -200,8 +229,23 @@ def _is_a_fact(item: Item) -> bool:
     return item.field not in (STAMP, "aliases") and item.value not in ("", [], None)
 
 
+def _shelf(fact: SharedFact, today: date) -> str:
+    if not fact.lead.is_editable:
+        return "other"
+    if fact.field in (PROFILE, PRIVATE, *TEXTS):
+        return fact.field
+    occasion = fact.marked.occasion(today)
+    if occasion and occasion.kind != "from" and occasion.is_past(today):
+        return "passed"
+    if fact.is_in("pinned"):
+        return "pinned"
+    return "days" if occasion and not occasion.is_past(today) else fact.field
+
+
 def _told_apart(alike: list[Copy]) -> Iterable[list[Copy]]:
     """The same words are two facts as a like and as a dislike, or if one list has them twice."""
+    if len(alike) == 1:
+        return [alike]
     is_liked = any(copy.field == "likes" for copy in alike)
     counts: Counter[tuple[str, str]] = Counter()
     facts = defaultdict(list)

@@ -168,4 +168,5 @@ def test_a_port_in_use_is_named(petit):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         refused = petit.cli("page", "--listen", f"127.0.0.1:{port}", status=1)
-    assert f"Port {port} is taken" in refused.stderr
+    token = (petit.folder / ".relations-page-token").read_text().strip()
+    assert f"Port {port} is taken" in refused.stderr and f":{port}/?token={token}" in refused.stderr

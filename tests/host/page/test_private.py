@@ -29,6 +29,13 @@ def test_they_are_only_counted(petit, visitor):
     assert "マフラー" not in petit.cli("page", "--out", "-").stdout
 
 
+def test_nor_is_one_shown_that_a_file_without_a_ledger_has_in_a_public_list_too(mofu, visitor):
+    mofu.write({"owner": {"likes": [SECRET, "雪"], "private": [SECRET]}})
+    mofu.files.ledger.unlink()
+    text = visitor.person().text
+    assert "雪" in text and SECRET not in text
+
+
 def test_with_the_flag_they_are_shown_found_and_can_be_made_known(petit):
     visitor = Visitor(petit.env, private=True)
     for view in (visitor.open(), visitor.open("history"), visitor.open("search", query="贈る")):

@@ -143,6 +143,12 @@ def test_tidy_lists_duplicates_spellings_and_passed_plans(petit, visitor):
     assert text.count("Merge…") == 1 and "図書館" not in text
 
 
+def test_tidy_pairs_no_taste_with_a_profile_and_no_two_events(petit, visitor):
+    petit.update(profile=["karaoke song: Jolene"], dislikes=["the song Wonderwall"])
+    petit.update(important=["Christmas market (on 2091-12-01)", "Christmas Eve (on 2091-12-24)"])
+    assert "All tidy" in visitor.open("tidy").text
+
+
 def test_long_lists_come_in_pages_and_nothing_is_out_of_reach(home):
     likes = [f"好き{number}番" for number in range(130)]
     home.write({f"p{number}": {} for number in range(60)} | {"owner": {"likes": likes}})
