@@ -42,14 +42,13 @@ def check_fits(page):
     assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
 
-@pytest.mark.parametrize(("width", "lang"), [(390, "ja"), (1280, "en")])
-def test_the_main_jobs(petit, mofu, tab, lang, width):
+def test_the_main_jobs_on_a_phone_in_japanese(petit, mofu, tab):
     petit.update(important=[SECRET, "x" * 300])
     for name in ("田中さん", "田中"):
         petit.update(name, likes=[f"{name}の将棋"], closeness=0.3)
     mofu.update(closeness=0.5)
     mofu.update("W" * 128, closeness=1, feeling="とても長い気持ち" * 30)
-    _ = language(lang).translations.gettext
+    _ = language("ja").translations.gettext
 
     def go_by(control):
         with page.expect_navigation():
@@ -63,7 +62,7 @@ def test_the_main_jobs(petit, mofu, tab, lang, width):
         expect(page.get_by_role("status")).to_contain_text(_(sentence))
 
     with served("page", "--listen", "127.0.0.1:0", env=petit.process_env) as link:
-        page = tab(link, width, locale=lang, java_script_enabled=False)
+        page = tab(link, locale="ja", java_script_enabled=False)
         check_fits(page)
         go_by(page.locator(".orbit a", has_text="さくら").locator(".letter"))
         expect(page.get_by_role("img", name=re.compile("ぷち: 0.80"))).to_be_visible()
@@ -110,13 +109,13 @@ def test_the_main_jobs(petit, mofu, tab, lang, width):
             go_by(page.locator(f'a[href$="{url}"]:visible >> nth=-1'))
 
 
-def test_the_demo_by_keyboard_alone_and_in_the_dark(tab, tmp_path):
+def test_the_demo_on_a_desktop_by_keyboard_alone_and_in_the_dark(tab, tmp_path):
     with served(
-        "demo", "--page", "--lang", "ja", env=os.environ | {"TMPDIR": str(tmp_path)}
+        "demo", "--page", "--lang", "en", env=os.environ | {"TMPDIR": str(tmp_path)}
     ) as link:
-        page = tab(link, 1280, java_script_enabled=False, color_scheme="dark")
+        page = tab(link, 1280, locale="ja", java_script_enabled=False, color_scheme="dark")
         expect(page.locator("body")).to_have_css("background-color", "rgb(20, 18, 31)")
-        expect(page.locator("main")).to_contain_text("最終接続")
+        expect(page.locator("main")).to_contain_text("Last seen")
 
         def enter_on(text):
             for _ in range(40):
@@ -126,14 +125,14 @@ def test_the_demo_by_keyboard_alone_and_in_the_dark(tab, tmp_path):
             with page.expect_navigation():
                 page.keyboard.press("Enter")
 
-        enter_on("さがす")
+        enter_on("Search")
         expect(page.get_by_role("searchbox")).to_be_focused()
         with page.expect_navigation():
-            page.keyboard.type("散歩\n")
-        enter_on("夜の散歩")
-        enter_on("ピン留めする")
-        expect(page.get_by_role("status")).to_contain_text("ピン留めしました")
-        expect(page.locator(".topics")).to_contain_text("図書館の司書")
+            page.keyboard.type("walks\n")
+        enter_on("Walks after dark")
+        enter_on("Pin")
+        expect(page.get_by_role("status")).to_contain_text("Pinned.")
+        expect(page.locator(".topics")).to_contain_text("Library by the station")
         assert len(page.locator(".course").first.get_attribute("points").split()) > 8
 
 

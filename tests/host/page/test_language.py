@@ -15,6 +15,7 @@ def test_every_refusal_has_a_sentence():
 
 
 def test_no_english_is_left_on_a_japanese_page(petit):
+    petit.update(profile=["仕事: 司書"], important=["旅 (on 2091-03)", "誕生日 (every 03-14)"])
     petit.update(notes="メモ", feeling="すき", pinned=["雨"], until="2020-01-02")
     for view in Visitor(petit.env, lang="ja").everything():
         prose = re.sub(r"(?s)<(style|code|pre)\b.*?</\1>|<[^>]*>", "", view.html)

@@ -249,6 +249,7 @@ def test_stored_text_names_and_colours_stay_text(home):
     config = character.copy.parents[1] / "config" / "config.json"
     config.parent.mkdir()
     config.write_text(json.dumps({"name": markup, "color": "red}*{display:none"}))
+    Home(home.folder, "mofu").update(markup, likes=[markup], profile=['<blink>": ' + markup])
     visitor = Visitor(character.env | {"OWNER_NAME": markup})
     views = [*visitor.everything(), visitor.open("search", query=markup)]
     assert len(views) > 10 and markup in views[0].text
