@@ -62,7 +62,7 @@ def without_secrets(store: Entries) -> Entries:
     return {
         target: entry
         for target, entry in without_private(store).items()
-        if not has_private(store[target]) or without_stamp(entry)
+        if not has_private(store[target]) or any(v != [] for v in without_stamp(entry).values())
     }
 
 

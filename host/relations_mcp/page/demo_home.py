@@ -12,7 +12,6 @@ from typing import Any
 from unittest.mock import patch
 
 from ..board.policy import BoardPolicy
-from ..board.port import SIM
 from ..model.update import Update
 from ..service.relations import Relations
 from ..settings import Settings
@@ -39,7 +38,7 @@ def make_demo_home(folder: Path, lang: str) -> dict[str, str]:
             # These are real calls, so only the clock can put them in the past.
             with patch("time.time", return_value=moment.timestamp()):
                 relations.update(update)
-        Relations(replace(settings, port=SIM), "CLI", BoardPolicy()).sync()
+        Relations(replace(settings, port="sim"), "CLI", BoardPolicy()).sync()
     return environ
 
 

@@ -83,8 +83,9 @@ def test_the_file_is_the_same_whether_or_not_there_are_secrets(tmp_path, later):
     for home in homes:
         home.update("けん", likes=["星"])
         home.update("ゆい", likes=["海"])
-    discreet.update(important=["指輪"])
-    discreet.update(private=["指輪"])
+    for target in ("owner", "指輪の人"):
+        discreet.update(target, important=["指輪"])
+        discreet.update(target, private=["指輪"])
     for number in range(31):
         discreet.update(private=[f"ひみつ{number}"])
     discreet.relations.forget("owner", ["ひみつ1"])
