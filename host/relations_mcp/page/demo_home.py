@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from ..board.policy import BoardPolicy
 from ..model.update import Update
+from ..service.board_access import USUAL_POLICY
 from ..service.relations import Relations
 from ..settings import Settings
 
@@ -33,12 +33,12 @@ def make_demo_home(folder: Path, lang: str) -> dict[str, str]:
         config.write_text(json.dumps({"name": life["name"], "color": life["color"]}))
         config.with_name("autonomous-mcp.json").write_text(json.dumps(_SERVERS))
         settings = Settings.from_environment(environ | {"CHARACTER_ID": character})
-        relations = Relations(settings, "Claude", BoardPolicy())
+        relations = Relations(settings, "Claude", USUAL_POLICY)
         for moment, update in sorted(_updates(life), key=lambda dated: dated[0]):
             # These are real calls, so only the clock can put them in the past.
             with patch("time.time", return_value=moment.timestamp()):
                 relations.update(update)
-        Relations(replace(settings, port="sim"), "CLI", BoardPolicy()).sync()
+        Relations(replace(settings, port="sim"), "CLI", USUAL_POLICY).sync()
     return environ
 
 
