@@ -21,7 +21,7 @@ from relations_mcp.server.main import build
 from tests.support.briefs import items_in
 from tests.support.home import Home, text_of
 
-from .year import MOMENTS, MOMENTS_A_DAY, Year, time_of
+from .seeded_year import MOMENTS, MOMENTS_A_DAY, Year, time_of
 
 SMALL_BUDGET = 4_000
 BRIEF_SIZE = 4_000

@@ -2,7 +2,7 @@ import json
 
 from .diary import DENSITY_BUDGETS, FORMS, live
 from .recall import recall_rows
-from .year import FIRST_FACTS
+from .seeded_year import FIRST_FACTS
 
 
 def test_after_a_year_every_wake_up_still_holds_what_matters(tmp_path):
@@ -37,3 +37,23 @@ def test_the_measure_of_changes_counts_found_and_needless(tmp_path):
     path = tmp_path / "changes.json"
     path.write_text(json.dumps(case))
     assert [figure for _, _, figure in recall_rows([path])] == ["0.500 (1 of 2)", "0.333 (1 of 3)"]
+
+
+def test_the_measure_of_a_year_counts_known_and_false(tmp_path):
+    def call(day, **arguments):
+        arguments["target_id"] = "owner"
+        return {"day": day, "to": "mugi", "tool": "update_relation", "arguments": arguments}
+
+    def quiz(day):
+        return {"day": day, "to": "sora", "kind": "now", "says": "Hi"} | answers
+
+    answers = {"keys": ["library", "2027-02"], "stale": ["bank"]}
+    calls = [
+        call("2027-01-01", profile=["work: bank"]),
+        call("2027-02-01", profile=["work: library"]),
+    ]
+    quizzes = [quiz("2027-02-01"), quiz("2027-02-02")]
+    path = tmp_path / "year.json"
+    path.write_text(json.dumps({"owner_name": "Aki", "calls": {"x": calls}, "quizzes": quizzes}))
+    figures = [figure for _, _, figure in recall_rows([path])]
+    assert figures == ["1 of 2: what is true now 1 of 2; 1 false"] * 2

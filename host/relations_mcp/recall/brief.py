@@ -147,6 +147,9 @@ class _BriefForm:
             return _Line(section, (is_vague, near.occasion, number), text + said, item)
         if section is Section.OWNER:
             return _Line(section, (self._place_in_line(item), number), text + said, item)
+        if section is Section.TASTES:
+            by_person = self._sentences.subject(item), item.field != "likes", number
+            return _Line(section, by_person, text + said, item)
         if section not in (Section.NEWS, Section.REST):
             return _Line(section, (number,), text + said, item)
         fact = self._knowledge.fact(item)
@@ -165,9 +168,11 @@ class _BriefForm:
             return Section.OWNER if is_owner else Section.PEOPLE
         if item.field in HEADLINE:
             return Section.OTHERS_FEEL
-        if item.field in TASTES:
-            return Section.TASTES
-        return Section.NOTES if item.field in ("notes", "aliases") else Section.REST
+        if item.field in ("notes", "aliases"):
+            return Section.NOTES
+        if self._knowledge.is_new(item):
+            return Section.NEWS
+        return Section.TASTES if item.field in TASTES else Section.REST
 
     def _in_a_shared_line(self, part: Part, section: Section, number: int, said: str) -> _Line:
         item, sentences = part.item, self._sentences

@@ -6,14 +6,14 @@ profile, the one that was told last has the household's word. That changes only 
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from enum import Enum, auto
 from functools import cache, cached_property
 from itertools import compress
 from typing import NamedTuple
 
 from ..model.entry import FACT_LISTS, PROFILE, STAMP, entry_of, instant, now
-from ..model.fact import Fact, Facts, Removal
+from ..model.fact import Fact, Facts
 from ..model.household import SELF, Household, Person
 from ..model.marks import Occasion, marks_of, may_have_days
 from ..model.owner import USUAL_ID
@@ -22,6 +22,7 @@ from ..model.text import id_key
 from .day_words import leaning
 from .items import Item, as_text, items_in, items_of
 
+_TWO_WEEKS = timedelta(14)
 _NEVER_DATED = (None, STAMP, "aliases")
 
 
@@ -62,6 +63,12 @@ class _When(NamedTuple):
     seconds: float  # for two things of one day
 
 
+class _Removed(NamedTuple):
+    character: str
+    fact: Fact
+    at: int
+
+
 class _Word(NamedTuple):
     """What one character last heard on a topic."""
 
@@ -82,6 +89,7 @@ class Knowledge:
         self.facts_of = cache(facts_of)
         self.time = datetime.fromtimestamp(now()).astimezone()
         self.today = self.time.date()
+        self._news_since = datetime.combine(self.today - _TWO_WEEKS, time()).timestamp()
         self._topics: dict[Person, list[Topic]] = {}
         self._standings: dict[Person, dict[tuple[str, str], Standing]] = {}
 
@@ -113,6 +121,9 @@ class Knowledge:
         """Greater for the newer. Where history can't tell, lists are taken to end together."""
         fact = self.fact(item)
         return fact.learned_at, fact.change, item.place
+
+    def is_new(self, item: Item) -> bool:
+        return self.fact(item).learned_at >= self._news_since
 
     def learned(self, item: Item) -> str:
         """Its day, or `before` that on which history begins."""
@@ -207,17 +218,19 @@ class Knowledge:
         if not any(entry.get(PROFILE) for entry in entries.values()):
             return []
         values: dict[str, list[Told]] = defaultdict(list)
-        removals: dict[str, list[Removal]] = defaultdict(list)
+        removals: dict[str, list[_Removed]] = defaultdict(list)
         for character, target in person.targets.items():
             facts = self.facts_of(character)
             for value in Profile.of(entries[character], target, facts, self.today).values:
                 values[value.topic].append(Told(character, target, value))
             for removal in facts.removed_values:
                 if removal.target == target and isinstance(removal.fact.value, str):
-                    removals[topic_key(removal.fact.value)].append(removal)
+                    removals[topic_key(removal.fact.value)].append(
+                        _Removed(character, *removal[1:])
+                    )
         return [self._topic(key, values[key], removals[key]) for key in values]
 
-    def _topic(self, key: str, values: list[Told], removals: list[Removal]) -> Topic:
+    def _topic(self, key: str, values: list[Told], removals: list[_Removed]) -> Topic:
         held = [told for told in values if told.value.holds(self.today)]
         coming = [told for told in values if told.value.is_coming(self.today)]
         earlier = [told for told in values if told.value.has_ended(self.today)]
@@ -232,20 +245,17 @@ class Knowledge:
         has_changed = bool(key) and not wordings.issuperset(map(_wording, former))
         return Topic(key, current, coming, earlier, has_changed)
 
-    def _latest(self, held: list[Told], ended: list[Told], removals: list[Removal]) -> list[Told]:
+    def _latest(self, held: list[Told], ended: list[Told], removals: list[_Removed]) -> list[Told]:
         """The held values that no later word is known to have overtaken."""
         by_character: dict[str, list[Told]] = defaultdict(list)
         for told in held:
             by_character[told.character].append(told)
         words = [self._word_of(values) for values in by_character.values()]
         # Whoever holds a value has ended or removed others only to make way for it.
-        words += [_ending(told.value) for told in ended if told.character not in by_character]
-        holders = {told.value.fact.person for told in held}
-        words += [
-            _Word([], _when(removal.at))
-            for removal in removals
-            if removal.fact.person not in holders and _is_news(removal, held)
-        ]
+        endings = (told.value for told in ended if told.character not in by_character)
+        words += [_ending(value) for value in endings if not _has_made_way(value)]
+        removed = (removal for removal in removals if removal.character not in by_character)
+        words += [_Word([], _when(removal.at)) for removal in removed if _is_news(removal, held)]
         last = max((word.when for word in words if word.is_dated), default=None)
         return [told for word in words if not last or word.when >= last for told in word.values]
 
@@ -269,6 +279,14 @@ def _when(seconds: float) -> _When:
     return _When(date.fromtimestamp(seconds), seconds)
 
 
+def _has_made_way(value: Value) -> bool:
+    """Whether an update ended it for another's sake. If that other has since been erased or made
+    private, neither was ever told."""
+    fact = value.fact
+    day_before = date.fromtimestamp(fact.changed_at) - timedelta(1)
+    return fact.changed_at > fact.told_at and value.marked.until == day_before
+
+
 def _ending(value: Value) -> _Word:
     """A story of what ended long ago is no news of what has been told since."""
     last_day = _When(value.last_day or date.max, float("inf"))
@@ -279,7 +297,7 @@ def _ending(value: Value) -> _Word:
     return _Word([], _when(told_at) if was_yesterday else min(_when(told_at), last_day))
 
 
-def _is_news(removal: Removal, held: list[Told]) -> bool:
+def _is_news(removal: _Removed, held: list[Told]) -> bool:
     """Not if it only tidies away what had ended, or what another's word had overtaken."""
     gone = removal.fact
     until = marks_of(gone.value).until

@@ -5,8 +5,9 @@
 3. Profiles, up to half of the room. Topics that have changed come first. Beside them, who each
    person is, with closeness and feeling.
 4. The last two weeks, then likes and dislikes, each up to a share of the room
-5. Notes and the rest, side by side with what steps 3 and 4 had no room for
-6. What only the others were told, then past events, and last what is no longer so
+5. Notes and the rest, side by side with what steps 3 and 4 had no room for. Of that, a little is
+   what the others were told.
+6. People whom only the others know, then past events, and last what is no longer so
 
 Within a step the newest comes first, and people take turns, so that nobody crowds out the others.
 """
@@ -14,7 +15,7 @@ Within a step the newest comes first, and people take turns, so that nobody crow
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from enum import Enum, auto
 from itertools import chain, islice
 from typing import NamedTuple
@@ -29,7 +30,6 @@ from .knowledge import Day, Knowledge, Standing
 TASTES = ("likes", "dislikes")
 
 _ORDINARY_LISTS = (*TASTES, "important", PRIVATE)
-_DAYS_OF_NEWS = 14
 _FIRST_FACTS = 5  # names and allergies were learned first
 _OWNERS_SHARES = 3  # at the least, beside 1 for each other person
 _HEAP_OF_PINS_SHARES = 3  # beside 1 for all else, if they alone would fill the room
@@ -65,6 +65,10 @@ class Group(Enum):
     REDUNDANT = auto()  # a stamp, an empty list, or what another item says as well
 
 
+# Whichever character was told.
+_FOR_THE_HOUSEHOLD = (Group.NEAR, Group.PIN, Group.CHANGED, Group.PROFILE, Group.OTHERS_FEEL)
+
+
 class Ranked(NamedTuple):
     item: Item
     group: Group
@@ -76,8 +80,6 @@ class Order:
     def __init__(self, knowledge: Knowledge, stores: Stores) -> None:
         """`stores` are the household's, or a part of them, with the reading character's first."""
         self._knowledge = knowledge
-        first_day = knowledge.today - timedelta(_DAYS_OF_NEWS)
-        self._news_since = datetime.combine(first_day, time()).timestamp()
         self._said: dict[tuple[Person, str | None], set[Hashable]] = defaultdict(set)
         # The items of each group, by whose entry they are in.
         self._groups: dict[Group, dict[tuple[str, str], list[Item]]] = defaultdict(dict)
@@ -151,7 +153,7 @@ class Order:
     def _unchanged(self) -> list[Ranked]:
         """The first that were told tend to be the basic ones. New ones come before them."""
         items = sorted(self.of(Group.PROFILE), key=self._knowledge.age)
-        items.sort(key=lambda item: (not self._is_new(item), not self._is_own(item)))
+        items.sort(key=lambda item: (not self._knowledge.is_new(item), not self._is_own(item)))
         return list(_as(Group.PROFILE, items))
 
     def _closest_first(self, group: Group) -> Iterator[Ranked]:
@@ -183,9 +185,6 @@ class Order:
         shares = max(_OWNERS_SHARES, len(others))
         yield from _taking_turns([(_as(group, arranged(owners)), shares), *others])
 
-    def _is_new(self, item: Item) -> bool:
-        return self._knowledge.fact(item).learned_at >= self._news_since
-
     def _is_own(self, item: Item) -> bool:
         return item.character == self._knowledge.character
 
@@ -199,7 +198,10 @@ class Order:
             if field in _ORDINARY_LISTS:
                 plain, items = self._plain_and_other(items, person)
                 if is_own:
-                    self._sort_by_age(plain, groups)
+                    news = groups[Group.NEWS]
+                    older = groups[Group.TASTE if field in TASTES else Group.REST]
+                    for item in plain:
+                        (news if self._knowledge.is_new(item) else older).append(item)
                 else:
                     groups[Group.HEARSAY if is_known else Group.STRANGER] += plain
             for item in items:
@@ -229,12 +231,6 @@ class Order:
                 other.append(item)
         return plain, other
 
-    def _sort_by_age(self, items: list[Item], groups: dict[Group, list[Item]]) -> None:
-        older = groups[Group.TASTE if items and items[0].field in TASTES else Group.REST]
-        news = groups[Group.NEWS]
-        for item in items:
-            (news if self._is_new(item) else older).append(item)
-
     def _put_first_facts_first(self, groups: dict[Group, list[Item]]) -> None:
         rest = groups[Group.REST]
         facts = (item for item in rest if item.field == "important")
@@ -261,7 +257,7 @@ class Order:
             return group
         if item.field == "pinned":
             return Group.PIN
-        if self._is_new(item):
+        if self._knowledge.is_new(item):
             return Group.NEWS
         return Group.TASTE if item.field in TASTES else Group.REST
 
@@ -312,8 +308,8 @@ def _kind_of(item: Item) -> str | None:
 
 def _as_hearsay(group: Group, item: Item) -> Group:
     """The group of what another character holds on someone whom this one knows."""
-    is_for_all = group in (Group.NEAR, Group.PIN, Group.CHANGED, Group.PROFILE, Group.OTHERS_FEEL)
-    return group if is_for_all or (group is Group.WHO and item.field == PROFILE) else Group.HEARSAY
+    is_for_all = group in _FOR_THE_HOUSEHOLD or (group is Group.WHO and item.field == PROFILE)
+    return group if is_for_all else Group.HEARSAY
 
 
 def _as(group: Group, items: Iterable[Item]) -> Iterator[Ranked]:

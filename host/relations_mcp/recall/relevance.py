@@ -103,6 +103,7 @@ def bearing_on(message: str, knowledge: Knowledge, order: Order) -> list[Item]:
     near_the_best = (item for item in worth if worth[item] >= least)
     best = nlargest(_MOST_FACTS, near_the_best, key=lambda item: (worth[item], knowledge.age(item)))
     facts = [one for item in best for one in knowledge.successors(item) or [item]]
+    facts += [one for item in best for one in knowledge.death_of(knowledge.person(item))]
     named = people_named_in(message, knowledge)
     others = [p for p in named if p is not knowledge.owner and p.character != me.id]
     about = [item for p in others[:_MOST_PEOPLE] for item in _about(p, knowledge, items, worth)]

@@ -9,8 +9,8 @@ from ..model.entry import now
 from ..model.event import HistoryLine
 from ..model.notices import Notice
 from ..recall.hints import on_unknown_id
-from ..recall.recency import on_future
 from ..recall.search import closest_events, matching_event
+from ..recall.since import on_future
 from .household import target_for
 from .workspace import Workspace
 

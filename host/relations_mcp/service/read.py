@@ -16,8 +16,8 @@ from ..recall.hints import on_mentioned, on_unknown_id
 from ..recall.items import Item, items_in
 from ..recall.knowledge import Knowledge
 from ..recall.order import Order
-from ..recall.recency import news_in, on_future, on_removed, others_news
 from ..recall.search import CLOSEST, asked_day, closest, matching
+from ..recall.since import news_in, on_future, on_removed, others_news
 from ..settings import Settings
 from .household import household_of
 from .siblings import sibling_facts

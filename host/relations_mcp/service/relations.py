@@ -20,7 +20,7 @@ from ..model.owner import Owner
 from ..model.pairing import Pairing
 from ..model.update import Update
 from ..model.version import Entries, Version
-from ..recall.recency import moment
+from ..recall.since import moment
 from ..settings import Settings
 from ..storage.files import Files, write_for_the_owner
 from ..storage.history import History

@@ -260,3 +260,8 @@ def test_the_everyday_tools_are_never_deferred(home):
         tool["name"] for tool in on_the_wire if tool["_meta"] == {"anthropic/alwaysLoad": True}
     }
     assert marked == {"get_relations", "update_relation"}
+
+
+def test_a_bare_brief_command_prints_what_the_character_wakes_up_with(family):
+    on_waking = brief_in(instructions(family))
+    assert family.cli("brief").stdout == on_waking + "\n"

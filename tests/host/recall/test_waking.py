@@ -251,7 +251,7 @@ def test_a_siblings_self_is_not_ours(home):
     Home(home.folder, "mofu").write({"self": {"likes": ["theirs"]}})
     for arguments in ({"target_id": "self"}, {"target_id": "me"}, {"about_me": True}):
         assert home.get(**arguments)["others_relations"] == {}
-    assert "@you ♥mine\n@mofu ♥theirs" in home.call("get_relations", brief=True)
+    assert "@mofu ♥theirs [via mofu]\n@you ♥mine" in home.call("get_relations", brief=True)
 
 
 def test_show_prints_what_the_server_would_though_the_shell_has_no_owner_id(home):

@@ -1,1 +1,13 @@
-"""The text of each reply, within its size bound. Anything extra goes after the first line."""
+"""The replies of the tools, each within its limit."""
+
+from typing import Any
+
+from ...recall.notices import joined
+from ..session import Outcome
+
+READ_LIMIT = 20_000
+UPDATE_LIMIT = 4_000
+
+
+def with_notices(text: str, outcome: Outcome[Any]) -> str:
+    return f"{text}\n{joined(outcome.notices)}" if outcome.notices else text

@@ -12,7 +12,7 @@ from ...recall.items import compact
 from ...recall.notices import MOST_NOTICES, joined
 from ..history import Changes
 from ..session import Outcome
-from .bounds import READ_LIMIT, UPDATE_LIMIT, with_notices
+from . import READ_LIMIT, UPDATE_LIMIT, with_notices
 
 HISTORY_EVENTS = 200
 _LONGEST_HISTORY_TEXT = 500

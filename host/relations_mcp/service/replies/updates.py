@@ -10,7 +10,7 @@ from ...model.text import clip, counted, fitting
 from ...recall.notices import joined
 from ..session import Outcome
 from ..update import Updated
-from .bounds import UPDATE_LIMIT, with_notices
+from . import UPDATE_LIMIT, with_notices
 
 _EXCERPT = 1_500  # of an entry too long for an update's reply; enough to see what was added
 _ECHOES_IN_A_READ = 4  # an owner who keeps reads small doesn't want long replies either
