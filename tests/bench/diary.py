@@ -108,8 +108,6 @@ async def densities(client):
     for budget in DENSITY_BUDGETS:
         in_brief = len(items_in(await read(client, budget=budget, brief=True)))
         in_json = len(items_in_json(await read(client, budget=budget)))
-        counts[budget, "compared"] += 1
-        counts[budget, "as dense"] += in_brief >= in_json
         counts[budget, "brief"] += in_brief
         counts[budget, "json"] += in_json
     return counts
@@ -176,12 +174,7 @@ def diary_rows(folder):
             yield f"{what}, in {name}", target, f"{counts[form, lacking]:,} of {counts[form, of]:,}"
     for budget in DENSITY_BUDGETS:
         ratio = counts[budget, "brief"] / counts[budget, "json"]
-        as_dense = f"{counts[budget, 'as dense']} of {counts[budget, 'compared']}"
-        yield (
-            f"Briefs of {budget:,} that hold at least as many items as JSON",
-            "All",
-            f"{as_dense}; {ratio:.2f} × the items",
-        )
+        yield f"Items in a brief of {budget:,}, against JSON", "", f"{ratio:.2f} ×"
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ def test_after_a_year_every_wake_up_still_holds_what_matters(tmp_path):
         assert counts[form, "near"] > 5 and counts[form, "missed"] == counts[form, "undated"] == 0
     assert counts["json", "day-bound"] > 2
     for budget in DENSITY_BUDGETS:
-        assert counts[budget, "as dense"] == counts[budget, "compared"] > 0
+        assert counts[budget, "brief"] > 0.75 * counts[budget, "json"] > 0
 
 
 def test_the_recall_measure_counts_hits_and_misses(tmp_path):

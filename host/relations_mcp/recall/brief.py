@@ -13,8 +13,7 @@ from .paging import Pages, Paging, Part, Reply, fit_closest, reply_of
 from .sentences import LEGEND, Sentences, spelt, without_tags
 
 _ASK_FOR_A_PROFILE = Notice(
-    "Your owner has no profile yet. Write what is true of them now, as `topic: value`, with "
-    "update_relation's profile."
+    "Your owner has no profile yet: write one, of what is true now, with update_relation."
 )
 
 
@@ -147,8 +146,8 @@ class _BriefForm:
             return _Line(section, (is_vague, near.occasion, number), text + said, item)
         if section is Section.OWNER:
             return _Line(section, (self._place_in_line(item), number), text + said, item)
-        if section is Section.TASTES:
-            by_person = self._sentences.subject(item), item.field != "likes", number
+        if section in (Section.PINS, Section.TASTES):
+            by_person = self._sentences.subject(item), item.field == "dislikes", number
             return _Line(section, by_person, text + said, item)
         if section not in (Section.NEWS, Section.REST):
             return _Line(section, (number,), text + said, item)

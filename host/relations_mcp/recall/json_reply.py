@@ -7,6 +7,7 @@ from json.encoder import encode_basestring as quote
 from typing import Any, NamedTuple
 
 from ..model.entry import PROFILE, Stores, entry_of, iso
+from ..model.marks import marks_of
 from ..model.notices import Notice
 from ..model.text import fitting
 from .items import HEADLINE, Item, as_text, compact, items_in
@@ -64,7 +65,7 @@ class _Remark(NamedTuple):
 
     item: Item
     learned: str  # if it leans on its day
-    has_days: bool
+    needs_today: bool
     is_outdated: bool
     has_died: bool
 
@@ -103,11 +104,11 @@ class _StoresForm:
         remarks = []
         for item in items:
             day = learned.get(item.position, "") if learned else ""
-            has_days = knowledge.day(item) is not None
+            needs_today = self._needs_today(item)
             is_outdated = item.field == PROFILE and knowledge.is_outdated(item)
             has_died = bool(dead) and (item.character, item.target) in dead
-            if day or has_days or is_outdated or has_died:
-                remarks.append(_Remark(item, day, has_days, is_outdated, has_died))
+            if day or needs_today or is_outdated or has_died:
+                remarks.append(_Remark(item, day, needs_today, is_outdated, has_died))
         return remarks
 
     def beside(self, remarks: list[_Remark]) -> dict[str, Any]:
@@ -118,14 +119,20 @@ class _StoresForm:
             if remark.is_outdated:
                 texts = outdated.setdefault(self._key(remark.item.target), [])
                 texts.append(self._named(remark.item))
-        needs_today = learned or outdated or any(remark.has_days for remark in remarks)
+        is_dated = learned or outdated or any(remark.needs_today for remark in remarks)
         keys = {
-            "today": needs_today and self._knowledge.today.isoformat(),
+            "today": is_dated and self._knowledge.today.isoformat(),
             "learned": learned,
             "no_longer_so": {target: list(dict.fromkeys(t)) for target, t in outdated.items()},
             "died": list(dict.fromkeys(self._key(r.item.target) for r in remarks if r.has_died)),
         }
         return {key: value for key, value in keys.items() if value}
+
+    def _needs_today(self, item: Item) -> bool:
+        """A birthday in plain words does only while it is near."""
+        if not (day := self._knowledge.day(item)):
+            return False
+        return marks_of(item.value).has_marks or day.occasion.is_near(self._knowledge.today)
 
     def _shown(self, parts: list[Part]) -> dict[str, Any]:
         # By character and target, then field, then place. A whole value replaces its start.

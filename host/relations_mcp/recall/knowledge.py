@@ -58,6 +58,11 @@ class Day(NamedTuple):
     is_remembrance: bool
 
 
+class _Judged(NamedTuple):
+    value: Value
+    standing: Standing
+
+
 class _When(NamedTuple):
     day: date
     seconds: float  # for two things of one day
@@ -91,7 +96,7 @@ class Knowledge:
         self.today = self.time.date()
         self._news_since = datetime.combine(self.today - _TWO_WEEKS, time()).timestamp()
         self._topics: dict[Person, list[Topic]] = {}
-        self._standings: dict[Person, dict[tuple[str, str], Standing]] = {}
+        self._standings: dict[Person, dict[tuple[str, str], _Judged]] = {}  # by character, text
 
     @cached_property
     def owner(self) -> Person | None:
@@ -131,12 +136,7 @@ class Knowledge:
 
     def standing(self, item: Item) -> Standing | None:
         """None for what is no value of a profile."""
-        if item.field != PROFILE or not isinstance(item.value, str):
-            return None
-        person = self.person(item)
-        if person not in self._standings:
-            self._standings[person] = self._standings_of(person)
-        return self._standings[person][item.character, item.value]
+        return self._judged(item).standing if _is_a_value(item) else None
 
     def topics(self, person: Person) -> list[Topic]:
         """Of their profiles in all the stores."""
@@ -149,8 +149,7 @@ class Knowledge:
 
     def says_who(self, item: Item) -> bool:
         """Whether it is a value that says who its person is."""
-        values = (told.value for topic in self.topics(self.person(item)) for told in topic.current)
-        return item.field == PROFILE and any(v.says_who and v.item == item.value for v in values)
+        return _is_a_value(item) and self._judged(item).value.says_who
 
     def successors(self, item: Item) -> list[Item]:
         """For a value that has ended, those of its topic that hold."""
@@ -196,19 +195,25 @@ class Knowledge:
             return False
         return any(told.value.says_died for topic in self.topics(person) for told in topic.current)
 
-    def _standings_of(self, person: Person) -> dict[tuple[str, str], Standing]:
-        """By character and text."""
-        standings = {}
+    def _judged(self, item: Item) -> _Judged:
+        person = self.person(item)
+        if person not in self._standings:
+            self._standings[person] = {
+                (told.character, told.value.item): _Judged(told.value, standing)
+                for told, standing in self._standings_of(person)
+            }
+        return self._standings[person][item.character, item.value]
+
+    def _standings_of(self, person: Person) -> Iterator[tuple[Told, Standing]]:
         has_died = self.has_died(person)
         for topic in self.topics(person):
             for told in topic.current:
-                standing = Standing.CHANGED if topic.has_changed else Standing.HOLDS
                 if has_died and not told.value.says_who:
-                    standing = Standing.CHANGED if told.value.says_died else Standing.IN_LIFE
-                standings[told.character, told.value.item] = standing
-            standings |= {(t.character, t.value.item): Standing.COMING for t in topic.coming}
-            standings |= {(t.character, t.value.item): Standing.ENDED for t in topic.earlier}
-        return standings
+                    yield told, Standing.CHANGED if told.value.says_died else Standing.IN_LIFE
+                else:
+                    yield told, Standing.CHANGED if topic.has_changed else Standing.HOLDS
+            yield from ((told, Standing.COMING) for told in topic.coming)
+            yield from ((told, Standing.ENDED) for told in topic.earlier)
 
     def _topics_of(self, person: Person) -> list[Topic]:
         entries = {
@@ -273,6 +278,10 @@ class Knowledge:
         if stamp := instant(entry_of(self.household.stores[character], target)):
             at_the_latest = min(at_the_latest, _when(max(stamp, 0)))
         return _Word(values, at_the_latest, is_dated=False)
+
+
+def _is_a_value(item: Item) -> bool:
+    return item.field == PROFILE and isinstance(item.value, str)
 
 
 def _when(seconds: float) -> _When:

@@ -6,8 +6,8 @@
    person is, with closeness and feeling.
 4. The last two weeks, then likes and dislikes, each up to a share of the room
 5. Notes and the rest, side by side with what steps 3 and 4 had no room for. Of that, a little is
-   what the others were told.
-6. People whom only the others know, then past events, and last what is no longer so
+   what the others were told of the owner.
+6. What they were told of others, then past events, and last what is no longer so
 
 Within a step the newest comes first, and people take turns, so that nobody crowds out the others.
 """
@@ -58,13 +58,14 @@ class Group(Enum):
     NOTE = auto()
     OTHERS_FEEL = auto()  # about this character and the owner
     REST = auto()
-    HEARSAY = auto()  # what another was told of someone whom this one knows
-    STRANGER = auto()  # and of someone else
+    HEARSAY = auto()  # what another character was told of the owner
+    FAR = auto()  # and of anyone else
     PAST = auto()
     ENDED = auto()  # a value of a profile that is no longer so
     REDUNDANT = auto()  # a stamp, an empty list, or what another item says as well
 
 
+_LAST = (Group.PAST, Group.ENDED, Group.REDUNDANT)
 # Whichever character was told.
 _FOR_THE_HOUSEHOLD = (Group.NEAR, Group.PIN, Group.CHANGED, Group.PROFILE, Group.OTHERS_FEEL)
 
@@ -119,7 +120,7 @@ class Order:
                     continue
             yield ranked
         yield from spare_topics
-        for group in (Group.STRANGER, Group.PAST, Group.ENDED, Group.REDUNDANT):
+        for group in (Group.FAR, *_LAST):
             yield from self._newest(group)
 
     def _current(self, room: int) -> Iterator[Ranked]:
@@ -142,7 +143,7 @@ class Order:
         notes = chain(self._newest(Group.NOTE), self._newest(Group.OTHERS_FEEL))
         rest = chain(news, self._newest(Group.REST))
         hearsay = self._newest(Group.HEARSAY)
-        yield from _taking_turns([(notes, 2), (people, 4), (rest, 6), (tastes, 3), (hearsay, 1)])
+        yield from _taking_turns([(notes, 2), (people, 4), (rest, 6), (tastes, 3), (hearsay, 2)])
 
     def _changed(self) -> list[Ranked]:
         """The owner's, and then the others'. The latest change first."""
@@ -191,7 +192,8 @@ class Order:
     def _sort_out(self, character: str, target: str, entry: Entry) -> None:
         person = self._knowledge.household.person(character, target)
         is_own = character == self._knowledge.character
-        is_known = self._knowledge.is_known(person)
+        is_owner = person is self._knowledge.owner
+        hearsay = Group.HEARSAY if is_owner else Group.FAR
         groups: dict[Group, list[Item]] = defaultdict(list)
         for field in sorted(entry, key=lambda field: field != "pinned"):
             items = items_of(character, target, {field: entry[field]})
@@ -203,16 +205,15 @@ class Order:
                     for item in plain:
                         (news if self._knowledge.is_new(item) else older).append(item)
                 else:
-                    groups[Group.HEARSAY if is_known else Group.STRANGER] += plain
+                    groups[hearsay] += plain
             for item in items:
                 group = self._group_of(item, person)
-                if group not in (Group.PAST, Group.ENDED, Group.REDUNDANT) and not is_own:
-                    group = _as_hearsay(group, item) if is_known else Group.STRANGER
-                groups[group].append(item)
-        if is_own and person is self._knowledge.owner:
+                keeps_its_group = is_own or group in _LAST or self._is_for_all(item, group)
+                groups[group if keeps_its_group else hearsay].append(item)
+        if is_own and is_owner:
             self._put_first_facts_first(groups)
         if not groups.keys() & {Group.OWNER, Group.WHO, Group.FELT}:
-            is_listed = is_own and person is not self._knowledge.owner
+            is_listed = is_own and not is_owner
             groups[Group.WHO if is_listed else Group.REDUNDANT].append(Item(character, target))
         for group, items in groups.items():
             if items:
@@ -230,6 +231,12 @@ class Order:
             else:
                 other.append(item)
         return plain, other
+
+    def _is_for_all(self, item: Item, group: Group) -> bool:
+        """Whether what another character was told counts as if this one had been."""
+        is_who = group is Group.WHO and item.field == PROFILE
+        is_known = self._knowledge.is_known(self._knowledge.person(item))
+        return is_known and (is_who or group in _FOR_THE_HOUSEHOLD)
 
     def _put_first_facts_first(self, groups: dict[Group, list[Item]]) -> None:
         rest = groups[Group.REST]
@@ -265,7 +272,7 @@ class Order:
         is_owner = person is self._knowledge.owner
         if item.field in HEADLINE and not self._is_own(item):
             is_about_me = person.character == self._knowledge.character
-            return Group.OTHERS_FEEL if is_owner or is_about_me else Group.HEARSAY
+            return Group.OTHERS_FEEL if is_owner or is_about_me else Group.FAR
         if item.field in HEADLINE:
             return Group.OWNER if is_owner else Group.FELT
         if item.field == "aliases":
@@ -283,7 +290,7 @@ class Order:
     def _group_of_value(self, item: Item, person: Person, standing: Standing) -> Group | None:
         if standing is Standing.IN_LIFE:
             return Group.PAST
-        if standing is Standing.COMING:
+        if standing is Standing.COMING:  # like any other coming event
             return None
         if standing is Standing.CHANGED:
             return Group.CHANGED
@@ -304,12 +311,6 @@ class Order:
 def _kind_of(item: Item) -> str | None:
     """The same words say the same in any list, but for these."""
     return item.field if item.field in (*TASTES, PROFILE, PRIVATE) else None
-
-
-def _as_hearsay(group: Group, item: Item) -> Group:
-    """The group of what another character holds on someone whom this one knows."""
-    is_for_all = group in _FOR_THE_HOUSEHOLD or (group is Group.WHO and item.field == PROFILE)
-    return group if is_for_all else Group.HEARSAY
 
 
 def _as(group: Group, items: Iterable[Item]) -> Iterator[Ranked]:

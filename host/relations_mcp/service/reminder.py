@@ -13,7 +13,10 @@ from ..storage.files import Files
 from ..storage.heard import with_conversation
 from ..storage.history import History
 from ..storage.snapshot import snapshot
+from ..storage.trouble import DISK_ERRORS
 from .waking import look
+
+_LONGEST_ID = 500  # it goes into the digest of every fact
 
 
 def reminder(settings: Settings, message: str, conversation_id: str) -> Reply:
@@ -26,7 +29,7 @@ def reminder(settings: Settings, message: str, conversation_id: str) -> Reply:
 
     if not conversation_id:
         return remind(Conversation())
-    return with_conversation(Files(settings.copy_path).heard, conversation_id, remind)
+    return with_conversation(Files(settings.copy_path).heard, conversation_id[:_LONGEST_ID], remind)
 
 
 def _former_facts(settings: Settings, character: str, ids: list[int]) -> dict[int, Former] | None:
@@ -44,7 +47,7 @@ def _former_facts(settings: Settings, character: str, ids: list[int]) -> dict[in
             }
     except KeyError:  # that character has left
         return {}
-    except RelationsError:
+    except (RelationsError, *DISK_ERRORS):
         return None
 
 
