@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from ..model.entry import PROFILE, Stores
 from ..model.notices import Notice
+from .groups import TASTES, Group
 from .items import HEADLINE, Item
 from .knowledge import Knowledge
-from .order import TASTES, Group
 from .paging import Pages, Paging, Part, Reply, fit_closest, reply_of
 from .sentences import LEGEND, Sentences, spelt, without_tags
 

@@ -15,10 +15,11 @@ from ..model.entry import Stores
 from ..model.fact import Fact
 from ..model.notices import Notice
 from ..model.text import clip, counted
+from .groups import Group
 from .items import HEADLINE, Item, as_text, compact
 from .knowledge import Knowledge
 from .notices import joined, room_for_notices
-from .order import Group, Order
+from .order import Order
 
 WAKING_BUDGET = 4_000  # what Claude is told to wake up with
 

@@ -16,9 +16,10 @@ from ..model.household import SELF, Person
 from ..model.marks import unmarked
 from ..model.spellings import bare_name
 from ..model.text import id_key, search_key
+from .groups import Group
 from .items import Item
 from .knowledge import Knowledge, Standing
-from .order import Group, Order
+from .order import Order
 from .scripts import HANGUL, IDEOGRAPHS, ONE_UNSPACED, SPACED_WORD
 from .terms import EMPTY_WORDS, SPELLINGS, is_telling, stem
 

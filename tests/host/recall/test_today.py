@@ -206,7 +206,7 @@ def test_no_word_of_another_ends_an_allergy(home, mofu, later):
 def test_every_pin_and_near_day_of_the_household_comes_once(home, mofu, as_brief):
     filler = [f"some small thing, number {number}" for number in range(300)]
     home.update(important=[*filler, "Dentist (on 2027-03-02)"], pinned=["ｿﾊﾞ allergy"])
-    home.update("花", aliases=["hana"])
+    home.update("花", aliases=["hana"], important=["asthma", *filler])
     mofu.update(important=["Dentist (on 2027-03-02)", "Exam (on 2027-03-03)"], private=["secret"])
     mofu.update(pinned=["ソバ allergy", "left-handed"])
     mofu.update("hana", pinned=["asthma"])
