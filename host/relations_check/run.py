@@ -15,9 +15,9 @@ from relations_mcp.board.link import SLOW_FLASH_FACTOR, Link
 from relations_mcp.board.port import Port
 from relations_mcp.model.text import clip
 
-from . import harmless, scratch
+from . import reading, writing
+from .checked_store import CheckedStore, Info, SkipError, StopError, Timing, revision
 from .probe import CheckError, Probe, SilenceError, require
-from .subject import Info, SkipError, StopError, Subject, Timing, revision
 
 Verdict = Literal["ok", "FAILED", "skipped"]
 
@@ -86,33 +86,33 @@ class _Run:
         self.probe = Probe(port)
         self.report = Report()
         self._tell = tell
-        self._memories: list[tuple[Subject, Info]] = []
+        self._memories: list[tuple[CheckedStore, Info]] = []
 
     def all(self) -> None:
         if self._judge("every store answers info", self._note_memories) != "ok":
             return
-        store = Subject(self.probe, scratch.PREFIX)
-        if self._judge("for: a scratch store", partial(scratch.set_up, store)) == "ok":
+        store = CheckedStore(self.probe, writing.PREFIX)
+        if self._judge("for: a scratch store", partial(writing.set_up, store)) == "ok":
             self._in_scratch(store)
         self._judge("every memory is as it was", self._compare_memories)
 
-    def _in_scratch(self, store: Subject) -> None:
-        def from_the_sample(check: Callable[[Subject], None]) -> None:
-            scratch.reset(store)
+    def _in_scratch(self, store: CheckedStore) -> None:
+        def from_the_sample(check: Callable[[CheckedStore], None]) -> None:
+            writing.reset(store)
             check(store)
 
         self.report.timings = store.timings
         try:
-            for check in (*harmless.CHECKS, *scratch.CHECKS):
+            for check in (*reading.CHECKS, *writing.CHECKS):
                 self._judge(str(check.__doc__), partial(from_the_sample, check))
         finally:
             with suppress(CheckError, SkipError, BoardError):
-                scratch.delete(store)
+                writing.delete(store)
 
     def _note_memories(self) -> None:
-        first = Subject(self.probe)
-        keys = map(revision, harmless.listed(first))
-        stores = [first, *(Subject(self.probe, b"for %s " % key) for key in keys)]
+        first = CheckedStore(self.probe)
+        keys = map(revision, reading.listed(first))
+        stores = [first, *(CheckedStore(self.probe, b"for %s " % key) for key in keys)]
         self._memories = [(store, store.info()) for store in stores]
         largest = max(info.size for _, info in self._memories)
         self.probe.patience += SLOW_FLASH_FACTOR * timing.rewrite_seconds(largest)

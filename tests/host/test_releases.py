@@ -30,8 +30,8 @@ def test_the_upgrade(home, virtual_board, tmp_path, commit, lacks_splice, lacks_
 
     assert ("relations install" in home.update(notes=LONG_NOTE)) == lacks_splice
     assert home.store["owner"]["notes"] == LONG_NOTE
-    problems = json.loads(home.cli("status", "--json", status=int(lacks_splice)).stdout)["problems"]
-    assert [problem["kind"] for problem in problems] == ["protocol"] * lacks_splice
+    problems = json.loads(home.cli("status", "--json", status=int(lacks_whose)).stdout)["problems"]
+    assert [problem["kind"] for problem in problems] == ["protocol"] * lacks_whose
     new_computer = Home(tmp_path / "new computer")
     new_computer.env["RELATIONS_PORT"] = board.port
     assert ("relations install" in new_computer.read()) == lacks_whose

@@ -10,8 +10,7 @@ import click
 from .. import __version__
 from ..model.errors import RelationsError
 from .backup_commands import backup, restore
-from .board_commands import status, sync
-from .check_command import check_board
+from .board_commands import check_board, status, sync
 from .demo import demo
 from .edit_command import edit
 from .file_commands import export, import_

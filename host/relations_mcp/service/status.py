@@ -170,6 +170,7 @@ class _Examination:
         status.free_heap = about.free_heap or None
         status.board_characters = first.characters()
         place.require_ours(may_claim=False)
+        place.store.owner()  # the newest command: an older library is reported here
         status.in_sync = info.revision == status.revision
         self._agreement(info, first.name)
 

@@ -1,6 +1,8 @@
 """Several characters on one board, and who `owner` is there."""
 
 import json
+import time
+from datetime import date
 
 import anyio
 import pytest
@@ -11,6 +13,7 @@ from relations_mcp.board import turns
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
 from relations_mcp.model.pairing import Pairing
+from relations_mcp.model.profile import Profile
 from relations_store import Store, characters
 from tests.support.home import SCRIPTS, Home, text_of, unstamped
 from tests.support.usb import plug_in
@@ -185,3 +188,13 @@ def test_owner_is_the_same_person_on_the_board(home, wire):
     home.traffic.reset()
     assert home.update(likes=["霧"]) == "" and home.traffic.commands == ["info", "patch"]
     assert unstamped(home.store) == {"sakura": {"likes": ["雨", "雪", "霧"]}}
+
+
+def test_a_programs_profile_value_ends_the_older_one(home, wire, later):
+    home.update(profile=["仕事: 花屋"])
+    later(3 * 24 * 3600)
+    wire.board.store.update("owner", profile="仕事: 図書館")
+    version, facts = home.relations.read_with_facts().value
+    profile = Profile.of(version.store["owner"], "owner", facts, date.fromtimestamp(time.time()))
+    assert [value.item for value in profile.current] == ["仕事: 図書館"]
+    assert [value.item for value in profile.ended] == ["仕事: 花屋"]

@@ -10,7 +10,7 @@ from relations_mcp.board.client import Board
 from relations_mcp.board.errors import BoardError
 from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
-from relations_mcp.cli.check_command import check_board
+from relations_mcp.cli.board_commands import check_board
 from relations_mcp.model.errors import RelationsError
 from relations_mcp.model.pairing import Pairing
 from relations_mcp.model.version import Version
@@ -132,7 +132,7 @@ def test_a_uart_that_overruns_and_loses_frames_fails_nothing(tmp_path, clock):
 
 def test_the_report_has_times_and_no_stored_text(home, tmp_path, monkeypatch):
     port = InProcessPort(household(tmp_path / "flash"))
-    monkeypatch.setattr("relations_mcp.cli.check_command.open_port", lambda *_: port)
+    monkeypatch.setattr("relations_mcp.cli.board_commands.open_port", lambda *_: port)
     result = invoke(home, "--port", "sim", "--yes")
     assert result.exit_code == 0 and "The board keeps the protocol" in result.output
     for part in ("Firmware: cpython", "Free heap", "measured   modelled", "patch, ", "fill, "):

@@ -10,19 +10,19 @@ from zlib import crc32
 from relations_store import framing
 from relations_store.framing import END, MAX_MESSAGE, MORE
 
-from .probe import CheckError, require
-from .subject import (
+from .checked_store import (
     ABSENT,
     WRONG,
-    Subject,
+    CheckedStore,
     refused,
     revision,
     succeeded,
     text_of,
 )
+from .probe import CheckError, require
 
 
-def info(store: Subject) -> None:
+def info(store: CheckedStore) -> None:
     """info, and read of the whole file"""
     with store.timed("info"):
         store.info()
@@ -31,12 +31,12 @@ def info(store: Subject) -> None:
         require(store.reply(b"read") == store.data, "`read` gave other bytes than the file's")
 
 
-def about(store: Subject) -> None:
+def about(store: CheckedStore) -> None:
     """about"""
     require(re.match(rb"\d+ \S", store.reply(b"about")), "the reply is malformed")
 
 
-def read_parts(store: Subject) -> None:
+def read_parts(store: CheckedStore) -> None:
     """read of a target and of a field"""
     entries = json.loads(store.data)
     refused(store.ask(b"read " + ABSENT), "missing", "an unknown target")
@@ -53,7 +53,7 @@ def read_parts(store: Subject) -> None:
             )
 
 
-def long_requests(store: Subject) -> None:
+def long_requests(store: CheckedStore) -> None:
     """a request in several frames, up to its limit"""
     for size in (300, MAX_MESSAGE - len(store.prefix)):
         answer = store.ask(b"info".ljust(size))
@@ -61,7 +61,7 @@ def long_requests(store: Subject) -> None:
     refused(store.ask(b"info".ljust(MAX_MESSAGE + 1)), "limit", "a request of 4,097 bytes")
 
 
-def malformed_requests(store: Subject) -> None:
+def malformed_requests(store: CheckedStore) -> None:
     """errors: command and syntax"""
     refused(store.ask(b"no-such-command"), "command", "an unknown command")
     refused(store.ask(b"read unquoted"), "syntax", "a name without quotes")
@@ -75,13 +75,13 @@ def malformed_requests(store: Subject) -> None:
         refused(store.patch(store.now, store.now, edits), "syntax", what)
 
 
-def refused_headers(store: Subject) -> None:
+def refused_headers(store: CheckedStore) -> None:
     """errors: stale and full, at the header of a splice"""
     for code, before, size in (("stale", WRONG, 2), ("full", store.now, 2**30 - 1)):
         store.refuses(store.begin_splice(before, store.now, size), code, "the header")
 
 
-def sequence(store: Subject) -> None:
+def sequence(store: CheckedStore) -> None:
     """errors: sequence; another id abandons a request"""
     probe = store.probe
     probe.begin()
@@ -98,7 +98,7 @@ def sequence(store: Subject) -> None:
     refused(probe.send(END, b"fo"), "sequence", "a frame after a gap")
 
 
-def repeats(store: Subject) -> None:
+def repeats(store: CheckedStore) -> None:
     """a repeated frame is answered again, and taken once"""
     probe = store.probe
     probe.begin()
@@ -112,7 +112,7 @@ def repeats(store: Subject) -> None:
             break
 
 
-def stragglers(store: Subject) -> None:
+def stragglers(store: CheckedStore) -> None:
     """an earlier frame of the request is ignored"""
     probe = store.probe
     probe.begin()
@@ -124,7 +124,7 @@ def stragglers(store: Subject) -> None:
     succeeded(answer, "the request")
 
 
-def damaged_frames(store: Subject) -> None:
+def damaged_frames(store: CheckedStore) -> None:
     """a damaged frame is ignored"""
     probe = store.probe
 
@@ -145,7 +145,7 @@ def damaged_frames(store: Subject) -> None:
         require((ignored, 0) not in probe.heard, f"a frame with {what} was answered")
 
 
-def untidy_lines(store: Subject) -> None:
+def untidy_lines(store: CheckedStore) -> None:
     """junk before a frame, CR as its end, and needless escapes"""
     probe = store.probe
     for junk, ending in ((b">>> \r\x02", b"\n"), (b"#>3fa2c1 0=half a fr", b"\n"), (b"", b"\r")):
@@ -156,13 +156,13 @@ def untidy_lines(store: Subject) -> None:
     succeeded(probe.exchange(body + b"$%08x\n" % crc32(body)), "an escaped `info`")
 
 
-def typed_requests(store: Subject) -> None:
+def typed_requests(store: CheckedStore) -> None:
     """a request typed at a terminal"""
     lines = store.probe.lines_after(framing.TYPED + store.prefix + b"info\r")
     require(any(store.now in line and b"#<" not in line for line in lines), "it got no answer")
 
 
-def sums(store: Subject) -> None:
+def sums(store: CheckedStore) -> None:
     """sums"""
     size = len(store.data)
     for start, step in ((size // 3, size // 4 + 1), (0, size // 26 + 1)):
@@ -176,7 +176,7 @@ def sums(store: Subject) -> None:
     refused(store.ask(b"sums %s 0 27 1" % store.now), "limit", "a request for 27 sums")
 
 
-def slices(store: Subject) -> None:
+def slices(store: CheckedStore) -> None:
     """slice"""
     for start, size in ((0, 1), (7, 900), (max(0, len(store.data) - 5), 99)):
         found = store.reply(b"slice %s %d %d" % (store.now, start, size))
@@ -184,18 +184,18 @@ def slices(store: Subject) -> None:
     refused(store.ask(b"slice %s 0 1" % WRONG), "stale", "a wrong revision")
 
 
-def characters(store: Subject) -> None:
+def characters(store: CheckedStore) -> None:
     """characters"""
-    first = Subject(store.probe).info().character
+    first = CheckedStore(store.probe).info().character
     names = listed(store)
     require(not first or names[:1] == [first], "the first character is not listed first")
     further = names[1:] if first else names
     for name in further:
-        found = Subject(store.probe, b"for %s " % revision(name)).info().character
+        found = CheckedStore(store.probe, b"for %s " % revision(name)).info().character
         require(found == name, "a listed character is not found under its key")
 
 
-def listed(store: Subject) -> list[bytes]:
+def listed(store: CheckedStore) -> list[bytes]:
     reply = succeeded(store.probe.ask(b"characters"), "`characters`")
     try:
         return [json.loads(line).encode() for line in reply.splitlines()]

@@ -8,16 +8,16 @@ from typing import Any
 
 from relations_store.framing import END, MORE
 
-from .harmless import listed
-from .probe import Answer, require
-from .subject import (
+from .checked_store import (
     WRONG,
+    CheckedStore,
     StopError,
-    Subject,
     revision,
     succeeded,
     text_of,
 )
+from .probe import Answer, require
+from .reading import listed
 
 PREFIX = b"for 0000000000000000 "  # no name has this key
 _ODD = '#$%|~ "\\\n      猫😀'
@@ -47,20 +47,20 @@ _EDITS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def reset(store: Subject) -> None:
+def reset(store: CheckedStore) -> None:
     if store.info().revision != revision(SAMPLE):
         succeeded(store.fill(b"-", SAMPLE), "the splice of a sample")
     store.data = SAMPLE
 
 
-def delete(store: Subject) -> None:
+def delete(store: CheckedStore) -> None:
     succeeded(store.ask(b'claim ""'), "deleting the scratch store")
     store.data = b""
 
 
-def set_up(store: Subject) -> None:
+def set_up(store: CheckedStore) -> None:
     """Writes nothing unchecked until it is sure that `for` doesn't lead to the first store."""
-    first = Subject(store.probe)
+    first = CheckedStore(store.probe)
     found = store.info()
     is_used = found.size > 0 or found.board_id != b"-"
     if is_used and found == first.info():
@@ -76,8 +76,8 @@ def set_up(store: Subject) -> None:
     require(answer.waited, "no `*` came before the answer to a splice")
 
 
-def _edit(name: str) -> Callable[[Subject], None]:
-    def check(store: Subject) -> None:
+def _edit(name: str) -> Callable[[CheckedStore], None]:
+    def check(store: CheckedStore) -> None:
         edits, changes = _EDITS[name]
         after = text_of(
             {key: entry for key, entry in (_STORE | changes).items() if entry is not None}
@@ -89,7 +89,7 @@ def _edit(name: str) -> Callable[[Subject], None]:
     return check
 
 
-def offsets(store: Subject) -> None:
+def offsets(store: CheckedStore) -> None:
     """patch: an offset, and a repeat of its frame"""
     after = text_of({"a": _A})
     probe = store.probe
@@ -102,14 +102,14 @@ def offsets(store: Subject) -> None:
     store.wrote(answer, after, "the patch")
 
 
-def unchecked_patches(store: Subject) -> None:
+def unchecked_patches(store: CheckedStore) -> None:
     """patch: with - for its revisions"""
     after = text_of(_STORE | {"a": _A | {"likes": [*_LIKES, "雪"]}})
     edits = '99999 at "a" add "likes" "雨" add "likes" "雪"'.encode()
     store.wrote(store.patch(b"-", b"-", edits), after, "the patch")
 
 
-def refused_patches(store: Subject) -> None:
+def refused_patches(store: CheckedStore) -> None:
     """patch: stale, mismatch and layout"""
     store.refuses(store.patch(WRONG, b"-", b'drop "a"'), "stale", "a wrong BEFORE")
     store.refuses(store.patch(store.now, WRONG, b'drop "a"'), "mismatch", "a wrong AFTER")
@@ -120,7 +120,7 @@ def refused_patches(store: Subject) -> None:
     store.refuses(store.patch(store.now, WRONG, b'drop "a"'), "layout", "a file of one line")
 
 
-def any_bytes(store: Subject) -> None:
+def any_bytes(store: CheckedStore) -> None:
     """splice: a whole file, of any bytes"""
     for data in (bytes(range(256)) + b"\xed\xa0\x80\n      \r\n", SAMPLE * 4):
         with store.timed(f"fill, {len(data):,} bytes", len(data), scanned=len(store.data)):
@@ -129,14 +129,14 @@ def any_bytes(store: Subject) -> None:
         require(store.reply(b"read") == data, "`read` gave other bytes than were sent")
 
 
-def _splice(store: Subject, after: bytes) -> int:
+def _splice(store: CheckedStore, after: bytes) -> int:
     """Sends the header, and returns how much the board holds."""
     answer = store.begin_splice(store.now, revision(after), len(after))
     require(succeeded(answer, "the header").isdigit(), "the answer to the header is no number")
     return int(answer.data)
 
 
-def _add(store: Subject, *frames: bytes) -> None:
+def _add(store: CheckedStore, *frames: bytes) -> None:
     for frame in frames:
         answer = store.probe.send(MORE, frame)
         require(
@@ -145,11 +145,11 @@ def _add(store: Subject, *frames: bytes) -> None:
         require(answer.waited or b"," not in frame.split(b":")[0], "no `*` came before a copy")
 
 
-def _end(store: Subject) -> Answer:
+def _end(store: CheckedStore) -> Answer:
     return store.probe.send(END, b'"a"')
 
 
-def splices(store: Subject) -> None:
+def splices(store: CheckedStore) -> None:
     """splice: text and copies"""
     after = b"ab" + SAMPLE[900:1000] + b"c" + SAMPLE[5:700] + b"d:e" + SAMPLE[700:] + b"f,"
     with store.timed(f"splice, {len(after):,} bytes", len(after), scanned=len(SAMPLE)):
@@ -159,7 +159,7 @@ def splices(store: Subject) -> None:
     store.wrote(answer, after, "the splice")
 
 
-def resumed_splices(store: Subject) -> None:
+def resumed_splices(store: CheckedStore) -> None:
     """splice: going on after a break"""
     after = SAMPLE[:500] + b"new" + SAMPLE[500:]
     _splice(store, after)
@@ -170,7 +170,7 @@ def resumed_splices(store: Subject) -> None:
     store.wrote(_end(store), after, "the splice")
 
 
-def refused_splices(store: Subject) -> None:
+def refused_splices(store: CheckedStore) -> None:
     """splice: mismatch, and a copy from outside the file"""
     _splice(store, b"{}")
     _add(store, b":[]")
@@ -180,7 +180,7 @@ def refused_splices(store: Subject) -> None:
     store.refuses(answer, "syntax", "a copy past the end")
 
 
-def deleted_parts(store: Subject) -> None:
+def deleted_parts(store: CheckedStore) -> None:
     """discard, and the writes that delete a part"""
     deleters: dict[str, Callable[[], object]] = {
         "`discard`": lambda: succeeded(store.ask(b"discard"), "`discard`"),
@@ -194,7 +194,7 @@ def deleted_parts(store: Subject) -> None:
         require(_splice(store, b"{}") == 0, f"{what} left the part")
 
 
-def owners(store: Subject) -> None:
+def owners(store: CheckedStore) -> None:
     """owner"""
     for name in (b'"a"', b'"a"', b'"b"'):
         answer = store.ask(b"owner " + name)
@@ -203,14 +203,14 @@ def owners(store: Subject) -> None:
     store.is_unchanged("it changed the store")
 
 
-def whose(store: Subject) -> None:
+def whose(store: CheckedStore) -> None:
     """whose"""
     name = text_of('試験 "x"')
     succeeded(store.ask(b"owner " + name), "`owner`")
     require(store.reply(b"whose") == name, "the reply is not the id that `owner` stored")
 
 
-def claims(store: Subject) -> None:
+def claims(store: CheckedStore) -> None:
     """claim, and the board's id"""
     name = "試験 " * 36 + "x"
     ids = []
@@ -228,7 +228,7 @@ def claims(store: Subject) -> None:
     require(store.info().board_id == counted, "the id did not count up for a file begun anew")
 
 
-def removal(store: Subject) -> None:
+def removal(store: CheckedStore) -> None:
     """for: claim "" deletes a further store"""
     delete(store)
     found = store.info()

@@ -66,7 +66,7 @@ def refused(answer: Answer, code: str, what: str) -> None:
     require(answer.code == code, f"{what} got {answer} in place of `{code}`")
 
 
-class Subject:
+class CheckedStore:
     def __init__(self, probe: Probe, prefix: bytes = b"") -> None:
         self.probe = probe
         self.prefix = prefix
