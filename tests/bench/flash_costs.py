@@ -119,7 +119,7 @@ def works_in_heap(folder, size, kibibytes, script="serve.py", is_compiled=True):
 
 def least_heap(folder, size, script="serve.py", is_compiled=True):
     """In KiB. Fragmentation makes single sizes fail or pass by luck, so it counts downwards."""
-    kibibytes = 44 if is_compiled else 52
+    kibibytes = 50
     while works_in_heap(folder, size, kibibytes, script, is_compiled):
         kibibytes -= 1
     return kibibytes + 1

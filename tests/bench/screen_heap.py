@@ -83,7 +83,7 @@ def screen_works_in_heap(folder, size, kibibytes, targets=150, is_compiled=True,
 
 def least_screen_heap(folder, size, is_compiled=True):
     """In KiB. Fragmentation makes single sizes fail or pass by luck, so it counts downwards."""
-    kibibytes = 56 if is_compiled else 68
+    kibibytes = 56 if is_compiled else 65
     while screen_works_in_heap(folder, size, kibibytes, is_compiled=is_compiled):
         kibibytes -= 1
     return kibibytes + 1
