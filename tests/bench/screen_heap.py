@@ -81,9 +81,20 @@ def screen_works_in_heap(folder, size, kibibytes, targets=150, is_compiled=True,
             return False
 
 
+def starts(folder, kibibytes, is_compiled):
+    """Without input the store ends at once. Only an attempt at the screen ends by clearing it."""
+    fault = STOPPED_CLOCK + "; M5.fillScreen = print"
+    with ScreenBoard(folder / "gate", kibibytes, fault, None, is_compiled) as board:
+        board.process.stdin.close()
+        output, board.process.stdin = board.process.stdout.read(), None
+        return b"0\n" in output
+
+
 def least_screen_heap(folder, size, is_compiled=True):
     """In KiB. Fragmentation makes single sizes fail or pass by luck, so it counts downwards."""
     kibibytes = 56 if is_compiled else 65
-    while screen_works_in_heap(folder, size, kibibytes, is_compiled=is_compiled):
+    while starts(folder, kibibytes, is_compiled):
+        if not screen_works_in_heap(folder, size, kibibytes, is_compiled=is_compiled):
+            break
         kibibytes -= 1
     return kibibytes + 1

@@ -14,7 +14,7 @@ from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
 from relations_mcp.model.version import Version
 from relations_sim import SimulatedBoard
-from tests.bench.screen_heap import STOPPED_CLOCK, screen_works_in_heap, send
+from tests.bench.screen_heap import STOPPED_CLOCK, screen_works_in_heap, send, starts
 from tests.screen.pictures import JAPANESE, put
 from tests.screen.real import SCRIPTS, ScreenBoard
 from tests.support.micropython import ENVIRONMENT, ROOT, likest_a_board
@@ -42,15 +42,6 @@ def test_it_draws_what_the_simulator_draws(tmp_path):
 @pytest.mark.parametrize(("size", "targets"), [(2_000, 0), (400_000, 150)])
 def test_52_kib_of_heap_are_enough(tmp_path, size, targets):
     assert screen_works_in_heap(tmp_path, size, 52, targets)
-
-
-def starts(folder, kibibytes, is_compiled):
-    """Without input the store ends at once. Only an attempt at the screen ends by clearing it."""
-    fault = STOPPED_CLOCK + "; M5.fillScreen = print"
-    with ScreenBoard(folder / "gate", kibibytes, fault, None, is_compiled) as board:
-        board.process.stdin.close()
-        output, board.process.stdin = board.process.stdout.read(), None
-        return b"0\n" in output
 
 
 @pytest.mark.parametrize("is_compiled", [True, False])

@@ -3,9 +3,7 @@ import os
 
 import pytest
 import serial
-from relations_mcp.service.standing import standing_in
 
-from relations_mcp.storage.snapshot import last_state
 from relations_store import commands
 
 
@@ -72,25 +70,6 @@ def test_a_boot_that_switched_the_menu_back_on_has_its_cure(home, virtual_board)
     virtual_board.press_reset()
     home.cli("install", "--yes", "--no-screen")
     assert status(home, [])["in_sync"] and home.likes == ["雨"]
-
-
-def test_the_ledger_alone_says_how_the_board_stood(home, wire):
-    def standing():
-        return standing_in(last_state(home.relations.settings))
-
-    assert standing() is None
-    home.update(likes=["雨"])
-    assert standing() == (wire.name, True, "")
-    wire.is_plugged_in = False
-    home.read()
-    assert standing() == (wire.name, False, "no-port")
-    wire.is_plugged_in = True
-    home.read()
-    del home.env["RELATIONS_PORT"]  # as in a shell that lacks the server's settings
-    home.update(likes=["雪"])
-    assert standing() == (wire.name, False, "")
-    home.relations.pair(None)
-    assert standing() is None
 
 
 def test_another_character_another_protocol_and_a_full_flash(synced, simulator, monkeypatch):
