@@ -159,14 +159,12 @@ def people_named_in(text: str, knowledge: Knowledge) -> list[Person]:
     people = knowledge.household.people
     names = {person: _names_of(person, knowledge) for person in people}
     named = [person for person in people if any(_has_name(key, name) for name in names[person])]
+    # "Theo's mom" is not the owner's "Mom", unless Theo is spoken of.
+    spoken_of = {*named, *(person for person in people if person.is_owner)}
+    others = {name for person in people if person not in spoken_of for name in names[person]}
     for person in people:
-        for who in _who_they_are(person, knowledge):
-            if not any(_has_name(key, word) for word in _words_for(_role_in(who))):
-                continue
-            # "Theo's mom" is not the owner's "Mom", unless Theo is spoken of.
-            others = (p for p in people if p not in (person, *named) and not p.is_owner)
-            whose = _first_phrase(who)
-            if not any(_has_name(whose, name) for other in others for name in names[other]):
+        for whose, role in map(_whose_and_role, _who_they_are(person, knowledge)):
+            if whose not in others and any(_has_name(key, word) for word in _words_for(role)):
                 named.append(person)
     return list(dict.fromkeys(named))
 
@@ -220,12 +218,10 @@ def _who_they_are(person: Person, knowledge: Knowledge) -> list[str]:
     return [search_key(value.parts.value) for value in values if value.says_who]
 
 
-def _first_phrase(who: str) -> str:
-    return re.split(_END_OF_A_ROLE, who)[0].strip()
-
-
-def _role_in(who: str) -> str:
-    return re.split("[ の]", _first_phrase(who))[-1]
+def _whose_and_role(who: str) -> tuple[str, str]:
+    phrase = re.split(_END_OF_A_ROLE, who)[0].strip()
+    *owners, _ = re.split("['’]s |の", phrase)
+    return bare_name(owners[-1]) if owners else "", re.split("[ の]", phrase)[-1]
 
 
 def _words_for(name: str) -> tuple[str, ...]:
