@@ -300,11 +300,11 @@ class Recorder:
         for step in self._event.having("told", "corrected", "moved", "restored", "lost"):
             if is_private(step.fact.field):
                 self._facts.mark_private(step.fact)
-        # A merge drops the public one of two such facts, and the secret is no newer for it.
-        for step in self._event.having("replaced"):
-            successor = self._facts.get(step.fact.became)
-            if successor and is_private(successor.field):
-                self._facts.mark_private(step.fact)
+        # After a merge, a secret of either hides the same words in the other's past.
+        for holder in set(self._meaning.merged.values()):
+            for fact in self._facts.of_people(self._parts_of(holder)):
+                if fact.was_private:
+                    self._facts.mark_private(fact)
 
     def _add_step(self, target: str, step: Step) -> None:
         self._entries[target].fields.setdefault(step.fact.field, FieldChange()).steps.append(step)

@@ -1,5 +1,6 @@
 """A fact is more than its text: nothing loses, revives or publishes one that it didn't mean."""
 
+import gc
 import json
 import os
 import re
@@ -209,6 +210,20 @@ def test_claude_takes_back_its_own_last_change_and_the_owner_anyones(home):
     assert home.likes == ["tea"]
 
 
+def test_a_refusal_leaves_the_ledger_free(home):
+    """An idle server collects no garbage, so a query that it has left unfinished would stay."""
+    for text in ("tea", "coffee", "cocoa"):
+        home.update(likes=[text])
+    home.cli("update", "owner", "--like", "juice")
+    gc.disable()
+    try:
+        with conversation(home) as claude:
+            assert claude.attempt("undo_relation_change").is_error
+            home.cli("update", "owner", "--like", "milk")
+    finally:
+        gc.enable()
+
+
 # Undoing a merge
 
 HOLDERS = {"a": ["a"], "b": ["b"], "both": ["a", "b"]}
@@ -352,10 +367,12 @@ def test_a_secret_hides_its_wordings_under_an_earlier_id(home, later, renaming, 
 
 
 @pytest.mark.parametrize("merge", [("hana", "taro"), ("taro", "hana")])
-def test_a_fact_that_a_merge_makes_private_is_hidden_in_history(home, merge):
+@pytest.mark.parametrize("removed", [[], ["owes a bank"]])
+def test_after_a_merge_a_secret_hides_the_others_same_words(home, merge, removed):
     home.update("hana", important=["in debt"])
     home.update("hana", remove=["in debt"], important=["owes a bank"])
     home.update("taro", private=["owes a bank"])
+    home.update("hana", remove=removed, notes="a note")
     home.cli("merge", *merge)
     assert not re.findall("in debt|owes a bank", seen_by_others(home))
 
