@@ -184,7 +184,11 @@ class Watched:
 
     def check_history_is_discreet(self):
         for target in self.store.keys() - self.former_ids:  # history has each bearer of an id
-            if hidden := self.hidden_texts_of(target):
+            hidden = self.hidden_texts_of(target)
+            for change in self.changes.values():
+                if change.is_an_undo and target in change.people:  # it has had the other's facts
+                    hidden -= set().union(*map(self.public_texts_of, self.store))
+            if hidden:
                 assert not hidden & texts_in(self.home.cli("history", target, "--json").stdout)
 
     def check_is_in_no_byte(self, text):

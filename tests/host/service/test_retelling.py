@@ -266,7 +266,11 @@ class Retelling(RuleBasedStateMachine):
     def undo(self, number, do):
         me = self.me
         change = me.changes[number]
-        if not do(change.people):
+        is_the_last_step = change.after is me.facts
+        is_done = do(change.people)
+        if is_the_last_step:
+            assert me.facts == change.before, "not taken back whole"
+        if not is_done:
             me.allow()
         elif change.people:
             self.check_parted(number, change)
@@ -315,8 +319,21 @@ class Retelling(RuleBasedStateMachine):
             assert had or not have or text in undone, f"{text} came back"
             if any(me.hidden_by.get((t, text), 0) > number for t in change.people):
                 assert any(f.is_public for f in had) or not any(f.is_public for f in have)
+        self.check_untouched_facts_went_home(number, change)
+        secrets = {key[1]: me.secrets[key] for key in me.secrets if key[0] in change.people}
         me.lose_track_of(change.people)
-        me.allow(come=theirs, go=theirs, redate=theirs)
+        for target, text in theirs & me.facts.keys():
+            if not me.facts[target, text].is_public and text in secrets:
+                me.secrets[target, text] = set(secrets[text])
+        me.allow(come=theirs, go=theirs, publish=theirs, redate=theirs)
+
+    def check_untouched_facts_went_home(self, number, change):
+        me = self.me
+        since = [later.after for n, later in me.changes.items() if number <= n < me.last_change]
+        for text in TEXTS:
+            keys = [(target, text) for target in change.people]
+            if all(facts.get(k) == me.before.get(k) for facts in since for k in keys):
+                assert list(map(me.facts.get, keys)) == list(map(change.before.get, keys))
 
     @rule(pick=picks, name=st.sampled_from([None, *LISTS]))
     def move_or_remove_by_hand(self, pick, name):
@@ -329,6 +346,7 @@ class Retelling(RuleBasedStateMachine):
             if name:
                 store[target].setdefault(name, []).append(text)
             me.save(store)
+            me.keep_the_file()  # an older one with the same stamp would pass for a further edit
             assert places_in(me.store) == places_in(store)
             me.note_withdrawals()
             me.allow(go=[key], publish=[key])
@@ -361,6 +379,17 @@ class Retelling(RuleBasedStateMachine):
         for target, text in me.came:
             assert not me.facts[target, text].is_public or text not in me.hidden_texts_of(target)
             assert me.facts[target, text].day != me.day or target in unstamped
+        me.allow(come=offered - me.erased)
+
+    @rule()
+    def an_editor_saves_the_old_file(self):
+        """Where history can't tell what it has seen, its texts may come back, but no secret."""
+        me = self.me
+        old = json.loads(me.old_file)
+        me.save(old)
+        for target, text in me.came:
+            assert not me.facts[target, text].is_public or text not in me.hidden_texts_of(target)
+        offered = {(holder, text) for t, text in places_in(old) for holder in (t, me.target_of(t))}
         me.allow(come=offered - me.erased)
 
     @rule(who=ids, text=texts)
