@@ -15,7 +15,7 @@ from mcp import Client, StdioServerParameters
 from relations_mcp.board.patch import patch_between
 from relations_mcp.model.version import Version
 from tests.support.home import SCRIPTS, Home, canonical, text_of
-from tests.support.micropython import run_script
+from tests.support.micropython import interpreter, run_script
 from tests.support.stores import item, sample_store
 
 BASELINE = str(Path(__file__).with_name("baseline_server.py"))
@@ -177,7 +177,7 @@ def board_cpu(folder, size):
         before, after = Version.of(old), Version.of(old | {target: entry})
         plans.append([before.data.decode(), patch_between(before, after, before.revision).decode()])
     (folder / "plans.json").write_bytes(canonical(plans))
-    runs = json.loads(run_script("cpu.py", folder / "plans.json", 201))
+    runs = json.loads(run_script("cpu.py", folder / "plans.json", 201, build=interpreter))
     outside = [[a - b for a, b in zip(run[0], run[1], strict=True)] for run in runs]
     return [
         tuple(median(column) / 1e6 for column in zip(*pairs, strict=True))
