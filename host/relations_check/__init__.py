@@ -1,1 +1,1 @@
-"""Holds whatever answers on a port to docs/protocol.md, and leaves every memory as it was."""
+"""Holds whatever answers on a port to docs/internals/protocol.md, and changes no memory."""

@@ -1,6 +1,6 @@
 """The model of a board's time, for the host's time-outs, the simulator and the benchmark.
 
-None of it was measured on hardware. docs/performance.md says where each figure comes from.
+None of it was measured on hardware. docs/internals/performance.md gives each figure's source.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""What docs/protocol.md shows is what a board says."""
+"""What docs/internals/protocol.md shows is what a board says."""
 
 import re
 from zlib import crc32
@@ -6,7 +6,7 @@ from zlib import crc32
 from tests.device.frames import answer_to
 from tests.support.micropython import ROOT
 
-PAGE = (ROOT / "docs" / "protocol.md").read_bytes()
+PAGE = (ROOT / "docs" / "internals" / "protocol.md").read_bytes()
 
 
 def test_the_terminal_session(port):

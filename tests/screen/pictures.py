@@ -12,7 +12,7 @@ from pathlib import Path
 from relations_sim import SimulatedBoard
 from relations_sim.picture import picture
 
-DOCS = Path(__file__).parents[2] / "docs"
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
 # In English, since the README's reader may have no Japanese font.
 ENGLISH = {
@@ -95,4 +95,4 @@ def pictures():
 
 if __name__ == "__main__":
     for file, svg in pictures().items():
-        (DOCS / file).write_bytes(svg.encode())
+        (IMAGES / file).write_bytes(svg.encode())

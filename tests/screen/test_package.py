@@ -11,7 +11,7 @@ import relations_store
 from relations_mcp import __version__
 from relations_sim import SimulatedBoard
 from relations_sim.m5 import M5, MisdrawError, text_on
-from tests.screen.pictures import DOCS, pictures, put
+from tests.screen.pictures import IMAGES, pictures, put
 from tests.support.micropython import ROOT
 
 PACKAGE = ROOT / "device" / "relations_screen"
@@ -51,7 +51,7 @@ def test_it_uses_only_the_public_api_of_the_store():
         "console.changed",
         "console.unload_when_idle",
     }
-    manual = (DOCS / "board-api.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "board-api.md").read_text("utf-8")
     assert [name for name in used if f"`{name}" not in manual] == []
 
 
@@ -80,7 +80,7 @@ def test_compiles_for_uiflow2(path, tmp_path):
 def test_the_docs_pictures_are_what_the_code_draws():
     for name, svg in pictures().items():
         assert ">simulated</text>" in svg
-        assert (DOCS / name).read_text("utf-8") == svg, "uv run python -m tests.screen.pictures"
+        assert (IMAGES / name).read_text("utf-8") == svg, "uv run python -m tests.screen.pictures"
 
 
 def test_text_stays_text_in_the_picture(tmp_path):

@@ -29,8 +29,10 @@ def test_the_documented_recipe_leaves_real_memories_alone(tmp_path):
     project, real = tmp_path / "project", tmp_path / "real"
     project.mkdir()
     real.mkdir()
-    manual = (ROOT / "docs" / "simulator.md").read_text("utf-8")
-    for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", manual, re.DOTALL):
+    manual = (ROOT / "docs" / "board-api.md").read_text("utf-8")
+    for name, code in re.findall(
+        r"```python\n# (conftest\.py|test_\w+\.py)\n(.*?)```", manual, re.DOTALL
+    ):
         (project / name).write_text(code, "utf-8")
     (project / "test_own.py").write_text(OWN_PROGRAM)
     paths = ("HOME", "PETIT_DATA_DIR", "CHARACTERS_DIR", "RELATIONS_PATH", "RELATIONS_PORT")

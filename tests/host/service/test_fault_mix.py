@@ -1,7 +1,7 @@
 """Any mix of faults: nothing acknowledged is lost, nothing removed returns, the sides converge.
 
-Every item is added once, so its fate is known. The mixes that docs/reliability.md lists as beyond
-saving are kept out by the preconditions, each of which says so.
+Every item is added once, so its fate is known. The mixes that docs/internals/merging.md lists as
+beyond saving are kept out by the preconditions, each of which says so.
 """
 
 import itertools
