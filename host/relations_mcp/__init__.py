@@ -1,3 +1,3 @@
 """The host's side: an MCP server and a CLI over one `Relations` object."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
