@@ -18,7 +18,7 @@ from ..recall.terms import worded
 from .overview import Overview
 from .shared_facts import SharedFact, newest_first
 
-_MOST_COMPARED = 3_000  # of one person's facts, the newest
+_MOST_COMPARED = 1_500  # of one person's facts, the newest: twice a usual store
 
 
 class Appointment(NamedTuple):
