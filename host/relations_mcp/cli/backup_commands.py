@@ -84,8 +84,11 @@ def _lines(preview: Preview) -> Iterator[str]:
         )
     kept = preview.kept
     if kept.erased_people or kept.erased_facts:
-        size = Size(kept.erased_people, kept.erased_facts)
-        yield _("Erased on this computer, and left out: %(size)s", size=_size(size))
+        yield _(
+            "Erased on this computer, and left out: people %(people)d, other facts %(facts)d",
+            people=kept.erased_people,
+            facts=kept.erased_facts,
+        )
     if kept.private_facts:
         yield _("Facts that stay private, as they are here: %(count)d", count=kept.private_facts)
     if preview.is_unreadable:

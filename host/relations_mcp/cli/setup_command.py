@@ -15,9 +15,10 @@ from ..server.instructions import INSTRUCTIONS, brief_in
 from ..service.household import character_in, settings_for
 from ..settings import Settings, characters_in
 from ..setup import conversations
+from ..setup.addition import plan_for_claude_code, plan_for_home
 from ..setup.entry import NAME, ServerEntry, variables_of
 from ..setup.places import Places
-from ..setup.plan import Plan, end_conversations, plan_for_claude_code, plan_for_home, plan_removal
+from ..setup.plan import Plan, end_conversations, plan_removal
 from ..setup.served import served_to, settings_in
 from ..setup.servers import petits_in
 from . import options
@@ -33,7 +34,7 @@ Planner = Callable[[Places], Plan]
 @click.option("--remove", is_flag=True, help="Take out what setup added.")
 @click.option("--no-dashboard", is_flag=True, help="Don't add the page to the Petit's dashboard.")
 @click.option(
-    "--new-conversations", is_flag=True, help="Also end the characters' resumed conversations."
+    "--new-conversations", is_flag=True, help="End the characters' resumed conversations."
 )
 @click.option("--yes", "-y", is_flag=True, help="Make the changes, and ask nothing.")
 @shared_options
@@ -42,19 +43,27 @@ def setup(
 ) -> None:
     """Give each character's Claude this memory, and allow its tools."""
     places = Places(options.environment())
-    planner = _removal(places) if remove else _addition(places, not no_dashboard)
-    may_ask = sys.stdin.isatty() and not (yes or dry_run)
-    if may_ask and _lacks_owners_name(planner(places)):
-        places = _with_owners_name(places)
+    named = _named_petit() if places.is_petit_home else None
+    planner: Planner
+    if remove:
+        planner = partial(plan_removal, character=named.character if named else None)
+    else:
+        planner = _addition(places, named, with_extension=not no_dashboard)
 
     def make_plan() -> Plan:
         plan = planner(places)
         if new_conversations:
-            named = _named_petit() if places.is_petit_home else None
+            if plan.entries and not plan.changes_a_server:
+                # Set up already. This may be any folder, which must not get the hook by the way.
+                plan = Plan(places, failures=plan.failures)
             end_conversations(plan, [named.character] if named else petits_in(places))
         return plan
 
     plan = make_plan()
+    may_ask = sys.stdin.isatty() and not (yes or dry_run)
+    if may_ask and _lacks_owners_name(plan):
+        places = _with_owners_name(places)
+        plan = make_plan()
     _show(plan)
     foreseen = list(plan.failures)
     if dry_run:
@@ -75,14 +84,8 @@ def setup(
         raise RelationsError(_("Not all of it could be done. The reasons are above."))
 
 
-def _removal(places: Places) -> Planner:
-    named = _named_petit() if places.is_petit_home else None
-    return partial(plan_removal, character=named.character if named else None)
-
-
-def _addition(places: Places, with_extension: bool) -> Planner:
+def _addition(places: Places, named: Settings | None, with_extension: bool) -> Planner:
     if places.is_petit_home:
-        named = _named_petit()
         household = [named] if named else settings_for(petits_in(places), places.environ)
         return partial(plan_for_home, household=household, with_extension=with_extension)
     served = served_to("", places)
@@ -132,6 +135,8 @@ def _apply(plan: Plan) -> None:
             kept = edit.apply()
             if kept and edit.after is None:
                 say(_("Set %(path)s aside as %(old)s.", path=edit.path, old=kept.name))
+            elif edit.after is None and edit.before is not None:
+                say(_("Deleted %(path)s.", path=edit.path))
             elif kept:
                 say(_("Changed %(path)s; the old one is %(old)s.", path=edit.path, old=kept.name))
             else:

@@ -26,13 +26,18 @@ def ending(id_file: Path) -> Edit:
     return Edit(id_file, read_text(id_file), None, None, [line])
 
 
+def has_wrapper(places: Places) -> bool:
+    """We can't see the dashboard's environment, so ours stands for it."""
+    claude = places.environ.get("CLAUDE_CLI_PATH", "")
+    return Path(claude).stem == PROGRAM and bool(shutil.which(claude))
+
+
 def lacks_wrapper(places: Places) -> bool:
     """Whether the dashboard is in use, and would get an empty reply in a new conversation that has
-    a server file. We can't see its environment, so ours stands for it."""
+    a server file."""
     paths = (path for name in characters_in(places.characters) for path in id_files(places, name))
     is_used = places.uses_dashboard or any(path.name != _SCHEDULED for path in paths)
-    claude = places.environ.get("CLAUDE_CLI_PATH", "")
-    return is_used and not (Path(claude).stem == PROGRAM and shutil.which(claude))
+    return is_used and not has_wrapper(places)
 
 
 def on_wrapper(places: Places) -> list[str]:

@@ -169,7 +169,7 @@ class JsonFile:
             lines = [_("nothing of ours is left in it; delete the record beside it")]
         elif record.is_new_file and is_as(record.began_as):
             after = None
-            lines = [*lines, _("delete the file, which setup made")]
+            lines = [_("delete the file, which setup made")]
         else:
             backups = takewhile(Path.is_file, _backups(self.path))
             texts = (path.read_bytes().decode(errors="replace") for path in backups)

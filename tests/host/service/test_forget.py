@@ -110,7 +110,7 @@ def test_undo_after_a_forget_takes_nothing_else_back(home):
 def test_the_id_can_be_used_again_at_once(home, later):
     home.update("a", likes=["old"])
     old = home.store
-    assert home.call("forget_relation", target_id="a") == "forgot 'a'"
+    assert home.call("forget_relation", target_id="a").startswith("forgot 'a'")
     home.update("a", likes=["new"])
     home.write(canonical(home.store).replace(b"new", b"edited"))
     home.read()
@@ -129,7 +129,7 @@ def test_an_unknown_target_is_not_found_and_nothing_is_deleted(home, remembered)
 def test_a_target_that_lives_on_only_in_history(home):
     home.update("ex-friend", notes=SECRET)
     home.relations.undo(None)
-    assert home.call("forget_relation", target_id="ex-friend") == "forgot 'ex-friend'"
+    assert home.call("forget_relation", target_id="ex-friend").startswith("forgot 'ex-friend'")
     assert holders(home.folder) == []
 
 

@@ -54,7 +54,7 @@ def test_a_merge_is_one_change_that_can_be_undone(one_boy):
 def test_history_follows_the_person_and_forgetting_erases_both_pasts(one_boy):
     assert {change["change_id"] for change in changes(one_boy, target_id="太郎")} == {1, 2, 3}
     assert changes(one_boy, target_id="taro") == changes(one_boy, target_id="太郎")
-    assert one_boy.call("forget_relation", target_id="たっくん") == "forgot '太郎'"
+    assert one_boy.call("forget_relation", target_id="たっくん").startswith("forgot '太郎'")
     assert changes(one_boy) == []
     assert not any("サッカー".encode() in data for data, _ in one_boy.snapshot().values())
 

@@ -78,6 +78,27 @@ def test_an_upgrade_offers_it_once(house, id_files, answer):
 def test_forget_names_it(house):
     house.petit.update("yui", likes=["雨"])
     assert "setup --new-conversations" in house.petit.cli("forget", "yui", "--yes").stderr
+    house.petit.update("ken", likes=["雨"])
+    assert "setup --new-conversations" in house.petit.call("forget_relation", target_id="ken")
+    assert "setup" not in house.petit.call("forget_relation", target_id="nobody")
+
+
+def test_in_a_home_that_is_set_up_it_changes_nothing_else(house, id_files, tmp_path, monkeypatch):
+    house.add_dashboard()
+    house.setup("--no-dashboard")
+    project = tmp_path / "project"
+    project.mkdir()
+    monkeypatch.chdir(project)
+    house.setup("--new-conversations")
+    assert not resumed(id_files) and not list(project.iterdir())
+    assert not list(house.folder.rglob("relations_page.py"))
+
+
+def test_removal_says_that_the_dashboard_still_needs_the_wrapper(house):
+    house.add_dashboard()
+    house.setup()
+    assert "CLAUDE_CLI_PATH" not in house.setup("--remove", "--character", "sora").stderr
+    assert "CLAUDE_CLI_PATH" in house.setup("--remove").stderr
 
 
 @pytest.mark.parametrize(

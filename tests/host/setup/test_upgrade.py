@@ -14,7 +14,7 @@ def set_brief(house, character, size):
 
 
 def test_only_setups_own_brief_grows_and_all_can_be_taken_back(house, last_release):
-    chosen_before = ORIGINAL | {"env": {"RELATIONS_BRIEF": "2000"}}
+    chosen_before = ORIGINAL | {"env": {"RELATIONS_BRIEF": "1500"}}
     put(house.servers_path("sora"), {"mcpServers": {"feelings": chosen_before}})
     house.add("mugi", "むぎ")
     put(house.folder / "characters/petit/state/.heartbeat-session-id", "an id")
@@ -26,7 +26,7 @@ def test_only_setups_own_brief_grows_and_all_can_be_taken_back(house, last_relea
 
     assert "--new-conversations" in house.setup().stdout
     sizes = [house.variables(name)["RELATIONS_BRIEF"] for name in ("petit", "sora", "mugi")]
-    assert sizes == ["4000", "2000", "3000"] and not house.problems()
+    assert sizes == ["4000", "1500", "3000"] and not house.problems()
     set_brief(house, "petit", "2000")
     assert "nothing to change" in house.setup().stdout
     house.setup("--remove")

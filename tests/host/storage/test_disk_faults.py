@@ -138,7 +138,7 @@ def test_a_forget_on_a_nearly_full_disk_says_what_is_left_to_do(home, monkeypatc
         text = home.refusal("forget_relation", target_id="gone")
     assert "is gone from the store" in text and "try again" in text and "as it was" not in text
     assert home.store == {} and "Run it again" in home.cli("status", status=1).stdout
-    assert home.call("forget_relation", target_id="gone") == "forgot 'gone'"
+    assert home.call("forget_relation", target_id="gone").startswith("forgot 'gone'")
     assert not any("ひみつ".encode() in data for data, _ in home.snapshot().values())
     home.cli("status")
 

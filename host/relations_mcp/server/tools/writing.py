@@ -100,6 +100,12 @@ class UndoChange(Tool):
         return changes.undone(relations.undo(self.change_id or None))
 
 
+_STILL_IN_CONVERSATIONS = (
+    "Conversations that heard it still hold it. A Petit's owner can end them with "
+    "`relations setup --new-conversations`."
+)
+
+
 class Forget(Tool):
     title = "Forget for good"
     description = (
@@ -117,4 +123,7 @@ class Forget(Tool):
     )
 
     def run(self, relations: Relations) -> str:
-        return changes.forgotten(relations.forget(self.target_id, self.items), self.items)
+        outcome = relations.forget(self.target_id, self.items)
+        reply = changes.forgotten(outcome, self.items)
+        _, was_there = outcome.value
+        return f"{reply}\n{_STILL_IN_CONVERSATIONS}" if was_there else reply
