@@ -34,10 +34,6 @@ class Size(NamedTuple):
     people: int
     facts: int
 
-    @classmethod
-    def of(cls, ledger: Ledger) -> "Size":
-        return cls(len(ledger.current.store), len(_facts_in(ledger)))
-
 
 @dataclass(frozen=True)
 class Preview:
@@ -68,7 +64,7 @@ def back_up(path: Path, environ: Mapping[str, str], only: str = "") -> dict[str,
         if _has_memory(files):
             with _whole_ledger(files, settings) as ledger:
                 memories[settings.character] = Memory.of(ledger)
-                sizes[settings.character] = Size.of(ledger)
+                sizes[settings.character] = Size(len(ledger.current.store), len(_facts_in(ledger)))
     if not memories:
         whom = repr(only) if only else "any character"
         raise RelationsError(
@@ -145,8 +141,8 @@ def _preview(settings: Settings, memory: Memory) -> Preview:
         return Preview(
             settings,
             memory,
-            Size.of(here),
-            Size.of(restored),
+            Size(len(here.current.store), len(before)),
+            Size(len(restored.current.store), len(after)),
             facts_coming=len(after - before),
             facts_going=len(before - after),
             kept=kept,

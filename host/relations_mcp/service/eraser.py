@@ -5,9 +5,11 @@ file and the store change in one commit. Last, the ledger is rewritten without i
 kill leaves the memory whole, or erased with only that last step to do.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from ..model.aliases import aliases_of, every_id
 from ..model.blanking import blanked
@@ -178,9 +180,7 @@ class Eraser:
     def _carry_out(self, left: Entries) -> None:
         workspace, ledger = self._workspace, self._ledger
         if deleted := workspace.aside.scrub(self._left_of, workspace.reclaimed_dir):
-            workspace.remark(
-                f"{deleted} unreadable set-aside file(s) could have held it, and were deleted."
-            )
+            workspace.remark(_on_deleted(deleted))
         self._erasure.apply_to(ledger)
         for target, erased in self._tombstones.items():
             ledger.erased_items.add(target, erased.marks, workspace.state.last_change + 1)
@@ -200,6 +200,17 @@ class Eraser:
     def _blanked(self, revision: str) -> str:
         content = self._ledger.content(revision) if self._ledger.holds(revision) else EMPTY
         return self._ledger.keep(blanked(content, self._left_of(content.store)))
+
+
+def _on_deleted(paths: list[Path]) -> str:
+    kinds = Counter(
+        "backup(s) of what a restore replaced"
+        if path.suffix == ".zip"
+        else "unreadable set-aside file(s)"
+        for path in paths
+    )
+    files = " and ".join(f"{count} {kind}" for kind, count in kinds.items())
+    return f"{files} could have held it, and were deleted."
 
 
 def _may_be_a_loan(fact: Fact) -> bool:

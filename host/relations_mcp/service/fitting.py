@@ -258,6 +258,8 @@ def _board_for(restored: Ledger, here: Ledger, erasing: _Erasing) -> BoardState:
         revision = restored.state.current
         came_later = here.has_held(revision)
         board = BoardState(known.board_id, Seen(revision, revision)) if came_later else BoardState()
+    if not board.contents:
+        return board
     gone_ids, removed = _removed_here(restored, here)
 
     def blank(revision: str) -> str:

@@ -22,6 +22,7 @@ from pydantic import BaseModel, Field
 from ..intake.parse import UnreadableError, parse
 from ..model.errors import RelationsError
 from ..model.limits import MAX_STORE
+from ..model.text import listing
 from ..model.version import Entries
 from .facts import LAST_SECOND
 from .files import replace_for_the_owner
@@ -33,12 +34,12 @@ MAX_BYTES = 256 * 1024 * 1024  # packed or unpacked
 
 _MANIFEST = "backup.json"
 _MAX_MANIFEST = 64 * 1024
-_ZIP_START = b"PK"
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # zipfile unpacks the others without a bound
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
 # SQLite lets any column hold any value, and then Python is the first to stumble.
 _ROW_ERRORS = (TypeError, ValueError, LookupError, AttributeError, OverflowError, RecursionError)
 _FOREIGN = "it was not made by `relations backup`"
+_TAKEN = "that name is taken by something other than a whole backup"
 
 
 class UnusableError(RelationsError):
@@ -98,7 +99,7 @@ def unpack(data: bytes) -> Archive:
         with zipfile.ZipFile(io.BytesIO(data)) as zipped:
             return _unpack(zipped)
     except _ZIP_ERRORS as error:
-        reason = "it is cut short or damaged" if data.startswith(_ZIP_START) else _FOREIGN
+        reason = "it is cut short or damaged" if data.startswith(b"PK") else _FOREIGN
         raise UnusableError(reason) from error
 
 
@@ -110,9 +111,9 @@ def read(path: Path) -> Archive:
 
 
 def write(path: Path, archive: Archive) -> None:
-    """Never one that a restore would refuse, and never over anything but a zip file."""
-    if path.exists() and not (path.is_file() and _may_be_a_backup(path)):
-        raise UnusableError("that name is taken by something other than a backup")
+    """Never one that a restore would refuse."""
+    if path.exists():
+        _check_replaceable(path, archive)
     data = pack(archive)
     for memory in unpack(data).memories.values():
         with memory.opened():
@@ -186,9 +187,18 @@ def _is_a_folder_name(name: str) -> bool:
     return name.strip(". ") != "" and not has_a_drive and not is_odd
 
 
-def _may_be_a_backup(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(_ZIP_START)) in (_ZIP_START, b"")
+def _check_replaceable(path: Path, archive: Archive) -> None:
+    """Only an empty file is, or an older backup of the same characters."""
+    if not path.is_file():
+        raise UnusableError(_TAKEN)
+    try:
+        older = read(path).memories if path.stat().st_size else {}
+    except UnusableError as error:
+        raise UnusableError(_TAKEN) from error
+    if lost := [name for name in older if name not in archive.memories]:
+        raise UnusableError(
+            f"it holds a backup of {listing(lost)}, which would be lost, so choose another name"
+        )
 
 
 @contextmanager

@@ -59,19 +59,19 @@ class Aside:
         yield from (version.store for path in self._paths(also) if (version := _readable(path)))
         yield from self._pasts()
 
-    def scrub(self, left_of: Callable[[Entries], Entries], also: Path) -> int:
+    def scrub(self, left_of: Callable[[Entries], Entries], also: Path) -> list[Path]:
         """Cut every file down to what is left of it, and those in the folder `also`.
 
-        Returns how many unreadable ones had to go whole.
+        Returns those that had to go whole, since they are no store that can be read.
         """
-        deleted = 0
+        deleted = []
         for path in self._paths(also):
             # Even a file that loses nothing is rewritten: a comment in it could hold the text.
             if version := _readable(path):
                 self._write(path, Version.of(left_of(version.store)).data)
             else:
                 path.unlink(missing_ok=True)
-                deleted += 1
+                deleted.append(path)
         return deleted
 
     def _paths(self, also: Path) -> list[Path]:

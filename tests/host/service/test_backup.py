@@ -162,6 +162,22 @@ def test_it_shows_and_asks_and_can_be_taken_back(home, file):
     assert home.copy.read_bytes() == before and home.history() == history
 
 
+def test_it_replaces_only_a_backup_of_the_same_characters(home, file):
+    home.update(likes=["rain"])
+    Home(home.folder, "sister").update(likes=["tea"])
+    with zipfile.ZipFile(file, "w") as photos:
+        photos.writestr("a.jpg", "the only copy")
+    before = file.read_bytes()
+    home.cli("backup", file, status=1)
+    assert file.read_bytes() == before
+    file.unlink()
+    home.cli("backup", file)
+    home.cli("backup", file)
+    before = file.read_bytes()
+    assert "sister" in home.cli("backup", file, "--character", "petit", status=1).output
+    assert file.read_bytes() == before
+
+
 def test_no_change_number_is_given_twice(home, file):
     home.update(likes=["a"])
     home.cli("backup", file)
@@ -177,6 +193,7 @@ def test_one_character_can_be_backed_up_or_restored_alone(home, elsewhere, file)
     home.cli("backup", file)
     elsewhere.cli("restore", file, "--yes", "--character", "sister")
     assert not elsewhere.copy.exists() and Home(elsewhere.folder, "sister").likes == ["b"]
+    file.unlink()
     home.cli("backup", file, "--character", "petit")
     elsewhere.cli("restore", file, "--yes", "--character", "sister", status=1)
 
@@ -365,7 +382,8 @@ def test_a_later_forget_reaches_what_only_the_replaced_history_held(home, file, 
     home.update("hana", likes=["tea"])
     restore(home, file)
     assert holding("eels", home)
-    assert home.relations.forget(target, items).value == (target, True)
+    outcome = home.relations.forget(target, items)
+    assert outcome.value == (target, True) and "what a restore replaced" in str(outcome.notices)
     assert not holding("eels", home) and holding("tea", home)
 
 
