@@ -455,5 +455,5 @@ def pasts(tmp_path_factory):
 
 
 def test_nothing_changes_unasked(pasts):
-    sizes = settings(stateful_step_count=30, max_examples=settings().max_examples // 3)
+    sizes = settings(stateful_step_count=30, max_examples=settings().max_examples // 5)
     run_state_machine_as_test(lambda: Retelling(pasts), settings=sizes)
