@@ -171,12 +171,14 @@ def main():
     options = parser.parse_args()
     for name in options.part or parts:
         parts[name]()
-    code = "import sys; print('%d.%d.%d' % sys.implementation.version[:3])"
-    micropython = subprocess.check_output([interpreter_32(), "-c", code], text=True).strip()
     print(
         f"Machine: {platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
-        f"CPython {platform.python_version()}, 32-bit MicroPython {micropython}."
+        f"CPython {platform.python_version()}."
     )
+    if "board" in (options.part or parts):
+        code = "import sys; print('%d.%d.%d' % sys.implementation.version[:3])"
+        micropython = subprocess.check_output([interpreter_32(), "-c", code], text=True).strip()
+        print(f"The board's code ran on 32-bit MicroPython {micropython}.")
 
 
 if __name__ == "__main__":

@@ -119,8 +119,7 @@ class Reminder:
         told = {key: heard for key, heard in self._conversation.heard.items() if heard.number}
         if not told:
             return [], []
-        items = filter(is_volunteered, items_in(knowledge.household.stores))
-        held = {self._key(item): item for item in items}
+        held = self._held(told)
         still_held = {held[key]: heard for key, heard in told.items() if key in held}
         changed = [
             i for i, heard in still_held.items() if knowledge.is_outdated(i) != heard.is_over
@@ -141,6 +140,16 @@ class Reminder:
                 self._conversation.heard[key] = told[key]._replace(is_over=True)
         items_due = [one for item in changed for one in [item, *knowledge.successors(item)]]
         return [*map(self._due, items_due), *removed], withdrawn
+
+    def _held(self, told: dict[Key, Heard]) -> dict[Key, Item]:
+        """Those that were told, if their ids find them all, and else everything."""
+        knowledge = self._knowledge
+        ids = {heard.fact_id for heard in told.values()}
+        items = list(filter(is_volunteered, items_in(knowledge.household.stores)))
+        held = {self._key(item): item for item in items if knowledge.fact(item).id in ids}
+        if told.keys() <= held.keys():
+            return held
+        return {self._key(item): item for item in items}
 
     def _gone(self, keys: list[Key]) -> dict[Key, Former | None]:
         """None for what has been erased or made private. What can't be told yet is left out."""
