@@ -10,8 +10,9 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
 from ..model.aliases import aliases_of, new_clashes
+from ..model.audience import is_private
 from ..model.delta import identity
-from ..model.entry import PRIVATE, PROFILE, STAMP, Entry, entry_of, instant
+from ..model.entry import PROFILE, STAMP, Entry, entry_of, instant
 from ..model.event import EntryChange, Event
 from ..model.notices import Notice, Rollback
 from ..model.text import listing
@@ -19,7 +20,7 @@ from ..model.version import Entries, same
 from .merge import drops_most
 from .outside import Ancestry, Intake, left_out, take_in
 
-_OUR_OWN_LISTS = (PRIVATE, "pinned", "aliases", PROFILE)
+_OUR_OWN_LISTS = ("pinned", "aliases", PROFILE)  # and the private one, however its key is spelt
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,8 @@ def _omitted_by_a_program(edited: Entries, ancestry: Ancestry) -> dict[str, Entr
     omitted = {}
     for target in edited:
         entry, ancestor = entry_of(edited, target) or {}, ancestry.ancestors[target] or {}
-        missing = [name for name in _OUR_OWN_LISTS if ancestor.get(name) and name not in entry]
+        own = [name for name in ancestor if name in _OUR_OWN_LISTS or is_private(name)]
+        missing = [name for name in own if ancestor[name] and name not in entry]
         if missing and entry.get(STAMP) != ancestor.get(STAMP):
             omitted[target] = {name: ancestor[name] for name in missing}
     return omitted

@@ -6,11 +6,12 @@ operations. It changes nothing that is remembered.
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from ..model.aliases import holders_by_alias
 from ..model.change import Meaning, Spot
 from ..model.delta import Delta, Placed
-from ..model.entry import FACT_LISTS
+from ..model.entry import FACT_LISTS, entry_of, instant
 from ..model.marks import fact_key
-from ..model.version import dump
+from ..model.version import Entries, dump
 
 _Values = Iterable[tuple[str, Placed]]  # by field
 
@@ -27,6 +28,17 @@ def meaning_of(deltas: Mapping[str, Delta]) -> Meaning:
         parted |= dict.fromkeys(created & _aliases(delta.went()))
         corrected |= _corrections_in(target, delta)
     return Meaning(merged=merged, parted=parted, corrected=corrected)
+
+
+def written_at(incoming: Entries, store: Entries) -> dict[str, int]:
+    """By their targets in `store`. A year-old "exam tomorrow" is not today's news."""
+    holders = holders_by_alias(store)
+    times: dict[str, int] = {}
+    for name in incoming:
+        if at := instant(entry_of(incoming, name)):
+            target = name if name in store else holders.get(name, name)
+            times[target] = max(1, int(min(at, times.get(target, at))))
+    return times
 
 
 def _corrections_in(target: str, delta: Delta) -> dict[Spot, Spot]:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
 from .entry import STAMP, Entry, entry_of
-from .version import Entries, dump, same
+from .version import Entries, same
 
 ABSENT: Any = object()  # in place of a field's content
 
@@ -42,7 +42,7 @@ UNCHANGED = Delta(existed=True, exists=True, fields={})
 
 
 def identity(item: Any) -> Hashable:
-    return item if isinstance(item, str) else (dump(item),)
+    return item if isinstance(item, str) else (repr(item),)  # 1, 1.0 and true differ
 
 
 def align(old: list[Any], new: list[Any]) -> tuple[list[int], list[int]]:

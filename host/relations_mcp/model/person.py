@@ -20,7 +20,7 @@ class People:
     def __init__(self, people: Iterable[Person]) -> None:
         self._by_id: dict[int, Person] = {}
         self._by_name: dict[str, set[int]] = defaultdict(set)
-        self._merged: set[int] = set()
+        self._movers: dict[int | None, set[int]] = defaultdict(set)  # by whom they went into
         for person in people:
             self._remember(person)
 
@@ -34,12 +34,10 @@ class People:
         self._remember(person)
 
     def _remember(self, person: Person) -> None:
+        self._movers[self._by_id.get(person.id, person).merged_into].discard(person.id)
+        self._movers[person.merged_into].add(person.id)
         self._by_id[person.id] = person
         self._by_name[person.name].add(person.id)
-        if person.merged_into:
-            self._merged.add(person.id)
-        else:
-            self._merged.discard(person.id)
 
     def today(self, person: int) -> Person:
         """The one whom they are a part of, through the merges that stand."""
@@ -50,7 +48,10 @@ class People:
 
     def parts_of(self, person: int) -> set[int]:
         """The person, and all who have been merged into them."""
-        return {person} | {other for other in self._merged if self.today(other).id == person}
+        parts = newest = {person}
+        while newest := {mover for holder in newest for mover in self._movers[holder]} - parts:
+            parts |= newest
+        return parts
 
     def bearers(self, name: str) -> list[Person]:
         """Whoever has that id comes first, and then those who had it, the latest first."""

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..intake.foreign import parse_any
+from ..intake.matcher import written_at
 from ..intake.newcomers import notices_on
 from ..intake.outside import Intake, take_in_import
 from ..intake.parse import UnreadableError
-from ..model.aliases import check_ids, holders_by_alias
+from ..model.aliases import check_ids
 from ..model.change import Change
-from ..model.entry import entry_of, instant
 from ..model.errors import RelationsError
 from ..model.event import Event
 from ..model.notices import Notice, Rollback
@@ -104,7 +104,7 @@ def _planned(
     household = household_of(settings, owner, {settings.character: before})
     whose_name = partial(household.nearly_named, settings.character)
     notices = [*intake.notices, *notices_on(before, intake.store, whose_name)]
-    return replace(intake.as_change(), written_at=_written_at(incoming, intake.store)), notices
+    return replace(intake.as_change(), written_at=written_at(incoming, intake.store)), notices
 
 
 def _addition(ledger: Ledger, incoming: Entries, screened: Screened) -> Intake:
@@ -117,16 +117,6 @@ def _addition(ledger: Ledger, incoming: Entries, screened: Screened) -> Intake:
         if was_cut or ledger.facts.people.bearers(target):
             stamps.append(target)
     return replace(intake, stamps=stamps).saying(*screened.notices("The file"))
-
-
-def _written_at(incoming: Entries, store: Entries) -> dict[str, int]:
-    """By target. A year-old "exam tomorrow" is not today's news."""
-    holders = holders_by_alias(store)
-    written_at = {}
-    for name in incoming:
-        if at := instant(entry_of(incoming, name)):
-            written_at[name if name in store else holders.get(name, name)] = max(1, int(at))
-    return written_at
 
 
 def _replacement(before: Entries, incoming: Entries, has_erased_text: bool) -> Intake:

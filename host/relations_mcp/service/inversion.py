@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from ..model.audience import with_secrets_kept
+from ..model.audience import is_private, with_secrets_kept
 from ..model.change import Change, Meaning, Spot
 from ..model.delta import ABSENT, identity
 from ..model.entry import FACT_LISTS, LISTS, PROFILE, Entry, as_list, entry_of, without_stamp
@@ -80,7 +80,18 @@ class Inversion:
             return False
         if fact.removed_by != event.change and not self._is_an_undo(fact.removed_by):
             return False  # it came back, and was removed again on purpose
+        if self._was_confided_since(fact, event):
+            self._note_overtaken(fact)
+            return False
         return not fact.became or self._is_held(self._facts.get(fact.became))
+
+    def _was_confided_since(self, fact: Fact, event: Event) -> bool:
+        """Its words were told again, and are a secret by now, in whatever wording."""
+        if not fact.was_private or is_private(fact.field):
+            return False
+        people = self._people.parts_of(self._people.today(fact.person).id)
+        retold = [f for f in self._facts.like(fact.value, people) if f.change > event.change]
+        return any(f.is_held and is_private(f.field) for f in map(self._facts.last_form_of, retold))
 
     def _is_an_undo(self, change: int | None) -> bool:
         return self._history.undoes(change) is not None
@@ -156,8 +167,8 @@ class Inversion:
             _take_note_out(store, holder, entry_of(store, mover) or {})
         for entry in self._event.entries:
             is_theirs = not entry.existed and not self._people[entry.person].merged_into
-            if is_theirs and _is_empty(entry_of(store, entry.target)):
-                store.pop(entry.target, None)
+            if is_theirs and entry.target in store and _is_empty(entry_of(store, entry.target)):
+                del store[entry.target]
                 if entry.merged_from:  # a renaming is taken back by the opposite one
                     merged[entry.target] = entry.merged_from
         store = {target: entry for target, entry in store.items() if target not in merged}

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..model.delta import identity
-from ..model.entry import LISTS, Entry, texts_in
+from ..model.entry import FACT_LISTS, LISTS, Entry, texts_in
+from ..model.errors import RefusalError
 from ..model.event import NEW, Event
 from ..model.fact import Fact
 from ..model.fingerprints import Fingerprints
@@ -52,13 +53,24 @@ class Reader:
         facts = ledger.facts.of_people(people)
         names = [*ids, *texts_in(entry, "aliases")]
         erased = [ledger.erased_items.fingerprints(name) for name in names]
+        taken_out = self._taken_out(ledger, people, facts)
+        # What has left every list comes back in none: a tidying may have moved it to another.
+        held = Fingerprints.of(text for name in FACT_LISTS for text in texts_in(entry, name))
+        dropped = [f for f in taken_out if f.field in FACT_LISTS and not held.catches(f.value)]
         lists: dict[str, Any] = {}
         outdated: list[str] = []
-        for name in LISTS:
-            gone = _Gone([fact for fact in facts if self._was_taken_out(fact, name)], erased)
+        for name in (name for name in LISTS if getattr(given, name)):
+            barred = [fact for fact in taken_out if fact.field == name]
+            gone = _Gone(barred + dropped if name in FACT_LISTS else barred, erased)
             lists[name], left_out = gone.split(getattr(given, name), texts_in(entry, name))
             outdated += left_out
-        # What such a text has become stays, in whichever list.
+        allowed, notices = replace(given, **lists), _on_outdated(outdated)
+        if notices and not entry and not allowed.gives_anything:  # nor does a forgotten id
+            raise RefusalError("stale", "Nothing was changed.").with_notices(notices)
+        return Guarded(allowed, self._unread(facts, outdated), notices)
+
+    def _unread(self, facts: list[Fact], outdated: list[str]) -> dict[str, set[str]]:
+        """What an outdated text has become stays too, in whichever list."""
         kept = Fingerprints.of(outdated)
         unread: dict[str, set[str]] = {name: set() for name in LISTS}
         for fact in facts:
@@ -67,12 +79,17 @@ class Reader:
                 (fact.id, fact.value) not in self._known or kept.catches(fact.value)
             ):
                 unread[fact.field].add(fact.value)
-        return Guarded(replace(given, **lists), unread, _on_outdated(outdated))
+        return unread
 
-    def _was_taken_out(self, fact: Fact, name: str) -> bool:
-        """Of that list, by another writer."""
-        is_gone = fact.field == name and not fact.is_held and not fact.is_unapplied
-        return is_gone and fact.removed_by not in self._own_changes
+    def _taken_out(self, ledger: Ledger, people: set[int], facts: list[Fact]) -> list[Fact]:
+        """By another writer: removed, or given back to someone who had been merged with them."""
+        gone = [f for f in facts if not f.is_held and f.removed_by not in self._own_changes]
+        for merge in ledger.history.merges():
+            has_left = merge.is_parting and merge.holder in people and merge.mover not in people
+            if has_left and merge.change not in self._own_changes:
+                theirs = ledger.facts.of_people(ledger.facts.people.parts_of(merge.mover))
+                gone += [fact for fact in theirs if fact.change < merge.change]
+        return [fact for fact in gone if not fact.is_unapplied]
 
 
 class _Gone:

@@ -13,11 +13,12 @@ from typing import Any
 from filelock import BaseFileLock
 
 from ..intake import pull
+from ..intake.matcher import written_at
 from ..intake.outside import Intake
 from ..intake.parse import Parsed, UnreadableError, parse
 from ..model import aliases
 from ..model.change import Change, Source
-from ..model.entry import now
+from ..model.entry import entry_of, instant, now
 from ..model.errors import RelationsError
 from ..model.event import Event
 from ..model.fact import Facts
@@ -146,7 +147,14 @@ class Workspace:
             return
         intake = with_former_secrets_kept(self.ledger, pull.FILE, intake)
         self.say(*intake.notices)
-        self.commit(intake.as_change(), "board")
+        # A program on the board has no clock: only another computer's stamp dates what is new.
+        theirs = {t: e for t, e in intake.theirs.items() if self._has_anothers_stamp(t, intake)}
+        change = replace(intake.as_change(), written_at=written_at(theirs, intake.store))
+        self.commit(change, "board")
+
+    def _has_anothers_stamp(self, target: str, intake: Intake) -> bool:
+        at, ours = (instant(entry_of(store, target)) for store in (intake.theirs, self.store))
+        return at is not None and at != ours and not self.ledger.stamps.was_stamped(target, at)
 
     def replace_ledger(self, other: Ledger) -> None:
         """And the store with it. A kill leaves both as they were, or both replaced."""

@@ -2,13 +2,14 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from ..model.audience import is_private
-from ..model.delta import Placed, identity
+from ..model.delta import Placed
 from ..model.entry import FACT_LISTS
 from ..model.fact import Fact
 from ..model.fingerprints import fingerprint
@@ -54,8 +55,12 @@ def among(numbers: Iterable[int]) -> str:
 
 def digest_of(value: Any) -> int:
     """Equal for the same words, whatever their list or their last day."""
-    mark = fingerprint(value)
-    return mark.digest if mark else 0
+    mark = fingerprint(value)  # a blank or a closeness has none
+    return mark.digest if mark else zlib.crc32(repr(value).encode())
+
+
+def _held_with(people: Collection[int]) -> str:
+    return f"digest = ? AND removed_by IS NULL AND person IN {among(people)}"
 
 
 class PeopleTable(People):
@@ -117,6 +122,11 @@ class FactTable:
         saved = self._db.execute(_SAVE, row)
         return fact._replace(id=saved.lastrowid or 0)
 
+    def retire(self, fact: Fact, removed_by: int, became: int | None = None) -> Fact:
+        query = "UPDATE facts SET removed_by = ?, became = ? WHERE id = ?"
+        self._db.execute(query, (removed_by, became, fact.id))
+        return fact._replace(removed_by=removed_by, became=became)
+
     def add_undated(self, person: int, field: str, placed: Placed) -> Fact:
         """For one that is older than history."""
         fact = Fact(0, person, field, placed.value, is_item=placed.place is not None)
@@ -138,14 +148,13 @@ class FactTable:
         return list(self._select(f"digest = ? AND +person IN {among(people)}", digest_of(value)))
 
     def held_like(self, value: Any, people: Collection[int]) -> list[Fact]:
-        where = f"digest = ? AND removed_by IS NULL AND person IN {among(people)}"
-        return list(self._select(where, digest_of(value)))
+        return list(self._select(_held_with(people), digest_of(value)))
 
     def holding(self, field: str, value: Any, people: Collection[int]) -> Fact | None:
         """The newest, if a hand has typed it twice."""
-        alike = [fact for fact in self.held_like(value, people) if fact.field == field]
-        equal = [fact for fact in alike if identity(fact.value) == identity(value)]
-        return max(equal, key=lambda fact: fact.id, default=None)
+        # Without the plus, SQLite would go through all held facts to spare itself the sorting.
+        where = f"{_held_with(people)} AND field = ? AND value = ? ORDER BY +id DESC LIMIT 1"
+        return next(self._select(where, digest_of(value), field, stored(value)), None)
 
     def last_form_of(self, fact: Fact) -> Fact:
         """What it has become since, held or not."""
@@ -171,18 +180,20 @@ class FactTable:
         return all(is_private(held.field) for held in self.held_like(fact.value, person))
 
     def mark_private(self, secret: Fact) -> None:
-        """It, every wording that it replaces, and those words wherever they are no longer held.
-        One person's secret may be what everyone knows of another."""
+        """It, every wording that has given way to it, and those words wherever they are no longer
+        held. One person's secret may be what everyone knows of another."""
         pending = [secret]
         seen = {secret.id}
         while pending:
             fact = pending.pop()
             self._db.execute("UPDATE facts SET was_private = 1 WHERE id = ?", (fact.id,))
             found: list[Fact] = []
-            if digest := digest_of(fact.value):
-                found += self._select("digest = ? AND removed_by > 0 AND NOT was_private", digest)
+            if fingerprint(fact.value):
+                where = "digest = ? AND removed_by > 0 AND NOT was_private"
+                found += self._select(where, digest_of(fact.value))
             if fact.field in FACT_LISTS or is_private(fact.field):
                 found += filter(None, [self.get(fact.replaces)])
+                found += self._select("became = ?", fact.id)  # a rewording that was undone
             pending += [other for other in found if other.id not in seen]
             seen.update(other.id for other in found)
 
@@ -194,7 +205,7 @@ class FactTable:
         """With anyone, unless some people are given."""
         whose = "" if people is None else f" AND +person IN {among(people)}"
         found = self._select(f"digest = ? AND was_private{whose}", digest_of(value))
-        return bool(digest_of(value)) and any(found)
+        return bool(fingerprint(value)) and any(found)
 
     def delete(self, facts: Collection[Fact]) -> None:
         """What came before and after each stays linked, so a secret still hides its wordings."""

@@ -6,6 +6,7 @@ import os
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..intake.matcher import meaning_of
@@ -110,12 +111,25 @@ class Ledger:
                     file.execute("BEGIN")
                     found = _checked_format(file, files.ledger)
                     file.backup(ledger._db)
+            if 0 < found < schema.FORMAT:
+                ledger._db.deserialize(cls._migrated(ledger._db.serialize()))
+                found = schema.FORMAT
             ledger._db.execute("PRAGMA temp_store = MEMORY")
             ledger._load(found)
         except BaseException:
             ledger.close()
             raise
         return ledger
+
+    @staticmethod
+    @lru_cache(maxsize=8)
+    def _migrated(old: bytes) -> bytes:
+        """A year's history takes seconds, and each read looks at an idle sibling's again."""
+        with closing(Ledger(sqlite3.connect(":memory:"))) as ledger:
+            ledger._db.deserialize(old)
+            ledger._db.execute("PRAGMA temp_store = MEMORY")
+            ledger._load(schema.format_of(ledger._db))
+            return ledger._db.serialize()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Ledger":

@@ -161,7 +161,7 @@ def _replay(facts: FactTable, history: History, rows: list[_OldRow], is_damaged:
     head = rows[0]
     deltas = {row.target: row.delta.as_delta() for row in rows}
     meaning = meaning_of(deltas)
-    if undone := history.event(head.undoes or 0):
+    if head.undoes and (undone := history.event(head.undoes)):
         meaning = _meaning_of_undo(facts, history, undone, deltas)
     for row in rows:
         if row.delta.merged_into and row.delta.merged_into in deltas:
@@ -219,7 +219,7 @@ def _fit_to(facts: FactTable, store: Entries, last_change: int) -> None:
                 facts.mark_private(fact)
     for leftovers in unmatched.values():
         for fact in leftovers:
-            facts.save(fact._replace(removed_by=last_change))
+            facts.retire(fact, last_change)
 
 
 def _carry_dates_over(

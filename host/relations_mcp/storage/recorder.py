@@ -65,7 +65,7 @@ class Recorder:
         self._gone: dict[int, _Gone] = {}  # by id
         self._gone_by_digest: dict[tuple[str, int], list[Fact]] = defaultdict(list)
         self._gone_wholes: dict[tuple[str, str], Fact] = {}  # by target and field
-        self._gone_at: dict[Spot, Fact] = {}
+        self._gone_at: dict[Spot, list[Fact]] = defaultdict(list)  # the newest copy first
         self._arrived: set[int] = set()
         self._became: dict[int, int] = {}
 
@@ -103,21 +103,20 @@ class Recorder:
 
     def _take_out(self, target: str, field: str, placed: Placed) -> None:
         fact = self._facts.holding(field, placed.value, self._parts_of(target))
-        fact = fact or _undated(self._entries[target].person, field, placed)
-        fact = self._facts.save(fact._replace(removed_by=self._event.change))
+        fact = fact or self._facts.add_undated(self._entries[target].person, field, placed)
+        fact = self._facts.retire(fact, self._event.change)
         self._gone[fact.id] = _Gone(target, placed.place, fact)
-        self._gone_at[Spot.of(target, field, placed.value)] = fact
+        self._gone_at[Spot.of(target, field, placed.value)].append(fact)
         self._gone_by_digest[target, digest_of(placed.value)].append(fact)
         if not fact.is_item:
             self._gone_wholes[target, field] = fact
 
     def _move_people(self) -> None:
         people, change = self._people, self._event.change
-        for target, entry in self._entries.items():
+        for entry in self._entries.values():
             person = people[entry.person]
             if entry.exists and person.merged_into:
-                self._merges.append(Merge(change, person.id, person.merged_into, is_parting=True))
-                self._partners[target].append(people.today(person.id).name)
+                self._part(person, person.merged_into)
             if entry.exists and person.gone_by is not None:
                 people.put(person._replace(merged_into=None, gone_by=None))
             elif not entry.exists:
@@ -128,18 +127,25 @@ class Recorder:
             self._merges.append(Merge(change, mover, holder, False, self._meaning.is_merge_asked))
             self._partners[target].append(old_id)
 
+    def _part(self, mover: Person, holder: int) -> None:
+        """What this change has left in the entry that they shared is about the other now."""
+        other = self._people.today(holder)
+        self._merges.append(Merge(self._event.change, mover.id, holder, is_parting=True))
+        self._partners[mover.name].append(other.name)
+        for fact in self._facts.of_people(self._people.parts_of(mover.id)):
+            if fact.is_held:
+                self._facts.save(fact._replace(person=other.id))
+
     def _put_in(self, target: str, field: str, placed: Placed) -> Step:
         spot = Spot.of(target, field, placed.value)
         is_news = spot in self._meaning.told_anew
-        alike = [] if is_news else self._gone_like(target, field, placed.value)
         restored = self._meaning.restored.get(spot)
         if restored and (step := self._restore(target, restored, placed)):
             return step
-        for gone in alike:
-            is_the_same = gone.field == field and identity(gone.value) == spot.value
-            if is_the_same and gone.id not in self._arrived:
-                return self._hold_again(target, gone, placed)
-        action, fact = self._new_fact(spot, placed, alike)
+        if not is_news and (itself := self._gone_from(spot)):
+            return self._hold_again(target, itself, placed)
+        earlier = None if is_news else self._gone_like(target, field, placed.value)
+        action, fact = self._new_fact(spot, placed, earlier)
         fact = self._facts.save(fact)
         if fact.replaces:
             self._became.setdefault(fact.replaces, fact.id)
@@ -168,13 +174,12 @@ class Recorder:
         action: Action = "arrived" if has_only_moved else "restored"
         return Step(action, self._facts.save(fact), placed.place)
 
-    def _new_fact(self, spot: Spot, placed: Placed, alike: list[Fact]) -> tuple[Action, Fact]:
+    def _new_fact(self, spot: Spot, placed: Placed, earlier: Fact | None) -> tuple[Action, Fact]:
         target, field, _ = spot
         at = min(self._event.at, self._record.written_at.get(target, self._event.at))
         fact = _undated(self._entries[target].person, field, placed)
         fact = fact._replace(learned_at=at, told_at=at, changed_at=at)
         fact = fact._replace(change=self._event.change, told_by=self._event.change)
-        earlier = next(iter(alike), None)
         # A like that turns into a dislike is news, in whatever words.
         if earlier and earlier.field != _OPPOSITES.get(field):
             moved = self._dated_like(target, earlier, fact)._replace(replaces=earlier.id)
@@ -186,7 +191,7 @@ class Recorder:
         if not fact.is_item and (overwritten := self._gone_wholes.get((target, field))):
             return "corrected", self._overwriting(target, overwritten, fact)
         if spot in self._meaning.corrected:
-            earlier = self._gone_at.get(self._meaning.corrected[spot], earlier)
+            earlier = next(iter(self._gone_at[self._meaning.corrected[spot]]), earlier)
         if not earlier:
             return "told", fact
         person = self._owner_of(target, earlier)
@@ -216,15 +221,23 @@ class Recorder:
         is_a_part = self._people.today(fact.person).id == self._entries[target].person
         return fact.person if is_a_part else self._entries[target].person
 
-    def _gone_like(self, target: str, field: str, value: Any) -> list[Fact]:
+    def _gone_from(self, spot: Spot) -> Fact | None:
+        """The oldest of that very value that this change has taken out and not put back."""
+        oldest = []
+        for target in (spot.target, *self._partners[spot.target]):
+            copies = self._gone_at[spot._replace(target=target)]
+            while copies and copies[-1].id in self._arrived:
+                copies.pop()
+            oldest += copies[-1:]
+        return min(oldest, key=lambda fact: fact.change, default=None)
+
+    def _gone_like(self, target: str, field: str, value: Any) -> Fact | None:
         """What this change has taken out that it may be a form of, from the same list first."""
         digest = digest_of(value)
         targets = [target, *self._partners[target]]
         gone = [fact for name in targets for fact in self._gone_by_digest.get((name, digest), ())]
-        if not digest:  # a blank or a closeness
-            gone = [fact for fact in gone if identity(fact.value) == identity(value)]
         alike = [fact for fact in gone if _may_move(fact.field, field)]
-        return sorted(alike, key=lambda fact: (fact.field != field, fact.change))
+        return min(alike, key=lambda fact: (fact.field != field, fact.change), default=None)
 
     def _held_twin(self, target: str, new: Fact) -> Fact | None:
         """A pin may be the copy of an item in another list."""
@@ -240,13 +253,17 @@ class Recorder:
         if fact.id in self._arrived:
             return Step("left", fact, gone.place)
         if became := self._became.get(fact.id) or self._absorbed_by(gone):
-            return Step("replaced", self._facts.save(fact._replace(became=became)), gone.place)
+            return Step(
+                "replaced", self._facts.retire(fact, self._event.change, became), gone.place
+            )
         return Step("removed", fact, gone.place)
 
     def _absorbed_by(self, gone: _Gone) -> int | None:
         """The same words stay in `private`, or the two of a merge both had a fact or a feeling."""
         fact = gone.fact
         holder = self._meaning.merged.get(gone.target)
+        if not holder and not _holds_facts(fact.field):
+            return None
         people = self._parts_of(holder or gone.target)
         if holder and not fact.is_item:
             held = [other for other in self._facts.of_people(people) if other.is_held]
@@ -289,8 +306,8 @@ class Recorder:
     def _unapplied(self, target: str, field: str, placed: Placed) -> Fact:
         """What a merge turns down is still the fact that it was."""
         for partner in self._partners[target]:
-            if fact := self._gone_at.get(Spot.of(partner, field, placed.value)):
-                return fact
+            if copies := self._gone_at[Spot.of(partner, field, placed.value)]:
+                return copies[0]
         fact = _undated(self._entries[target].person, field, placed)
         was_private = is_private(field) or self._facts.has_been_private(placed.value)
         fact = fact._replace(removed_by=self._event.change, is_unapplied=True)

@@ -57,6 +57,7 @@ _TABLES = {
 _INDEXES = {
     "facts_by_words": "facts (digest, removed_by, person)",
     "facts_by_removal": "facts (removed_by)",
+    "facts_by_successor": "facts (became) WHERE became NOT NULL",
     "values_by_removal": f"facts (removed_by) WHERE field = '{PROFILE}'",
     "entry_changes_by_person": "entry_changes (person)",
 }

@@ -540,3 +540,96 @@ def test_an_export_with_secrets_is_for_its_owner_alone(home, tmp_path, is_there_
     home.update(private=["in debt"])
     home.cli("export", path)
     assert mode(path) == 0o600 and path.read_bytes() == home.copy.read_bytes()
+
+
+# Further along the same lines
+
+
+@pytest.mark.usefixtures("tea_and_coffee")
+@pytest.mark.parametrize("how", ["removed", "corrected", "undone"])
+def test_replace_brings_it_back_in_no_other_list(home, how):
+    TAKINGS_OUT[how](home)
+    home.call("update_relation", target_id="owner", important=["tea", "coffee"], replace=True)
+    assert items(home)["important"] == ["tea"]
+
+
+def test_replace_brings_back_no_forgotten_id(home):
+    home.update("hana", likes=["tea"])
+    home.cli("forget", "hana", "--yes")
+    assert "tea" in home.refusal("update_relation", target_id="hana", likes=["tea"], replace=True)
+    assert not files_holding("hana", home.folder)
+
+
+def test_replace_brings_back_nothing_that_went_with_an_undone_merge(home):
+    home.update("hana", likes=["tea"])
+    home.update("taro", likes=["rum"])
+    home.update("hana", merge_from="taro")
+    home.cli("undo")
+    home.call("update_relation", target_id="hana", likes=["tea", "rum", "jam"], replace=True)
+    assert items(home, "hana") == {"likes": ["tea", "jam"]}
+
+
+def test_a_secret_hides_a_rewording_that_was_undone(home):
+    home.update(likes=["rum"])
+    home.update(remove=["rum"], likes=["rum, daily"])
+    home.cli("undo")
+    home.update(private=["rum"])
+    assert "rum" not in seen_by_others(home)
+
+
+def test_undoing_a_removal_publishes_nothing_that_was_confided_since(home):
+    home.update(likes=["rum", "tea"])
+    home.update(remove=["rum", "tea"])
+    home.update(private=["rum"])
+    home.update(remove=["rum"], private=["rum, daily"])
+    home.cli("undo", 2)
+    assert items(home) == {"likes": ["tea"], "private": ["rum, daily"]}
+
+
+def test_a_private_list_that_a_program_leaves_out_stays_however_it_is_spelt(home):
+    home.write({"owner": {"Private": ["rum"], "updated_at": "2020-01-01T00:00:00"}})
+    home.read()
+    home.write({"owner": {"likes": ["tea"], "updated_at": stamp_of_now()}})
+    assert "Private" in home.read()
+    assert items(home) == {"likes": ["tea"], "Private": ["rum"]}
+
+
+def test_what_a_hand_leaves_behind_in_parting_two_stays_with_the_entry(home):
+    home.update("taro", likes=["rum", "jam"])
+    home.update("hana", likes=["tea"])
+    home.update("hana", merge_from="taro")
+    hana = home.store["hana"] | {"likes": ["tea", "rum"], "aliases": []}
+    home.write({"hana": hana, "taro": {"likes": ["jam"]}})
+    home.sync()  # it checks the whole ledger
+    assert not home.set_aside("ledger")
+    home.cli("forget", "hana", "--item", "rum", "--yes")
+    assert not files_holding("rum", home.folder)
+
+
+@pytest.mark.parametrize("writer", ["another computer", "a program on the board"])
+def test_a_pull_is_no_newer_than_another_computers_stamp(home, wire, later, writer):
+    home.update(likes=["tea"])
+    on_board = home.store
+    on_board["owner"]["important"] = ["exam tomorrow"]
+    later(DAY)
+    if writer == "another computer":
+        on_board["owner"]["updated_at"], told_on = stamp_of_now(), today()
+    wire.board.file.write_text(json.dumps(on_board, indent=2))
+    later(7 * DAY)
+    home.sync()
+    if writer == "a program on the board":
+        told_on = today()
+    later(DAY)
+    assert days_learned(home)["owner", "exam tomorrow"] == told_on
+
+
+def test_undoing_the_renaming_of_one_who_was_deleted_since_brings_no_fact_back(home, tmp_path):
+    home.update(likes=["tea"])
+    home.cli("export", tmp_path / "before.json")
+    home.update("hana", likes=["rum"])
+    home.cli("merge", "hana", "hanako")
+    home.cli("import", tmp_path / "before.json", "--replace")
+    home.cli("undo", 3)
+    home.sync()
+    assert items(home, "hana") == items(home, "hanako") == {}
+    assert not home.set_aside("ledger")

@@ -6,9 +6,11 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from unittest import mock
 
 import pytest
 
+from relations_mcp.storage import migration
 from relations_sim import SimulatedBoard
 from tests.support import old_homes
 from tests.support.conversation import conversation
@@ -326,6 +328,13 @@ def test_the_brief_is_the_same_before_and_after(home, later):
     before = brief_of(home)
     home.read()
     assert format_of(home) == 2 and brief_of(home) == before
+
+
+def test_an_idle_siblings_ledger_is_migrated_once_for_many_reads(home):
+    sibling = Home(home.folder, "mofu")
+    first = sibling.call("get_relations")
+    with mock.patch.object(migration, "migrate", side_effect=AssertionError):
+        assert sibling.call("get_relations") == first
 
 
 def test_no_copy_of_the_old_ledger_is_kept(home):
