@@ -10,6 +10,10 @@ from ..language import _
 from ..model.errors import RelationsError
 from ..service import backup as service
 from ..service.backup import Preview, Size
+from ..service.household import settings_for
+from ..settings import characters_in
+from ..setup.places import Places
+from ..setup.served import on_memory_elsewhere
 from . import options
 from .options import shared_options, yes_option
 from .terminal import agrees, say, warn
@@ -22,6 +26,7 @@ _file_argument = click.argument("file", type=click.Path(path_type=Path, readable
 @shared_options
 def backup(file: Path) -> None:
     """Write every character's memory, with its dates and history, to one zip FILE."""
+    _warn_of_memories_elsewhere()
     for character, size in service.back_up(file, options.environment(), _only()).items():
         say(f"{character}: {_size(size)}")
     say(_("Backed up to %(file)s. It holds private items too, so keep it safe.", file=file))
@@ -42,6 +47,7 @@ def restore(file: Path, yes: bool) -> None:
             say(f"  {line}")
     if plan.others:
         say(_("Left as they are: %(names)s", names=", ".join(plan.others)))
+    _warn_of_memories_elsewhere()
     if not agrees(_("Restore it?"), yes):
         raise RelationsError(_("Nothing was changed."))
     for preview in plan.previews:
@@ -62,6 +68,13 @@ def _sync(preview: Preview) -> None:
     """Now, so that the owner sees what the board brings, and not Claude in its next call."""
     outcome = options.relations_of(preview.settings, only_looks=False).sync()
     warn(f"{preview.settings.character}: {notice}" for notice in outcome.notices)
+
+
+def _warn_of_memories_elsewhere() -> None:
+    places = Places(options.environment())
+    names = [_only()] if _only() else characters_in(places.characters)
+    for settings in settings_for(names, places.environ):
+        warn(on_memory_elsewhere(settings, places))
 
 
 def _only() -> str:

@@ -15,7 +15,7 @@ from .claude_settings import EVERYDAY_TOOLS, ClaudeSettings
 from .edit import LeftAloneError
 from .entry import check_types, command_of, is_the_original, variables_of
 from .places import Places, local_settings
-from .served import foreign_data_folder, is_own, settings_in
+from .served import foreign_data_folder, is_own, on_memory_elsewhere, settings_in
 from .servers import ServerFile, claude_codes_file, files_in_use, petits_in, running_the_original
 
 _CURE = "Run `relations setup`."
@@ -104,6 +104,7 @@ class _Examination:
             self._lacks("claude-server", f"{file.path} starts {command[0]}, which is gone. {_CURE}")
         if served.brief_trouble:
             self._lacks("claude-settings", f"{file.path}: {served.brief_trouble}")
+        self._findings.advice += on_memory_elsewhere(self._settings, self._places)
         self._owner(served, file.path)
         users = ClaudeSettings(self._places.claude_settings)
         self._permissions(users, name, served)

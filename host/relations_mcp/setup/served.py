@@ -29,6 +29,20 @@ def served_to(character: str, places: Places) -> Settings | None:
         return None
 
 
+def on_memory_elsewhere(settings: Settings, places: Places) -> list[str]:
+    """What to say if its entry leads Claude to a memory that a command here would miss."""
+    served = served_to(settings.character, places)
+    if not served or not settings.answers_to(served.character) or not served.copy_path.exists():
+        return []
+    if served.copy_path.resolve() == settings.copy_path.resolve():
+        return []
+    return [
+        f"Claude has the memory of {settings.character!r} in {served.copy_path}, which this "
+        f"command leaves out. To reach it, set RELATIONS_PATH to that, and CHARACTER_ID to "
+        f"{settings.character!r}."
+    ]
+
+
 def claude_codes_characters(places: Places) -> list[str]:
     """The one that it has from this data folder, or none."""
     served = served_to("", places)

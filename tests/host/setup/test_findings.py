@@ -146,3 +146,18 @@ def test_a_wrong_size_of_the_brief_is_a_problem(house):
     house.setup()
     edit_entry(house, env=house.variables() | {"RELATIONS_BRIEF": "100"})
     assert "RELATIONS_BRIEF must be" in report(house.petit, 1)[0]["claude-settings"]
+
+
+def test_a_memory_that_only_the_entry_knows_of_is_not_left_out_in_silence(house, tmp_path):
+    memory = put(tmp_path / "memory.json", {"owner": {"likes": ["雨"]}})
+    variables = {"CHARACTER_ID": "petit", "RELATIONS_PATH": str(memory)}
+    put(house.servers_path(), {"mcpServers": {"relations": ORIGINAL | {"env": variables}}})
+    house.sora.update(likes=["雪"])
+    house.setup()
+    file = tmp_path / "household.zip"
+    assert str(memory) in report(house.petit, 0)[1][0]
+    assert str(memory) in house.cli("backup", file).stderr
+    assert str(memory) in house.cli("restore", file, "--yes").stderr
+    house.shell.env |= variables
+    done = house.cli("backup", file)
+    assert "petit: people 1" in done.stdout and "sora" in done.stdout and not done.stderr
