@@ -26,7 +26,7 @@ from ..model.marks import fact_key
 from ..model.person import Person
 from ..model.version import EMPTY, Entries, Version
 from ..storage.board_state import BoardState, Seen
-from ..storage.ledger import Ledger, new_ledger_id
+from ..storage.ledger import Ledger
 from ..storage.state import State
 from .eraser import Erasure
 
@@ -67,7 +67,6 @@ def _state_for(restored: Ledger, here: Ledger) -> State:
     plugged = here.state if here.state.board.board_id or here.state.pairing else theirs
     return State(
         current=theirs.current,
-        ledger_id=new_ledger_id(),
         history_began_at=theirs.history_began_at,
         last_change=max(theirs.last_change, here.state.last_change),
         last_change_before_forget=theirs.last_change_before_forget,

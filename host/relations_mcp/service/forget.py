@@ -14,7 +14,7 @@ from ..model.version import Entries, dump, quote
 from ..recall.hints import on_unknown_id
 from .eraser import Eraser
 from .household import namesake_of
-from .siblings import siblings
+from .siblings import Siblings
 from .workspace import Workspace
 
 
@@ -140,7 +140,9 @@ def _tell_where_text_remains(workspace: Workspace, items: list[str]) -> None:
             f"The same text still stands in the history of {listing(in_history)}. A search of "
             "history finds the earlier texts that hold it."
         )
-    for character, store in siblings(workspace.settings, workspace.notices).items():
+    siblings = Siblings(workspace.settings)
+    workspace.say(*siblings.notices)
+    for character, store in siblings.stores.items():
         if theirs := _places_in(store, texts):
             workspace.remark(
                 f"The same text still stands in the file of {character!r}, in {_listed(theirs)}. "

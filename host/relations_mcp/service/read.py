@@ -20,7 +20,7 @@ from ..recall.search import CLOSEST, asked_day, closest, matching
 from ..recall.since import news_in, on_future, on_removed, others_news
 from ..settings import Settings
 from .household import household_of
-from .siblings import sibling_facts
+from .siblings import Siblings
 
 
 @dataclass(frozen=True)
@@ -75,15 +75,16 @@ class Found:
 
 
 def knowledge_of(
-    settings: Settings, owner: Owner, own: Entries, facts: Facts, others: Stores
+    settings: Settings, owner: Owner, own: Entries, facts: Facts, siblings: Siblings | None
 ) -> Knowledge:
     """A sibling's ledger is opened only if a read needs its dates."""
     me = settings.character
 
     def facts_of(character: str) -> Facts:
-        return facts if character == me else sibling_facts(settings, character)
+        return siblings.facts_of(character) if siblings and character != me else facts
 
-    return Knowledge(household_of(settings, owner, {me: own} | others), facts_of, me)
+    stores = {me: own} | (siblings.stores if siblings else {})
+    return Knowledge(household_of(settings, owner, stores), facts_of, me)
 
 
 def find(

@@ -35,7 +35,7 @@ from .moved import tell_of_move
 from .read import Found, Search, find, knowledge_of
 from .reader import Reader
 from .session import Outcome, T
-from .siblings import siblings
+from .siblings import Siblings
 from .status import Status, examine
 from .undo import undo
 from .update import Updated, update
@@ -79,19 +79,19 @@ class Relations:
     ) -> Outcome[Found]:
         """By character: its own store, then the others' host copies, narrowed as asked."""
         search = Search(target_id, about_me, query, moment(since, now()), audience)
-        on_siblings: list[Notice] = []
-        others = siblings(self.settings, on_siblings)
+        siblings = Siblings(self.settings)
 
         def look(own: Version, facts: Facts, history: History | None) -> Found:
             visible = audience.store(own.store)
-            knowledge = knowledge_of(self.settings, self.owner, visible, facts, others)
+            knowledge = knowledge_of(self.settings, self.owner, visible, facts, siblings)
             since = search.since
             removed = history.removed_since(since) if history and since is not None else []
             return find(search, knowledge, audience.withheld(own.store), removed)
 
         found = self._calls.look(look)
         trouble = [Notice(self.settings.brief_trouble)] if self.settings.brief_trouble else []
-        return replace(found, notices=found.notices + found.value.notices + trouble + on_siblings)
+        notices = [*found.notices, *found.value.notices, *trouble, *siblings.notices]
+        return replace(found, notices=notices)
 
     def has_shown(self, shown: Iterable[Fact]) -> None:
         """`replace` keeps another writer's items until this."""

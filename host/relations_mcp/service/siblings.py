@@ -1,11 +1,12 @@
 """The one place where another character's memory is read, and so where its secrets stay behind."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ..intake.parse import UnreadableError, parse
-from ..model.audience import has_private, with_secrets_kept, without_secrets
+from ..model.audience import Audience, has_private, with_secrets_kept
 from ..model.entry import STAMP, Stores, without_stamp
 from ..model.errors import RelationsError
 from ..model.fact import Facts
@@ -14,62 +15,71 @@ from ..model.notices import Command, Notice
 from ..model.version import Entries, revision_of
 from ..settings import Settings, shell_line
 from ..storage.files import Files, read_if_there
-from ..storage.ledger import Ledger
 from ..storage.snapshot import last_state, snapshot
 from ..storage.trouble import DISK_ERRORS
 
 
-def siblings(settings: Settings, notices: list[Notice]) -> Stores:
-    """From their host copies, which are only read."""
-    stores = {}
-    for character, path in settings.sibling_copies().items():
+class _Ledgered(NamedTuple):
+    store: Entries  # as its next call will find it
+    facts: Facts
+    public_stamps: dict[str, object]  # of the targets that have a secret
+
+
+class Siblings:
+    """For one call. Their files are only read, and each ledger at most once."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.stores: Stores = {}
+        self.notices: list[Notice] = []
+        self._settings = settings
+        self._copies = settings.sibling_copies()
+        self._ledgered: dict[str, _Ledgered] = {}
+        for character, path in self._copies.items():
+            try:
+                self._read(character, path)
+            except UnreadableError:  # its text may quote a secret
+                status = Command(shell_line(["relations", "status", "--character", character]))
+                text = f"{path} can't be read, and is left out: "
+                self.notices.append(Notice(text, status, " says why."))
+            except (RelationsError, OSError) as error:
+                self.notices.append(Notice(f"{path} can't be read, and is left out: {error}."))
+
+    def facts_of(self, character: str) -> Facts:
         try:
-            check_text(character, "its folder's name")
-            if (data := read_if_there(path)) is not None:
-                theirs = replace(settings, character=character, copy_path=path)
-                stores[character] = _as_others_see(_after_intake(data, theirs), path)
-        except UnreadableError:  # its text may quote a secret
-            status = Command(shell_line(["relations", "status", "--character", character]))
-            notices.append(Notice(f"{path} can't be read, and is left out: ", status, " says why."))
-        except (RelationsError, OSError) as error:
-            notices.append(Notice(f"{path} can't be read, and is left out: {error}."))
-    return stores
+            return self._with_ledger(character).facts
+        except RelationsError:  # it has gone since its store was read
+            return Facts()
+
+    def _read(self, character: str, path: Path) -> None:
+        check_text(character, "its folder's name")
+        if (data := read_if_there(path)) is None:
+            return
+        store = parse(data).version.store
+        # A stale editor's save may hold what has since been made private, or erased.
+        theirs = replace(self._settings, character=character, copy_path=path)
+        if last_state(theirs).current not in ("", revision_of(data)):
+            store = self._with_ledger(character).store
+        if any(map(has_private, store.values())):
+            store = _as_others_see(store, self._with_ledger(character).public_stamps)
+        self.stores[character] = store
+
+    def _with_ledger(self, character: str) -> _Ledgered:
+        if character not in self._ledgered:
+            stamps = {}
+            with snapshot(Files(self._copies[character])) as seen, suppress(*DISK_ERRORS):
+                confided = [target for target, entry in seen.store.items() if has_private(entry)]
+                if history := seen.history:
+                    stamps = {target: history.public_stamp(target) for target in confided}
+            self._ledgered[character] = _Ledgered(seen.store, seen.facts, stamps)
+        return self._ledgered[character]
 
 
-def sibling_facts(settings: Settings, character: str) -> Facts:
-    try:
-        with snapshot(Files(settings.sibling_copies()[character])) as seen:
-            return seen.facts
-    except (RelationsError, KeyError):  # it has gone since its store was read
-        return Facts()
-
-
-def _as_others_see(store: Entries, copy: Path) -> Entries:
+def _as_others_see(store: Entries, public_stamps: dict[str, object]) -> Entries:
     """Nor may a target's being there, or its `updated_at`, show that a secret was told."""
-    confided = [target for target, entry in store.items() if has_private(entry)]
-    if not confided:
-        return store
-    stamps = _public_stamps(Files(copy), confided)
-    # A hand edit that no call has taken in yet may have a secret in a public list too.
-    public = without_secrets(with_secrets_kept({}, store))
-    for target in public.keys() & confided:
-        if stamps.get(target) is None:
-            public[target] = without_stamp(public[target])
-        else:
-            public[target] |= {STAMP: stamps[target]}
+    # A file that no call has taken in yet may have a secret in a public list too.
+    public = Audience.OUTSIDER.store(with_secrets_kept({}, store))
+    for target in public:
+        if has_private(store[target]):
+            stamp = public_stamps.get(target)
+            public[target] = without_stamp(public[target]) | ({STAMP: stamp} if stamp else {})
     return public
-
-
-def _after_intake(data: bytes, theirs: Settings) -> Entries:
-    """A stale editor's save may hold what has since been made private, or erased."""
-    store = parse(data).version.store
-    if last_state(theirs).current in ("", revision_of(data)):
-        return store
-    with snapshot(Files(theirs.copy_path)) as seen:
-        return seen.store
-
-
-def _public_stamps(files: Files, targets: list[str]) -> dict[str, object]:
-    with suppress(RelationsError, *DISK_ERRORS), closing(Ledger.copy_of(files)) as ledger:
-        return {target: ledger.history.public_stamp(target) for target in targets}
-    return {}

@@ -36,7 +36,7 @@ from ..recall.terms import Lexicon
 from .household import household_of, namesake_of
 from .merge import Merge, merge
 from .reader import Guarded, Reader
-from .siblings import siblings
+from .siblings import Siblings
 from .workspace import Workspace
 
 _HELD_ALREADY = Notice(
@@ -169,7 +169,7 @@ def _on_new_id(
 ) -> list[Notice]:
     """`store` holds the others: after a renaming, the old id is not among them."""
     me = workspace.settings.character
-    stores = {me: workspace.store} | siblings(workspace.settings, [])
+    stores = {me: workspace.store} | Siblings(workspace.settings).stores
     household = household_of(workspace.settings, workspace.owner, stores)
     namesake = household.nearly_named(me, target)
     if namesake and namesake.target not in workspace.store.keys() - store.keys():

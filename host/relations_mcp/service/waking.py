@@ -12,7 +12,7 @@ from ..settings import Settings
 from ..storage.files import Files
 from ..storage.snapshot import snapshot
 from .read import knowledge_of
-from .siblings import siblings
+from .siblings import Siblings
 
 PASS_ON = "If a notice names a `relations` command, pass it on to your owner."
 # Every character of this is taken from the brief, so the rest is left to the tools' descriptions.
@@ -50,9 +50,13 @@ def look(settings: Settings, audience: Audience, *, alone: bool = False) -> Look
     notices = list(seen.notices)
     # These texts end up in logs, so they don't even name whom only a secret is about.
     own = seen.store if audience.sees_private else Audience.OUTSIDER.store(seen.store)
-    others = {} if alone else siblings(settings, notices)
+    siblings = None if alone else Siblings(settings)
+    notices += siblings.notices if siblings else []
     if audience is Audience.OUTSIDER:  # a secret may be why someone stands early in a file
         own = dict(sorted(own.items()))
-        others = {name: dict(sorted(store.items())) for name, store in others.items()}
-    knowledge = knowledge_of(settings, owner, own, seen.facts, others)
+        if siblings:
+            siblings.stores = {
+                c: dict(sorted(store.items())) for c, store in siblings.stores.items()
+            }
+    knowledge = knowledge_of(settings, owner, own, seen.facts, siblings)
     return Look(knowledge, sum(audience.withheld(seen.store).values()), notices)

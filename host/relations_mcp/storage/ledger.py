@@ -2,7 +2,6 @@
 
 import errno
 import json
-import os
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -34,10 +33,6 @@ _MOST_CHANGES = 2**53
 class Checkpoint(NamedTuple):
     state: State
     contents: list[tuple[str, bytes]]
-
-
-def new_ledger_id() -> str:
-    return os.urandom(8).hex()
 
 
 def state_in(files: Files) -> State:
@@ -189,7 +184,7 @@ class Ledger:
             person = self.facts.people.add(target)
             for name, placed in delta.came():
                 self.facts.add_undated(person.id, name, placed)
-        return replace(state, ledger_id=new_ledger_id(), history_began_at=now())
+        return replace(state, history_began_at=now())
 
     def record(
         self, before: Entries, change: Change, source: Source, state: State

@@ -90,7 +90,7 @@ def state_in(db: sqlite3.Connection) -> State:
         return State()
     board = {key: stored.get(key) for key in ("base", "sent", "part")}
     board["board_id"] = stored["board"]
-    return State.of(stored | {"board": board, "ledger_id": "format 1"})
+    return State.of(stored | {"board": board})
 
 
 def migrate(

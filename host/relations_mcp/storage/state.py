@@ -14,7 +14,6 @@ from .board_state import BoardState
 @dataclass(frozen=True)
 class State:
     current: str = ""  # empty in a new ledger
-    ledger_id: str = ""  # another ledger gives the same ids to other facts
     history_began_at: int = 0
     last_change: int = 0
     last_change_before_forget: int = 0

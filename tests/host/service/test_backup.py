@@ -13,7 +13,6 @@ import pytest
 
 from relations_mcp.model.audience import Audience
 from relations_mcp.model.errors import RelationsError
-from relations_mcp.storage.ledger import state_in
 from tests.host.storage.test_formats import FORMAT_1
 from tests.support.crashes import Crash, at_step
 from tests.support.home import Home, files_holding, unstamped
@@ -76,7 +75,6 @@ def test_an_empty_computer_gets_everyone_with_dates_history_and_owner(home, else
     for old, new in (home, elsewhere), (sister, Home(elsewhere.folder, "ぷち")):
         assert new.copy.read_bytes() == old.copy.read_bytes() and not new.set_aside()
         assert new.history() == old.history() and facts(new) == facts(old)
-        assert state_in(new.files).ledger_id not in ("", state_in(old.files).ledger_id)
     assert elsewhere.relations.owner.id == "mio"
     elsewhere.relations.undo(2)
     assert elsewhere.store["mio"]["likes"] == ["rain"]
