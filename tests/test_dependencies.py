@@ -43,6 +43,26 @@ def test_each_imported_library_is_declared(folder, further):
 
 
 @pytest.mark.parametrize(
+    ("platform", "machine", "has_wheel"),
+    [
+        ("linux", "armv7l", True),
+        ("linux", "aarch64", True),
+        ("darwin", "arm64", True),
+        ("win32", "AMD64", True),
+        ("linux", "armv6l", False),
+        ("linux", "riscv64", False),
+        ("freebsd14", "amd64", False),
+    ],
+)
+def test_mpy_cross_which_cannot_be_built_is_asked_for_where_it_has_a_wheel(
+    platform, machine, has_wheel
+):
+    there = {"sys_platform": platform, "platform_machine": machine}
+    markers = [need.marker for need in map(Requirement, RUNTIME) if need.name == "mpy-cross"]
+    assert any(marker.evaluate(there) for marker in markers) == has_wheel
+
+
+@pytest.mark.parametrize(
     ("platform", "machine", "tags"),
     [
         ("darwin", "x86_64", r"macosx_\d+_\d+_(x86_64|universal2)"),

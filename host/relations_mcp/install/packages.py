@@ -22,7 +22,7 @@ def source_of(package: str) -> Package:
 
 
 def bytecode_of(package: str) -> Package | None:
-    """None on a computer that mpy-cross doesn't run on, such as Windows on ARM."""
+    """None on a computer that mpy-cross doesn't run on, such as Windows on ARM, or NixOS."""
     try:
         import mpy_cross
 
@@ -36,5 +36,5 @@ def bytecode_of(package: str) -> Package | None:
                 subprocess.run([mpy_cross.mpy_cross, *options, source], check=True)
                 compiled[output.name] = output.read_bytes()
             return compiled
-    except (ImportError, OSError):
+    except (ImportError, OSError, subprocess.CalledProcessError):
         return None

@@ -9,7 +9,7 @@ import serial
 
 from relations_mcp.install import firmware, repl
 from relations_mcp.install.firmware import our_main, serving_lines
-from relations_mcp.install.packages import STORE, bytecode_of
+from relations_mcp.install.packages import STORE, bytecode_of, source_of
 from relations_mcp.model.pairing import Pairing
 from relations_store import framing
 from tests.support.home import Home, text_of
@@ -162,6 +162,14 @@ def test_an_upgrade_leaves_no_old_file_and_takes_few_round_trips(virtual_board, 
         files = bytecode_of(STORE)
         assert len(sent) < 11 * len(files)
         assert session.names_in("/lib") == [STORE] and session.names_in(live) == list(files)
+
+
+@pytest.mark.parametrize("virtual_board", ["uiflow"], indirect=True)
+def test_where_the_compiler_does_not_run_it_brings_source(home, virtual_board, monkeypatch):
+    monkeypatch.setattr("mpy_cross.mpy_cross", "false")
+    assert "dark screen" in install(home, virtual_board, "--yes").stdout
+    assert home.update(likes=["雨"]) == ""
+    assert virtual_board.listdir(f"{virtual_board.libraries}/{STORE}") == list(source_of(STORE))
 
 
 def test_a_copy_that_arrives_damaged_is_not_switched_to(home, virtual_board, monkeypatch):
