@@ -63,10 +63,6 @@ class Pages(Canvas):
             self.lcd.endWrite()
             self.looks = None
 
-    def clear(self) -> None:
-        self.shown = (0, 0)
-        self.lcd.fillScreen(0)
-
     def name(self, key: str) -> str:
         """What to call a character or a target: its name, or its id, whichever can be drawn."""
         for name in (self.look_up("names", key), key):

@@ -26,7 +26,7 @@ class Screen:
         self.m5 = m5
         self.path = folder + "/relations.screen"
         self.tasks = Tasks(pages_for(m5.Lcd, self.path), folder)
-        self.shown = None  # the page that is up, while the code that drew it is unloaded
+        self.shown = (0, 0)  # the page that is up, while the code that drew it is unloaded
         self.held_ms: "int | None" = None  # for how long a finger has been down
         self.steps: "Iterator[None] | None" = None  # of the task that is under way
         self.error: "Exception | None" = None
@@ -59,10 +59,18 @@ class Screen:
             print("relations_screen:", type(error), error)
             self.error = error
             self.steps = None
-            if self.tasks.pages:
-                self.tasks.pages.clear()
+            self.clear()
             return False
         return self.tasks.wait_ms <= 0
+
+    def clear(self) -> None:
+        """The page that is up may show what has been forgotten since."""
+        if self.tasks.pages:
+            self.tasks.pages.shown = (0, 0)
+        else:  # a part of the drawing code may have been loaded
+            self.shown = (0, 0)
+            unload(*DRAWING_CODE)
+        self.m5.Lcd.fillScreen(0)
 
     def sense(self, elapsed_ms: int) -> None:
         """The touch screen and all buttons do the same, when they are let go."""

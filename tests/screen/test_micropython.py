@@ -160,6 +160,54 @@ def test_after_a_failure_the_next_change_is_drawn(home, tmp_path):
         assert board.draws("0.25")
 
 
+# Loading the drawing code again fails once, when most of it is in the heap.
+NO_ROOM_TO_RELOAD = """import M5
+def fillScreen(colour):
+ print("drew fill", colour, "relations_screen.pages" in sys.modules)
+def isEPD():
+ M5.isEPD = fail
+def fail():
+ del M5.isEPD
+ raise MemoryError
+M5.fillScreen, M5.isEPD = fillScreen, isEPD"""
+
+
+def test_code_that_fails_to_load_again_leaves_no_old_page_and_no_heap_taken(home, tmp_path):
+    with ScreenBoard(tmp_path / "flash", 56, NO_ROOM_TO_RELOAD) as board:
+        assert board.draws("Waiting")
+        Board(Link(board)).claim("petit")
+        while b"relations_screen:" not in board.heard:
+            board.read()
+        home.plug(board)
+        assert home.update(closeness=0.25) == ""
+        assert b"drew fill 0 False" in board.heard
+        board.heard = b""
+        assert board.draws("0.25")
+
+
+def test_a_host_that_stalls_in_a_transfer_gets_it_through(tmp_path):
+    """The screen takes its turn meanwhile, with the command's code still in the heap."""
+    version = Version.of(sample_store(600) | {"mofu": {"closeness": 0.99}})
+    with ScreenBoard(tmp_path / "flash", 52) as port:
+        board = Board(Link(port))
+        board.claim("petit")
+        write = port.write
+        port.write = lambda data: (time.sleep(0.15), write(data))
+        fill(board, version)
+        assert port.draws("0.99")
+
+
+def test_it_serves_where_mip_has_put_the_stores_source_beside_the_bytecode(home, tmp_path):
+    with home.plug(ScreenBoard(tmp_path / "flash", 52, "sys.stdin.read(1)")) as board:
+        shutil.copytree(
+            ROOT / "device/relations_store",
+            board.folder / "device/relations_store",
+            dirs_exist_ok=True,
+        )
+        board.write(b"\n")
+        assert [home.update(likes=[text]) for text in "雨雪"] == ["", ""]
+
+
 def test_the_news_gives_way_to_the_page_at_rest(home, tmp_path):
     home.write({"mofu": {"closeness": 0.75}})
     with home.plug(ScreenBoard(tmp_path / "flash")) as board:
