@@ -18,6 +18,8 @@ def erase_files(firmware: Firmware, members: list[Settings]) -> list[str]:
         for store in firmware.stores()
         if member.answers_to(store.character)
     ]
+    if not theirs and firmware.has_unclaimed_memory():
+        raise _lacking(members[0])
     for member, store in theirs:
         _require_everything(member, store.board_id, firmware.revision_of(store))
     for _, store in theirs:
@@ -35,6 +37,9 @@ def erase_stores(board: Board, members: list[Settings]) -> list[str]:
         for member, place in zip(members, places, strict=True)
         if member.answers_to(place.info.character)
     ]
+    first = board.info()
+    if not theirs and not first.character and first.revision not in BLANK:
+        raise _lacking(members[0])
     for member, place in theirs:
         _require_everything(member, place.info.board_id, place.info.revision)
     for _, place in theirs:
@@ -48,11 +53,14 @@ def erase_stores(board: Board, members: list[Settings]) -> list[str]:
 
 def _require_everything(member: Settings, board_id: str, revision: str) -> None:
     if not has_everything(member, board_id, revision):
-        raise RelationsError(
-            f"The board holds memories of {member.character!r} that this computer lacks, so "
-            f"nothing was erased. `{member.command('install')}` brings them in. Then run this "
-            "again."
-        )
+        raise _lacking(member)
+
+
+def _lacking(member: Settings) -> RelationsError:
+    return RelationsError(
+        f"The board holds memories that this computer lacks for {member.character!r}, so nothing "
+        f"was erased. `{member.command('install')}` brings them in. Then run this again."
+    )
 
 
 def _still_there(what: str) -> RelationsError:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..model.version import revision_of
+from ..model.version import BLANK, revision_of
 from .packages import BYTECODE_VERSION, SCREEN, STORE, Package, bytecode_of, source_of
 from .repl import Repl
 
@@ -65,6 +65,12 @@ class Firmware:
     def revision_of(self, store: StoreFiles) -> str:
         path = f"{self._root}/{store.stem}json"
         return self._repl.revision_of(path) if self._repl.exists(path) else revision_of(b"")
+
+    def has_unclaimed_memory(self) -> bool:
+        """As a program writes it on a board that no computer has claimed."""
+        first = StoreFiles("relations.", "", "")
+        is_claimed = any(store.stem == first.stem for store in self.stores())
+        return not is_claimed and self.revision_of(first) not in BLANK
 
     def files_of(self, store: StoreFiles) -> list[str]:
         """With what unfinished writes have left. The id, which says whose they are, comes last."""

@@ -35,6 +35,7 @@ _NOT_COMPILED = (
     "The code could not be compiled here for this firmware, so it needs more of the board's heap. "
     "A board without PSRAM (Basic, AtomS3, StickC Plus) will serve, but likely with a dark screen."
 )
+_UNCLAIMED_STAYS = "A relations.json that belongs to no character stays on the board."
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,8 @@ class Installer:
         else:
             with self._firmware_at(port, may_be_anothers=False) as firmware:
                 erased = erase_files(firmware, everyone)
+                if firmware.has_unclaimed_memory():
+                    self._dialogue.tell(_UNCLAIMED_STAYS)
                 self._leave(firmware)
         self._unpair()
         self._dialogue.tell(_told_of_erasing(erased, port))

@@ -1,5 +1,6 @@
 """Giving a board away: `--uninstall` leaves the memory, and `--erase` deletes it."""
 
+import json
 import shlex
 
 import pytest
@@ -74,6 +75,15 @@ def test_on_a_board_without_a_repl(home, simulator, leaver):
     assert gone.likes == ["雪"] and files_holding(leaver, flash) == []
     assert characters(str(flash)) == list(homes)
     assert [each.update(likes=["霧"]) for each in homes.values()] == [""]
+
+
+def test_a_memory_that_nobody_has_claimed_is_not_called_gone(home, virtual_board, simulator):
+    home.update(likes=["雨"])
+    virtual_board.put("relations.json", json.dumps({"owner": {"private": [SECRET]}}))
+    Store(str(simulator.board.flash)).update("owner", private=[SECRET])
+    for board in (virtual_board, simulator):
+        assert "relations install" in erase(home, board, status=1).stderr
+    assert virtual_board.listdir() == ["relations.json"]
 
 
 def test_an_absent_board_is_not_called_erased(home):
