@@ -1,14 +1,19 @@
 """Whose board it is: which of its stores is a character's, and whether a call may use it."""
 
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 from ..model.text import listing
 from ..model.version import BLANK
+from ..settings import Settings
+from ..storage.snapshot import last_state
+from ..storage.state import State
+from . import usb
 from .client import Board, Info
 from .errors import BoardError
 from .link import Link
-from .port import Port
+from .port import SIM, Port
 
 _ASK_SECONDS = 1.5  # enough to recognise either REPL
 
@@ -111,3 +116,24 @@ def _belongs_to_others(names: list[str], character: str, port: str) -> BoardErro
         f"add {character!r}, run `relations install --share`. To empty the board and take it "
         "over, run `relations install --reclaim`.",
     )
+
+
+def housemates_at(port: str, settings: Settings) -> list[Housemate]:
+    """This computer's other characters who had their memory on that board, which is now blank."""
+    if port == SIM:
+        return []  # each character has one of its own
+    housemates = []
+    for folder, copy_path in settings.sibling_copies().items():
+        name = unicodedata.normalize("NFC", folder)  # macOS may list ぷ as two characters
+        state = last_state(replace(settings, character=name, copy_path=copy_path))
+        if _had_a_store_at(port, state):
+            housemates.append(Housemate(name, was_first=state.place_on_board == "first"))
+    return housemates
+
+
+def _had_a_store_at(port: str, state: State) -> bool:
+    if not state.board.board_id or state.place_on_board == "none":
+        return False
+    if state.pairing and state.pairing.usb_id:
+        return usb.is_at(state.pairing, port)  # its port's old name may be another board's now
+    return bool(state.known_port) and usb.is_same_port(state.known_port, port)

@@ -27,7 +27,7 @@ from ..storage.schema import is_damage
 from ..storage.screening import screen
 from ..storage.state import State
 from ..storage.trouble import DISK_ERRORS
-from .claims import Housemate
+from .claims import Housemate, housemates_at
 from .client import Info
 from .download import download
 from .errors import BoardError, RefusedError, UnfinishedError
@@ -37,7 +37,6 @@ from .push import Push
 from .reconcile import Verdict, decide, file_on_board
 from .usb import locate
 from .visit import Visit
-from .wiped_board import housemates_at
 
 REST_SECONDS = 30  # how long a silent board is left alone
 _SEEN_SECONDS = 60  # noting each answer would cost every read a write

@@ -5,6 +5,7 @@ import re
 import sys
 from typing import NamedTuple
 
+from ..model.errors import RelationsError
 from ..model.pairing import Pairing
 from .errors import BoardError
 
@@ -117,3 +118,42 @@ def real_name(port: str) -> str:
     if sys.platform == "win32":  # resolving a COM port's name would open it
         return port.upper().removeprefix("\\\\.\\")
     return port if "://" in port else os.path.realpath(port)
+
+
+def find_board(named_port: str | None, pairings: list[Pairing]) -> Pairing:
+    """The one that was named, the paired one, or the only one plugged in."""
+    paired = [*dict.fromkeys(filter(None, map(_paired_port, pairings)))]
+    if len(paired) > 1 and not named_port:
+        raise RelationsError(
+            f"The characters are on several boards: {', '.join(paired)}. Pick one with --port."
+        )
+    return pairing_for(named_port or next(iter(paired), None) or _only_candidate())
+
+
+def described(port: str) -> str:
+    found = usb_port_at(port)
+    return f"{port} ({found.kind})" if found and found.kind else port
+
+
+def _paired_port(pairing: Pairing) -> str | None:
+    """Only a board known by USB id can be told from whatever has its old port name."""
+    try:
+        return locate(pairing) if pairing.usb_id or not candidates() else None
+    except BoardError:
+        return None
+
+
+def _only_candidate() -> str:
+    found = candidates()
+    if not found:
+        raise BoardError(
+            "no-port",
+            "No M5Stack was found on USB. Plug it in with a data cable, or name its port with "
+            "--port.",
+        )
+    if len(found) > 1:
+        lines = [f"  {port.port}  {port.usb_id}  {port.kind}" for port in found]
+        raise RelationsError(
+            "\n".join(["Several ports could be it. Pick one with --port:", *lines])
+        )
+    return found[0].port

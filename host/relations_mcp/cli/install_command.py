@@ -6,7 +6,7 @@ from functools import partial
 
 import click
 
-from ..install.admission import Others
+from ..install.occupants import Others
 from ..model.owner import USUAL_ID
 from ..service.owner import remembered_owner
 from ..settings import Settings, shell_line

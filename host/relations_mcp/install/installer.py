@@ -20,13 +20,10 @@ from ..service.board_access import characters_at
 from ..service.household import character_in
 from ..service.relations import Relations
 from ..settings import Settings, characters_in, shell_line
-from .admission import Admission, Others
-from .erasing import erase_files, erase_stores
-from .finding import described, find_board
 from .firmware import Firmware, serving_lines
-from .packages import SCREEN, STORE
+from .occupants import Admission, Others, erase_files, erase_stores
+from .packages import SCREEN, STORE, looks_file
 from .repl import raw_repl
-from .screen_names import looks_file
 
 RESTART_SECONDS = 30
 _PROBE_SECONDS = 1.0
@@ -190,8 +187,8 @@ class Installer:
         return pairings
 
     def _choose_board(self, question: Callable[[str, str], str]) -> Pairing:
-        pairing = find_board(self._first.settings.port, self._pairings())
-        if not self._dialogue.agrees(question(self._names, described(pairing.port))):
+        pairing = usb.find_board(self._first.settings.port, self._pairings())
+        if not self._dialogue.agrees(question(self._names, usb.described(pairing.port))):
             raise RelationsError(_("Nothing was changed."))
         return pairing
 
