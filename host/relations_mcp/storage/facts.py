@@ -189,7 +189,8 @@ class FactTable:
             self._db.execute("UPDATE facts SET was_private = 1 WHERE id = ?", (fact.id,))
             found: list[Fact] = []
             if fingerprint(fact.value):
-                where = "digest = ? AND removed_by > 0 AND NOT was_private"
+                # A note in those words is public only until it is overwritten: see `is_secret`.
+                where = "digest = ? AND (removed_by > 0 OR NOT is_item) AND NOT was_private"
                 found += self._select(where, digest_of(fact.value))
             if fact.field in FACT_LISTS or is_private(fact.field):
                 found += filter(None, [self.get(fact.replaces)])

@@ -146,6 +146,8 @@ class Recorder:
             return self._hold_again(target, itself, placed)
         earlier = None if is_news else self._gone_like(target, field, placed.value)
         action, fact = self._new_fact(spot, placed, earlier)
+        if restored:  # it stood twice in its list
+            fact = self._dated_like(target, restored, fact)
         fact = self._facts.save(fact)
         if fact.replaces:
             self._became.setdefault(fact.replaces, fact.id)

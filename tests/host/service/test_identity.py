@@ -124,6 +124,30 @@ def test_what_was_taken_from_one_person_may_be_told_of_another(home):
     assert home.likes == ["coffee"]
 
 
+@pytest.mark.usefixtures("tea_and_coffee")
+@pytest.mark.parametrize("how", ["removed", "corrected", "undone"])
+def test_replace_brings_it_back_in_no_other_list(home, how):
+    TAKINGS_OUT[how](home)
+    home.call("update_relation", target_id="owner", important=["tea", "coffee"], replace=True)
+    assert items(home)["important"] == ["tea"]
+
+
+def test_replace_brings_back_no_forgotten_id(home):
+    home.update("hana", likes=["tea"])
+    home.cli("forget", "hana", "--yes")
+    assert "tea" in home.refusal("update_relation", target_id="hana", likes=["tea"], replace=True)
+    assert not files_holding("hana", home.folder)
+
+
+def test_replace_brings_back_nothing_that_went_with_an_undone_merge(home):
+    home.update("hana", likes=["tea"])
+    home.update("taro", likes=["rum"])
+    home.update("hana", merge_from="taro")
+    home.cli("undo")
+    home.call("update_relation", target_id="hana", likes=["tea", "rum", "jam"], replace=True)
+    assert items(home, "hana") == {"likes": ["tea", "jam"]}
+
+
 # `replace` drops only what it has been shown
 
 
@@ -261,6 +285,30 @@ def test_a_correction_holds_when_a_merge_is_undone(home):
     assert items(home, "b") == {"important": ["born in May"]}
 
 
+def test_what_a_hand_leaves_behind_in_parting_two_stays_with_the_entry(home):
+    home.update("taro", likes=["rum", "jam"])
+    home.update("hana", likes=["tea"])
+    home.update("hana", merge_from="taro")
+    hana = home.store["hana"] | {"likes": ["tea", "rum"], "aliases": []}
+    home.write({"hana": hana, "taro": {"likes": ["jam"]}})
+    home.sync()  # it checks the whole ledger
+    assert not home.set_aside("ledger")
+    home.cli("forget", "hana", "--item", "rum", "--yes")
+    assert not files_holding("rum", home.folder)
+
+
+def test_undoing_the_renaming_of_one_who_was_deleted_since_brings_no_fact_back(home, tmp_path):
+    home.update(likes=["tea"])
+    home.cli("export", tmp_path / "before.json")
+    home.update("hana", likes=["rum"])
+    home.cli("merge", "hana", "hanako")
+    home.cli("import", tmp_path / "before.json", "--replace")
+    home.cli("undo", 3)
+    home.sync()
+    assert items(home, "hana") == items(home, "hanako") == {}
+    assert not home.set_aside("ledger")
+
+
 # A text that is told again is another fact
 
 
@@ -289,6 +337,14 @@ def test_undoing_a_making_private_leaves_a_later_one(home):
     home.update(private=["in debt"])
     home.cli("undo", 2, status=1)
     assert items(home) == {"private": ["in debt"]}
+
+
+def test_undo_gives_back_a_note_that_a_hand_made_a_list(home):
+    home.update(notes="tea")
+    type_in(home, notes=["jam"])
+    home.read()
+    home.cli("undo")
+    assert home.store["owner"]["notes"] == "tea"
 
 
 # The earlier wording of a secret
@@ -377,6 +433,37 @@ def test_after_a_merge_a_secret_hides_the_others_same_words(home, merge, removed
     assert not re.findall("in debt|owes a bank", seen_by_others(home))
 
 
+def test_a_secret_hides_a_rewording_that_was_undone(home):
+    home.update(likes=["rum"])
+    home.update(remove=["rum"], likes=["rum, daily"])
+    home.cli("undo")
+    home.update(private=["rum"])
+    assert "rum" not in seen_by_others(home)
+
+
+def test_undoing_a_removal_publishes_nothing_that_was_confided_since(home):
+    home.update(likes=["rum", "tea"])
+    home.update(remove=["rum", "tea"])
+    home.update(private=["rum"])
+    home.update(remove=["rum"], private=["rum, daily"])
+    home.cli("undo", 2)
+    assert items(home) == {"likes": ["tea"], "private": ["rum, daily"]}
+
+
+def test_undoing_a_rewording_in_the_open_hides_it_with_its_secret(home):
+    home.update(private=["rum"])
+    home.update(remove=["rum"], likes=["rum, daily"])
+    home.cli("undo")
+    assert "rum" not in seen_by_others(home)
+
+
+def test_a_note_that_was_confided_too_is_hidden_once_it_is_overwritten(home):
+    home.update(notes="rum")
+    home.update(private=["rum"])
+    home.update(notes="tea")
+    assert "rum" not in seen_by_others(home)
+
+
 # Dates
 
 
@@ -443,6 +530,34 @@ def test_what_an_undo_restores_is_news_and_keeps_its_date(home, later, taking_ou
     assert days_learned(home) == {("owner", "exam tomorrow"): told_on}
 
 
+@pytest.mark.parametrize("writer", ["another computer", "a program on the board"])
+def test_a_pull_is_no_newer_than_another_computers_stamp(home, wire, later, writer):
+    home.update(likes=["tea"])
+    on_board = home.store
+    on_board["owner"]["important"] = ["exam tomorrow"]
+    later(DAY)
+    if writer == "another computer":
+        on_board["owner"]["updated_at"], told_on = stamp_of_now(), today()
+    wire.board.file.write_text(json.dumps(on_board, indent=2))
+    later(7 * DAY)
+    home.sync()
+    if writer == "a program on the board":
+        told_on = today()
+    later(DAY)
+    assert days_learned(home)["owner", "exam tomorrow"] == told_on
+
+
+def test_undo_gives_an_item_that_stood_twice_its_date_back(home, later):
+    home.update(likes=["tea"])
+    type_in(home, important=["exam tomorrow", "exam tomorrow"])
+    home.read()
+    told_on = today()
+    later(3 * DAY)
+    home.update(remove=["exam tomorrow"])
+    home.cli("undo")
+    assert days_learned(home) == {("owner", "exam tomorrow"): told_on}
+
+
 # A program that doesn't know all of our lists
 
 OUR_LISTS = {
@@ -499,6 +614,14 @@ def test_lists_that_a_pull_lacks_go(home, wire):
     assert items(home) == {"likes": ["tea"]}
 
 
+def test_a_private_list_that_a_program_leaves_out_stays_however_it_is_spelt(home):
+    home.write({"owner": {"Private": ["rum"], "updated_at": "2020-01-01T00:00:00"}})
+    home.read()
+    home.write({"owner": {"likes": ["tea"], "updated_at": stamp_of_now()}})
+    assert "Private" in home.read()
+    assert items(home) == {"likes": ["tea"], "Private": ["rum"]}
+
+
 # Who may read the files
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs file modes")
@@ -540,96 +663,3 @@ def test_an_export_with_secrets_is_for_its_owner_alone(home, tmp_path, is_there_
     home.update(private=["in debt"])
     home.cli("export", path)
     assert mode(path) == 0o600 and path.read_bytes() == home.copy.read_bytes()
-
-
-# Further along the same lines
-
-
-@pytest.mark.usefixtures("tea_and_coffee")
-@pytest.mark.parametrize("how", ["removed", "corrected", "undone"])
-def test_replace_brings_it_back_in_no_other_list(home, how):
-    TAKINGS_OUT[how](home)
-    home.call("update_relation", target_id="owner", important=["tea", "coffee"], replace=True)
-    assert items(home)["important"] == ["tea"]
-
-
-def test_replace_brings_back_no_forgotten_id(home):
-    home.update("hana", likes=["tea"])
-    home.cli("forget", "hana", "--yes")
-    assert "tea" in home.refusal("update_relation", target_id="hana", likes=["tea"], replace=True)
-    assert not files_holding("hana", home.folder)
-
-
-def test_replace_brings_back_nothing_that_went_with_an_undone_merge(home):
-    home.update("hana", likes=["tea"])
-    home.update("taro", likes=["rum"])
-    home.update("hana", merge_from="taro")
-    home.cli("undo")
-    home.call("update_relation", target_id="hana", likes=["tea", "rum", "jam"], replace=True)
-    assert items(home, "hana") == {"likes": ["tea", "jam"]}
-
-
-def test_a_secret_hides_a_rewording_that_was_undone(home):
-    home.update(likes=["rum"])
-    home.update(remove=["rum"], likes=["rum, daily"])
-    home.cli("undo")
-    home.update(private=["rum"])
-    assert "rum" not in seen_by_others(home)
-
-
-def test_undoing_a_removal_publishes_nothing_that_was_confided_since(home):
-    home.update(likes=["rum", "tea"])
-    home.update(remove=["rum", "tea"])
-    home.update(private=["rum"])
-    home.update(remove=["rum"], private=["rum, daily"])
-    home.cli("undo", 2)
-    assert items(home) == {"likes": ["tea"], "private": ["rum, daily"]}
-
-
-def test_a_private_list_that_a_program_leaves_out_stays_however_it_is_spelt(home):
-    home.write({"owner": {"Private": ["rum"], "updated_at": "2020-01-01T00:00:00"}})
-    home.read()
-    home.write({"owner": {"likes": ["tea"], "updated_at": stamp_of_now()}})
-    assert "Private" in home.read()
-    assert items(home) == {"likes": ["tea"], "Private": ["rum"]}
-
-
-def test_what_a_hand_leaves_behind_in_parting_two_stays_with_the_entry(home):
-    home.update("taro", likes=["rum", "jam"])
-    home.update("hana", likes=["tea"])
-    home.update("hana", merge_from="taro")
-    hana = home.store["hana"] | {"likes": ["tea", "rum"], "aliases": []}
-    home.write({"hana": hana, "taro": {"likes": ["jam"]}})
-    home.sync()  # it checks the whole ledger
-    assert not home.set_aside("ledger")
-    home.cli("forget", "hana", "--item", "rum", "--yes")
-    assert not files_holding("rum", home.folder)
-
-
-@pytest.mark.parametrize("writer", ["another computer", "a program on the board"])
-def test_a_pull_is_no_newer_than_another_computers_stamp(home, wire, later, writer):
-    home.update(likes=["tea"])
-    on_board = home.store
-    on_board["owner"]["important"] = ["exam tomorrow"]
-    later(DAY)
-    if writer == "another computer":
-        on_board["owner"]["updated_at"], told_on = stamp_of_now(), today()
-    wire.board.file.write_text(json.dumps(on_board, indent=2))
-    later(7 * DAY)
-    home.sync()
-    if writer == "a program on the board":
-        told_on = today()
-    later(DAY)
-    assert days_learned(home)["owner", "exam tomorrow"] == told_on
-
-
-def test_undoing_the_renaming_of_one_who_was_deleted_since_brings_no_fact_back(home, tmp_path):
-    home.update(likes=["tea"])
-    home.cli("export", tmp_path / "before.json")
-    home.update("hana", likes=["rum"])
-    home.cli("merge", "hana", "hanako")
-    home.cli("import", tmp_path / "before.json", "--replace")
-    home.cli("undo", 3)
-    home.sync()
-    assert items(home, "hana") == items(home, "hanako") == {}
-    assert not home.set_aside("ledger")
