@@ -11,6 +11,7 @@ from .patch import ListEdit
 
 _DAY = rb"\d\d\d\d-\d\d-\d\d"
 _ENDING = re.compile(rb'( \(from %s\))?( \(until %s\))?"' % (_DAY, _DAY))
+_TOPIC = re.compile('".+?(:|：)'.encode())
 _LONGEST_ENDING = len(' (from 2027-04-01) (until 2027-04-30)"')
 
 
@@ -60,7 +61,8 @@ def edit_profile(
 ) -> ListEdit:
     """A value that has ended stays, with its last day. Told again, it is a new fact beside that.
 
-    The board has no clock, so it is the host that ends the older values of a topic.
+    The board has no clock, so it is the host that ends the older values of a topic. A value
+    that is true again moves to the end, which is how the host can tell.
     """
     edit = edit_list(layout, span, remove, [])
     for item in add:
@@ -69,4 +71,16 @@ def edit_profile(
             if is_marked(item):
                 edit.remove.extend([old for old in found if b" (until " not in old])
             edit.add.append(item)
+        elif _is_overtaken(layout, span, item, add):
+            edit.remove.append(item)
+            edit.add.append(item)
     return edit
+
+
+def _is_overtaken(layout: Layout, span: range, item: bytes, told: "list[bytes]") -> bool:
+    """Whether the last value of its topic is none of those that are being told."""
+    topic = _TOPIC.match(item)
+    if not topic:
+        return False
+    last = layout.rfind(b" " + topic.group(0), span.start, span.stop) + 1
+    return last > 0 and not any(layout.read(last, len(value)) == value for value in told)

@@ -284,6 +284,19 @@ def check_invalid_utf8_is_escaped():
     assert framing.escape("猫😀é".encode()) == "猫😀é".encode()
 
 
+def check_a_value_that_is_true_again_moves_to_the_end():
+    store = Store()
+    store.update("owner", profile=["場所：家", "at: home", "場所：外", "at: work", "loose"])
+    store.update("owner", profile=["場所：家", "at: home", "at: work", "loose"])
+    assert store.get("owner", "profile") == [
+        "at: home",
+        "場所：外",
+        "at: work",
+        "loose",
+        "場所：家",
+    ]
+
+
 def check_a_profile_keeps_what_has_ended():
     store = Store()
     ended, coming = "home: Tokyo (until 2026-03-31)", "work: library (from 2027-04-01)"

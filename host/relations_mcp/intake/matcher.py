@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from ..model.aliases import holders_by_alias
 from ..model.change import Meaning, Spot
 from ..model.delta import Delta, Placed
-from ..model.entry import FACT_LISTS, entry_of, instant
+from ..model.entry import FACT_LISTS, PROFILE, entry_of, instant, texts_in
 from ..model.marks import fact_key
+from ..model.profile import topic_key
 from ..model.version import Entries, dump
 
 _Values = Iterable[tuple[str, Placed]]  # by field
@@ -28,6 +29,22 @@ def meaning_of(deltas: Mapping[str, Delta]) -> Meaning:
         parted |= dict.fromkeys(created & _aliases(delta.went()))
         corrected |= _corrections_in(target, delta)
     return Meaning(merged=merged, parted=parted, corrected=corrected)
+
+
+def told_again(before: Entries, after: Entries) -> Iterator[Spot]:
+    """For a board's file. A program there moves a value of a profile past the later ones of its
+    topic when it is true again."""
+    for target in before.keys() & after.keys():
+        old, new = (texts_in(entry_of(store, target) or {}, PROFILE) for store in (before, after))
+        lasts = {topic_key(item): item for item in old} if old != new else {}
+        held = set(old)
+        passed = set()  # the topics whose last value lies behind
+        for item in new if lasts else ():
+            topic = topic_key(item)
+            if item == lasts.get(topic):
+                passed.add(topic)
+            elif topic and topic in passed and item in held:
+                yield Spot.of(target, PROFILE, item)
 
 
 def written_at(incoming: Entries, store: Entries) -> dict[str, int]:

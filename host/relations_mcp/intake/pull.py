@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import PurePath
 
 from ..model.aliases import holders_by_alias, new_clashes
-from ..model.delta import deltas_between, identity
+from ..model.delta import Delta, deltas_between, identity
 from ..model.entry import STAMP, Entry, as_list, entry_of
 from ..model.notices import Notice, Rollback, Run
 from ..model.text import listing
@@ -105,5 +105,11 @@ def _homes_of_strays(intake: Intake, settled: Collection[str], owner_id: str) ->
 def _takes_away(before: Entries, after: Entries) -> bool:
     """Whether a target, an item or a text went. Closeness is there to move."""
     deltas = deltas_between(before, after).values()
-    gone = (placed.value for d in deltas for name, placed in d.went() if name != "closeness")
-    return any(gone) or not all(delta.exists for delta in deltas)
+    return any(not delta.exists or _loses_a_value(delta) for delta in deltas)
+
+
+def _loses_a_value(delta: Delta) -> bool:
+    """And not only moves one within its list."""
+    came = {(name, identity(value)) for name, (_, value) in delta.came()}
+    went = ((name, value) for name, (_, value) in delta.went() if value and name != "closeness")
+    return any((name, identity(value)) not in came for name, value in went)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..intake.matcher import meaning_of
+from ..intake.matcher import meaning_of, told_again
 from ..model.audience import with_secrets_kept
 from ..model.change import Change, Source, Spot
 from ..model.delta import UNCHANGED, delta_between, deltas_between
@@ -192,6 +192,8 @@ class Ledger:
         """Writes its facts and its event. Returns the store and the state that go with those."""
         unstamped = with_secrets_kept(before, change.store)
         meaning = change.meaning or meaning_of(deltas_between(before, unstamped))
+        if source == "board":
+            meaning = replace(meaning, told_anew=set(told_again(before, unstamped)))
         store = self.stamps.move(unstamped, change.stamps)
         deltas = deltas_between(before, store)
         from_saved = {

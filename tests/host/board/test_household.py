@@ -198,3 +198,19 @@ def test_a_programs_profile_value_ends_the_older_one(home, wire, later):
     profile = Profile.of(version.store["owner"], "owner", facts, date.fromtimestamp(time.time()))
     assert [value.item for value in profile.current] == ["仕事: 図書館"]
     assert [value.item for value in profile.ended] == ["仕事: 花屋"]
+
+
+def test_a_program_can_go_back_to_an_earlier_value(home, wire):
+    home.update(profile=["pet: cat"])
+    for values in (
+        ["場所：家"],
+        ["場所：外"],
+        ["場所：家"],
+        ["場所：外", "場所：駅"],
+        ["場所：家"],
+    ):
+        wire.board.store.update("owner", profile=values)
+        assert home.read() == ""
+        version, facts = home.relations.read_with_facts().value
+        profile = Profile.of(version.store["owner"], "owner", facts, date.today())
+        assert [value.item for value in profile.current] == ["pet: cat", *values]
