@@ -43,6 +43,7 @@ class Settings:
     read_budget: int = MAX_READ_BUDGET  # the most characters in a read that names no budget
     brief_size: int | None = None  # the most in instructions that end in a brief; None for no brief
     brief_trouble: str = ""  # a wrong size costs only the brief, and stops no call
+    time_zone: str = ""  # its process's TZ
 
     @classmethod
     def from_environment(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
@@ -63,6 +64,7 @@ class Settings:
             read_budget=_size(environ, "RELATIONS_READ_BUDGET", MIN_READ_BUDGET) or MAX_READ_BUDGET,
             brief_size=brief_size,
             brief_trouble=brief_trouble,
+            time_zone=environ.get("TZ", ""),
         )
 
     def answers_to(self, name: str) -> bool:

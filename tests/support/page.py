@@ -35,8 +35,8 @@ def name_it(home, name):
     _configure(home, "config.json", {"name": name, "color": "#ffd07a"})
 
 
-def give_a_brief(home, size):
-    entry = {"command": "relations-mcp", "env": {"RELATIONS_BRIEF": str(size)}}
+def give_a_brief(home, size, **variables):
+    entry = {"command": "relations-mcp", "env": {"RELATIONS_BRIEF": str(size), **variables}}
     _configure(home, "autonomous-mcp.json", {"mcpServers": {"relations": entry}})
 
 

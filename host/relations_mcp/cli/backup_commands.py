@@ -15,7 +15,7 @@ from ..settings import characters_in
 from ..setup.places import Places
 from ..setup.served import on_memory_elsewhere
 from . import options
-from .options import shared_options, yes_option
+from .options import household_options, yes_option
 from .terminal import agrees, say, warn
 
 _file_argument = click.argument("file", type=click.Path(path_type=Path, readable=False))
@@ -23,7 +23,7 @@ _file_argument = click.argument("file", type=click.Path(path_type=Path, readable
 
 @click.command()
 @_file_argument
-@shared_options
+@household_options
 def backup(file: Path) -> None:
     """Write every character's memory, with its dates and history, to one zip FILE."""
     _warn_of_memories_elsewhere()
@@ -35,7 +35,7 @@ def backup(file: Path) -> None:
 @click.command()
 @_file_argument
 @yes_option
-@shared_options
+@household_options
 def restore(file: Path, yes: bool) -> None:
     """Bring back the memories in a backup FILE. Shows what it would do, and asks."""
     plan = service.plan_restore(file, options.environment(), _only())

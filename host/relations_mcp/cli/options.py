@@ -3,7 +3,9 @@
 import logging
 import os
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -15,7 +17,7 @@ from ..service.household import settings_for
 from ..service.relations import Relations
 from ..settings import Settings, characters_in, port_in
 from ..setup.places import Places
-from ..setup.served import claude_codes_characters, with_claudes_owner
+from ..setup.served import as_served, claude_codes_characters, with_claudes_owner
 from .new_character import check_name
 from .terminal import agrees, inert, progress_bar, warn
 
@@ -40,7 +42,7 @@ class _FrameHandler(logging.Handler):
 _FRAME_HANDLER = _FrameHandler()  # one, since --verbose may be given twice
 
 
-def shared_options(command: Command) -> Command:
+def shared_options(command: Command, whose: str = "Default: CHARACTER_ID.") -> Command:
     for option in (
         click.option(
             "--verbose",
@@ -50,11 +52,19 @@ def shared_options(command: Command) -> Command:
             callback=_show_frames,
             help="Show the frames, on stderr.",
         ),
-        _setting("--port", "RELATIONS_PORT", "PORT", "A device path, a pyserial URL, or sim."),
-        _setting("--character", "CHARACTER_ID", "ID", "Whose relations."),
+        _setting(
+            "--port",
+            "RELATIONS_PORT",
+            "PORT",
+            "A device path, a pyserial URL, or sim. Default: RELATIONS_PORT.",
+        ),
+        _setting("--character", "CHARACTER_ID", "ID", f"Whose relations. {whose}"),
     ):
         command = option(command)
     return command
+
+
+household_options = partial(shared_options, whose="Default: everyone's.")
 
 
 def environment() -> dict[str, str]:
@@ -116,7 +126,26 @@ def accepts_stranger(warning: str, yes: bool = False) -> bool:
 
 
 def relations_of(chosen: Settings, only_looks: bool) -> Relations:
+    follow_time_zone([chosen])
     return Relations(chosen, "CLI", terminal_policy(progress_bar, only_looks=only_looks))
+
+
+def follow_time_zone(household: Iterable[Settings]) -> None:
+    """Until the command ends, days are those of the characters' servers, and not the shell's."""
+    places = Places(environment())
+    zones = (as_served(one, places).time_zone for one in household)
+    if zone := next(filter(None, zones), None):
+        click.get_current_context().call_on_close(partial(_set_time_zone, os.environ.get("TZ")))
+        _set_time_zone(zone)
+
+
+def _set_time_zone(zone: str | None) -> None:
+    if zone is None:
+        del os.environ["TZ"]
+    else:
+        os.environ["TZ"] = zone
+    if sys.platform != "win32":
+        time.tzset()
 
 
 def _setting(flag: str, variable: str, metavar: str, text: str) -> Callable[[Command], Command]:
@@ -124,7 +153,6 @@ def _setting(flag: str, variable: str, metavar: str, text: str) -> Callable[[Com
         if value is not None:
             context.meta.setdefault(__name__, {})[variable] = value
 
-    text = f"{text} Default: {variable}."
     return click.option(flag, metavar=metavar, expose_value=False, callback=note, help=text)
 
 

@@ -13,10 +13,10 @@ from ..model.audience import Audience
 from ..model.errors import RelationsError
 from ..settings import characters_in, data_dir
 from ..setup.places import Places
-from ..setup.served import served_to, with_claudes_owner
+from ..setup.served import as_served, with_claudes_owner
 from . import options
 from .new_character import no_such_character
-from .options import shared_options
+from .options import household_options
 from .terminal import say, warn
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _TOKEN_FILE = ".relations-page-token"  # in the data folder
 @click.option("--listen", metavar="HOST:PORT", help="Such as 0.0.0.0:8741, for a phone.")
 @click.option("--private", is_flag=True, help="Show private items, and not only their number.")
 @click.option("--new-link", is_flag=True, help="Make a new link. The old one stops working.")
-@shared_options
+@household_options
 def page(
     out: str | None, lang: str | None, listen: str | None, private: bool, new_link: bool
 ) -> None:
@@ -42,7 +42,8 @@ def page(
     is_passed_on = out is not None and not private
     audience = Audience.OUTSIDER if is_passed_on else Audience.owner(asks_for_private=private)
     scope = scope_of(options.environment(), audience, _named_character())
-    scope.settings()  # a wrong setting is told here, and not in the browser
+    household = scope.settings()  # a wrong setting is told here, and not in the browser
+    options.follow_time_zone(household.values())
     if out is None:
         serve_page(scope, _token(scope, new_link), lang, listen)
     else:
@@ -55,7 +56,7 @@ def scope_of(
     from ..service.overview import Scope  # here, as all of the page's: it would slow other commands
 
     places = Places(environ)
-    served = partial(served_to, places=places)
+    served = partial(as_served, places=places)
     return Scope(environ, audience, served, partial(with_claudes_owner, places=places), character)
 
 

@@ -13,9 +13,9 @@ from ..service.relations import Relations
 from ..service.replies import reads
 from ..service.session import Outcome
 from ..service.waking import waking_brief
-from ..settings import MAX_READ_BUDGET, MIN_READ_BUDGET, Settings
+from ..settings import MAX_READ_BUDGET, MIN_READ_BUDGET
 from ..setup.places import Places
-from ..setup.served import served_to
+from ..setup.served import as_served
 from . import options, views
 from .options import Command, json_option, private_option, shared_options, since_option
 from .terminal import draw, inert, say, say_json, say_json_text, warn
@@ -76,19 +76,12 @@ def brief(budget: int | None, offset: int, **search: Any) -> None:
     relations = options.relations(only_looks=True)
     settings = relations.settings
     is_bare = not any([budget, offset, *search.values()])
-    if is_bare and (on_waking := waking_brief(_as_served(settings))):
+    served = settings if settings.brief_size else as_served(settings, Places(options.environment()))
+    if is_bare and (on_waking := waking_brief(served)):
         say(on_waking)
         return
     outcome = _find_and_count(relations, search)
     say(reads.brief(outcome, settings, budget or settings.read_budget, offset).text)
-
-
-def _as_served(settings: Settings) -> Settings:
-    """With the sizes that its server has, unless the shell gives one."""
-    served = served_to(settings.character, Places(options.environment()))
-    if settings.brief_size or not served or served.character != settings.character:
-        return settings
-    return replace(settings, brief_size=served.brief_size, read_budget=served.read_budget)
 
 
 def _find(relations: Relations, private: bool, **search: Any) -> Outcome[Found]:

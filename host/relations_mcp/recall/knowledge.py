@@ -12,6 +12,7 @@ from functools import cache, cached_property
 from itertools import compress
 from typing import NamedTuple
 
+from ..model.audience import Audience
 from ..model.entry import FACT_LISTS, PROFILE, STAMP, entry_of, instant, now
 from ..model.fact import Fact, Facts
 from ..model.household import SELF, Household, Person
@@ -86,9 +87,14 @@ class Knowledge:
     """A read needs few of the answers, so each is worked out when it is first asked for."""
 
     def __init__(
-        self, household: Household, facts_of: Callable[[str], Facts], character: str = ""
+        self,
+        household: Household,
+        facts_of: Callable[[str], Facts],
+        character: str = "",
+        audience: Audience = Audience.CONFIDANT,
     ) -> None:
         """`character` is the one that reads, if any."""
+        self._audience = audience
         self.household = household
         self.character = character
         self.facts_of = cache(facts_of)
@@ -132,7 +138,11 @@ class Knowledge:
 
     def learned(self, item: Item) -> str:
         """Its day, or `before` that on which history begins."""
-        return str(self.fact(item).learned_on or self.facts_of(item.character).before)
+        if day := self.fact(item).learned_on:
+            return str(day)
+        if self._audience is Audience.OUTSIDER:  # it may have begun with a secret
+            return "before history"
+        return self.facts_of(item.character).before
 
     def standing(self, item: Item) -> Standing | None:
         """None for what is no value of a profile."""

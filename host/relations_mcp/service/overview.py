@@ -7,7 +7,7 @@ here, so that no view can show it by mistake.
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -45,7 +45,7 @@ class Scope:
     environ: Mapping[str, str]
     audience: Audience
     # These two look in the client's own files, which are setup's to know.
-    served_to: Callable[[str], Settings | None]
+    as_served: Callable[[Settings], Settings]
     with_claudes_owner: Callable[[Settings], Settings]
     character: str | None = None  # if it is this one alone
 
@@ -274,16 +274,7 @@ class Overview:
     def brief(self, character: str) -> str | None:
         """As its server would give it now, as far as this scope may see. Empty if it gives none,
         and None if the memory can't be read."""
-        served = self.scope.served_to(character)
-        if not served or served.character != character:
-            return ""
-        # Its paths may be those inside a container.
-        settings = replace(
-            self.memory(character).settings,
-            given_owner=served.given_owner,
-            brief_size=served.brief_size,
-            read_budget=served.read_budget,
-        )
+        settings = self.scope.as_served(self.memory(character).settings)
         audience = Audience.ONLOOKER if self.audience.sees_private else self.audience
         try:
             return waking_brief(settings, audience, alone=bool(self.scope.character))

@@ -75,7 +75,12 @@ class Found:
 
 
 def knowledge_of(
-    settings: Settings, owner: Owner, own: Entries, facts: Facts, siblings: Siblings | None
+    settings: Settings,
+    owner: Owner,
+    own: Entries,
+    facts: Facts,
+    siblings: Siblings | None,
+    audience: Audience = Audience.CONFIDANT,
 ) -> Knowledge:
     """A sibling's ledger is opened only if a read needs its dates."""
     me = settings.character
@@ -84,7 +89,7 @@ def knowledge_of(
         return siblings.facts_of(character) if siblings and character != me else facts
 
     stores = {me: own} | (siblings.stores if siblings else {})
-    return Knowledge(household_of(settings, owner, stores), facts_of, me)
+    return Knowledge(household_of(settings, owner, stores), facts_of, me, audience)
 
 
 def find(

@@ -58,5 +58,5 @@ def look(settings: Settings, audience: Audience, *, alone: bool = False) -> Look
             siblings.stores = {
                 c: dict(sorted(store.items())) for c, store in siblings.stores.items()
             }
-    knowledge = knowledge_of(settings, owner, own, seen.facts, siblings)
+    knowledge = knowledge_of(settings, owner, own, seen.facts, siblings, audience)
     return Look(knowledge, sum(audience.withheld(seen.store).values()), notices)

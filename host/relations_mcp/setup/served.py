@@ -29,6 +29,20 @@ def served_to(character: str, places: Places) -> Settings | None:
         return None
 
 
+def as_served(settings: Settings, places: Places) -> Settings:
+    """As its server has them, but for the paths, which may be those inside a container."""
+    served = served_to(settings.character, places)
+    if not served or served.character != settings.character:
+        return replace(settings, brief_size=None)
+    return replace(
+        settings,
+        given_owner=served.given_owner,
+        brief_size=served.brief_size,
+        read_budget=served.read_budget,
+        time_zone=served.time_zone,
+    )
+
+
 def on_memory_elsewhere(settings: Settings, places: Places) -> list[str]:
     """What to say if its entry leads Claude to a memory that a command here would miss."""
     served = served_to(settings.character, places)

@@ -4,10 +4,12 @@ import json
 import re
 import sqlite3
 import threading
+import time
 from contextlib import closing
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from html import unescape
 from importlib.resources import files
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -367,6 +369,18 @@ def test_it_shows_the_very_brief_that_a_character_gets_or_that_there_is_none(
     brief = petit.session(instructions).removeprefix(BEFORE_A_BRIEF)
     shown = re.search("(?s)<pre.*?>(.*)</pre>", visitor.open("waking", character="petit").html)[1]
     assert "そば" in brief and unescape(re.sub("<.*?>", "", shown)).strip() == brief
+    del petit.env["RELATIONS_BRIEF"]
+    assert petit.cli("brief").stdout.strip() == brief
+
+
+def test_days_are_those_of_the_characters_server_and_not_the_shells(petit, later):
+    before = time.localtime()
+    for zone in ("Pacific/Kiritimati", "Etc/GMT+12"):  # never on the same day
+        give_a_brief(petit, 4000, TZ=zone)
+        today = datetime.fromtimestamp(time.time(), ZoneInfo(zone))
+        for command in (["brief"], ["page", "--out", "-"]):
+            assert f"Today is {today:%A %Y-%m-%d}" in petit.cli(*command).stdout
+    assert time.localtime().tm_zone == before.tm_zone
 
 
 def test_each_heading_of_a_brief_has_its_japanese():
