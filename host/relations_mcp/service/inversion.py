@@ -214,7 +214,7 @@ class Inversion:
         entry = dict(entry_of(store, target) or {})
         content = entry.get(name, ABSENT)
         leaving = change.having(*CAME)
-        staying = replace(change, steps=leaving).before(content)
+        staying = FieldChange(leaving, change.made_list).before(content)
         returning = self._fitting(change.having(*WENT), staying)
         if target not in store and not returning:
             return

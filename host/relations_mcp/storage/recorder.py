@@ -179,14 +179,16 @@ class Recorder:
     def _new_fact(self, spot: Spot, placed: Placed, earlier: Fact | None) -> tuple[Action, Fact]:
         target, field, _ = spot
         at = min(self._event.at, self._record.written_at.get(target, self._event.at))
+        # What another computer learned days ago is still news for a conversation on this one.
+        changed_at = self._event.at if self._event.source == "board" else at
         fact = _undated(self._entries[target].person, field, placed)
-        fact = fact._replace(learned_at=at, told_at=at, changed_at=at)
+        fact = fact._replace(learned_at=at, told_at=at, changed_at=changed_at)
         fact = fact._replace(change=self._event.change, told_by=self._event.change)
         # A like that turns into a dislike is news, in whatever words.
         if earlier and earlier.field != _OPPOSITES.get(field):
             moved = self._dated_like(target, earlier, fact)._replace(replaces=earlier.id)
             is_unchanged = identity(earlier.value) == spot.value
-            return "moved", moved if is_unchanged else moved._replace(changed_at=at)
+            return "moved", moved if is_unchanged else moved._replace(changed_at=changed_at)
         is_news = earlier or spot in self._meaning.told_anew
         if not is_news and (twin := self._held_twin(target, fact)):
             return "told", self._dated_like(target, twin, fact)

@@ -339,12 +339,16 @@ def test_undoing_a_making_private_leaves_a_later_one(home):
     assert items(home) == {"private": ["in debt"]}
 
 
-def test_undo_gives_back_a_note_that_a_hand_made_a_list(home):
-    home.update(notes="tea")
-    type_in(home, notes=["jam"])
+@pytest.mark.parametrize(
+    ("old", "new"), [("tea", ["jam"]), (["tea"], "jam"), (["tea", "jam"], "tea")]
+)
+def test_undo_gives_back_a_note_whose_shape_a_hand_has_changed(home, old, new):
+    home.write({"owner": {"notes": old}})
+    home.read()
+    type_in(home, notes=new)
     home.read()
     home.cli("undo")
-    assert home.store["owner"]["notes"] == "tea"
+    assert home.store["owner"]["notes"] == old
 
 
 # The earlier wording of a secret
@@ -541,6 +545,7 @@ def test_a_pull_is_no_newer_than_another_computers_stamp(home, wire, later, writ
     wire.board.file.write_text(json.dumps(on_board, indent=2))
     later(7 * DAY)
     home.sync()
+    assert "exam tomorrow" in home.call("get_relations", since="1d")
     if writer == "a program on the board":
         told_on = today()
     later(DAY)
