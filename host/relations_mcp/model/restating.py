@@ -5,17 +5,18 @@ each becomes exactly what the owner has said, in its own place.
 """
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from .entry import FACT_LISTS, PRIVATE, PROFILE, Entry, as_list, texts_in
 from .errors import RefusalError
 from .fact import Fact
 from .lists import Listed
-from .marks import fact_key, marks_of
+from .marks import fact_key, marks_of, with_until
 from .profile import parts_of
 
 KINDS = (PROFILE, "important", "likes", "dislikes")  # the lists that say what sort of fact it is
+_A_DAY = timedelta(days=1)
 
 
 class Swap(NamedTuple):
@@ -34,6 +35,22 @@ def correcting(text: str, kind: str = "") -> Restating:
         return Swap(fact, Listed(field, fact.value if _says(fact, text) else text))
 
     return lambda facts: [swap(fact) for fact in facts]
+
+
+def succeeding(text: str, today: date) -> Restating:
+    """A value of the profile takes the place of this one alone, even if that is an allergy."""
+    begins = marks_of(text).start or today
+    last_day = max(begins, date.min + _A_DAY) - _A_DAY
+
+    def swaps(facts: list[Fact]) -> list[Swap]:
+        if _says(facts[0], text):
+            return []
+        # A plan may yet be moved or dropped, so it marks no end before its day.
+        ended = facts if begins <= today else []
+        endings = [Swap(f, Listed(f.field, with_until(f.value, last_day))) for f in ended]
+        return [*endings, Swap(None, Listed(PROFILE, text))]
+
+    return swaps
 
 
 def removing(facts: list[Fact]) -> list[Swap]:
@@ -65,7 +82,7 @@ def hiding(facts: list[Fact]) -> list[Swap]:
 
 
 def disclosing(kind: str) -> Restating:
-    return partial(_moving, PRIVATE, kind)
+    return lambda facts: [Swap(f, Listed(kind, f.value)) for f in facts if f.field == PRIVATE]
 
 
 def restated(entry: Entry, swaps: Iterable[Swap]) -> Entry:
@@ -88,10 +105,6 @@ def restated(entry: Entry, swaps: Iterable[Swap]) -> Entry:
 
 def other_day() -> RefusalError:
     return RefusalError("other-until", "That is held already, with other days or with none.")
-
-
-def _moving(source: str, destination: str, facts: list[Fact]) -> list[Swap]:
-    return [Swap(fact, Listed(destination, fact.value)) for fact in facts if fact.field == source]
 
 
 def _says(fact: Fact, text: str) -> bool:

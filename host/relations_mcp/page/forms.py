@@ -1,7 +1,8 @@
 """What a form sends, and which of the service's corrections that stands for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
+from datetime import date
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
@@ -10,6 +11,7 @@ from ..model import restating
 from ..model.entry import FACT_LISTS, PROFILE
 from ..model.errors import RefusalError
 from ..model.household import Holder
+from ..model.lists import Listed
 from ..model.marks import Marked, check_marks, with_marks
 from ..model.owner import USUAL_ID
 from ..model.profile import parts_of
@@ -98,12 +100,12 @@ class Form:
 
     def carry_out(self, corrections: Corrections) -> Report:
         match self.action:
-            case "add" | "change":
-                return corrections.tell(self._characters(), self.on.holder, *self._new_fact())
+            case "add":
+                return corrections.tell(self._characters(), self.on.holder, self._new_fact())
             case "introduce":
                 name = _filled_in(self.name)
                 name = USUAL_ID if name in words_for_owner() else name
-                return corrections.introduce(self._characters(), name, *self._new_fact())
+                return corrections.introduce(self._characters(), name, self._new_fact())
             case "erase":
                 return corrections.erase(self.seen, self.going_too)
             case "merge":
@@ -120,8 +122,14 @@ class Form:
         match self.action:
             case "correct" if self.on.field in TEXTS:
                 return restating.correcting(_filled_in(self.text))
-            case "correct":  # unless the kind is changed, each character keeps its own
-                return restating.correcting(self._item(), "" if kind == self.on.field else kind)
+            case "correct" if kind in ("", self.on.field):  # each character keeps its own
+                return restating.correcting(self._item(self.topic if kind == PROFILE else ""))
+            case "correct" if self.on.field == PROFILE:  # its topic is shown, and may be wanted
+                return restating.correcting(self._item(self.topic), kind)
+            case "correct":
+                return restating.correcting(self._new_fact().text, kind)
+            case "change":
+                return restating.succeeding(self._new_fact().text, date.today())
             case "disclose":
                 return restating.disclosing(kind or "important")
             case "hide":
@@ -139,14 +147,13 @@ class Form:
             raise RefusalError("blank", "Nobody is to remember it.")
         return self.who
 
-    def _new_fact(self) -> tuple[str, str]:
+    def _new_fact(self) -> Listed:
+        """The field for a topic is hidden for the other lists, but still sends what it holds."""
         field = self.field if self.field in FACT_LISTS else "important"
-        if field != PROFILE:
-            return field, replace(self, topic="")._item()
-        return field, replace(self, topic=_filled_in(self.topic))._item()
+        return Listed(field, self._item(_filled_in(self.topic) if field == PROFILE else ""))
 
-    def _item(self) -> str:
-        words, topic = _filled_in(self.text), self.topic.strip()
+    def _item(self, topic: str) -> str:
+        words, topic = _filled_in(self.text), topic.strip()
         if topic:
             words = f"{topic}: {words}"
             if parts_of(words).topic != topic:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from ..model.entry import FACT_LISTS, as_list
 from ..model.household import SELF
 from ..service import browsing
-from ..service.corrections import going_with, lost_by_joining, seen_as_lost
+from ..service.corrections import lost_by_joining, seen_as_lost
 from ..service.overview import Memory, NotFoundError, Overview, Stance
 from ..service.past import Happening, Story
+from ..service.same_words import going_with
 from ..service.shared_facts import TEXTS, Copy, SharedFact, digest_of
 from .address import Address, Page, page_at
 from .forms import Form, words_for_owner
@@ -63,9 +64,13 @@ def _board_word(memory: Memory) -> str:
 
 
 def _closest(overview: Overview, character: str) -> list[Stance]:
+    """The owner has a seat, with or without a closeness."""
+
+    def rank(stance: Stance) -> tuple[bool, float]:
+        return not overview.person(character, stance.target).is_owner, -(stance.closeness or 0)
+
     targets = sorted(overview.memories[character].store.keys() - {SELF})
-    stances = [overview.stance(character, target) for target in targets]
-    return sorted(stances, key=lambda stance: -(stance.closeness or 0))[:SEATS]
+    return sorted((overview.stance(character, target) for target in targets), key=rank)[:SEATS]
 
 
 def waking(overview: Overview, address: Address) -> Shown:
@@ -108,7 +113,7 @@ def person(overview: Overview, address: Address) -> Shown:
         "person": person,
         "stances": stances,
         "topics": overview.about(person).topics,
-        "shelves": overview.about(person).shelves,
+        "sections": overview.about(person).sections,
         "courses": courses,
         "chart": Chart.spanning(courses.values()) if courses else None,
     }
@@ -116,9 +121,9 @@ def person(overview: Overview, address: Address) -> Shown:
 
 def facts(overview: Overview, address: Address) -> Shown:
     person = overview.known_person(*address.holder)
-    if not (shelf := overview.about(person).shelves.get(address.field)):
+    if not (section := overview.about(person).sections.get(address.field)):
         raise NotFoundError
-    return {"person": person, "count": len(shelf), "page": page_at(address, shelf, _FACTS)}
+    return {"person": person, "count": len(section), "page": page_at(address, section, _FACTS)}
 
 
 def fact(overview: Overview, address: Address) -> Shown:

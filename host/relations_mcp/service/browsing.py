@@ -1,6 +1,7 @@
 """The lists that the owner looks through: the agenda, the news, a search, and what to tidy."""
 
 from collections.abc import Collection, Iterator
+from datetime import date
 from typing import NamedTuple
 
 from ..model.entry import FACT_LISTS, PROFILE
@@ -152,5 +153,11 @@ def passed(overview: Overview) -> list[SharedFact]:
     today = overview.today
     days = filter(None, map(overview.knowledge.day, items_in(overview.household.stores)))
     marked = overview.shared(day.item for day in days)
-    over = [fact for fact in marked if not fact.standing and fact.marked.is_over(today)]
-    return sorted(over, key=lambda fact: fact.marked.occasion(today) or ())
+    over = (fact for fact in marked if not fact.standing and fact.marked.is_over(today))
+    return sorted(filter(_was_a_plan, over), key=lambda fact: fact.marked.occasion(today) or ())
+
+
+def _was_a_plan(fact: SharedFact) -> bool:
+    """An event that was told on its day or later is a memory, and no clutter."""
+    event = fact.marked.on
+    return not event or date.fromtimestamp(fact.learned.at) < event.first

@@ -17,12 +17,12 @@ from ..model.change import Change, Meaning, Spot
 from ..model.entry import FACT_LISTS, PRIVATE, PROFILE, Entry, entry_of, now, texts_in
 from ..model.errors import RefusalError, RelationsError
 from ..model.fact import Fact
-from ..model.fingerprints import Fingerprints
 from ..model.fold import fold
 from ..model.household import Holder, Person
 from ..model.limits import check_text
+from ..model.lists import Listed
 from ..model.marks import fact_key, marks_of
-from ..model.profile import Profile, parts_of, topic_key
+from ..model.profile import Profile, topic_key
 from ..model.restating import Restating, Swap, other_day, restated
 from ..model.update import Update
 from ..model.version import Entries
@@ -31,6 +31,7 @@ from .forget import checked_items, forget_items
 from .overview import NotFoundError, Overview, Scope
 from .past import Made
 from .relations import Relations
+from .same_words import holding, left_by, public_with, reached_by, words_of
 from .session import Outcome, T
 from .shared_facts import Copy, Seen, digest_of, digest_of_fact
 from .undo import undo
@@ -73,26 +74,20 @@ class Corrections:
         self._audience = scope.audience
         self._made_here: set[Made] = set()
 
-    def tell(self, characters: Collection[str], about: Holder, field: str, item: str) -> Report:
+    def tell(self, characters: Collection[str], about: Holder, item: Listed) -> Report:
         """Adds an item about someone whom at least one character knows."""
         with self._scope.look() as overview:
             person = overview.known_person(*about)
             targets = {name: overview.target_for(name, person) for name in characters}
+        return self._tell(person, targets, item)
 
-        def part(name: str, workspace: Workspace) -> str:
-            if name in person.targets and workspace.resolve(targets[name]) not in workspace.store:
-                raise NotFoundError  # they have been forgotten this moment
-            return self._add(targets[name], field, item, workspace)
-
-        return self._each({name: partial(part, name) for name in characters})
-
-    def introduce(self, characters: Collection[str], name: str, field: str, item: str) -> Report:
+    def introduce(self, characters: Collection[str], name: str, item: Listed) -> Report:
         """A name that the household has for someone means that person, and not a new one."""
         with self._scope.look() as overview:
             people = (overview.person(each, name) for each in (*characters, *overview.memories))
             person = next((person for person in people if person.targets), Person(name))
             targets = {each: overview.target_for(each, person) for each in characters}
-        return self._each({c: partial(self._add, targets[c], field, item) for c in characters})
+        return self._tell(person, targets, item)
 
     def restate(self, copies: Sequence[Seen], restating: Restating) -> Report:
         swaps: list[Swap] = []
@@ -110,7 +105,7 @@ class Corrections:
         report = self._each({c: partial(part, seen) for c, seen in _by_character(copies).items()})
         if report.made:
             with self._scope.look() as overview:
-                left = _left_by(overview, overview.person(*report.done[0]), swaps)
+                left = left_by(overview, overview.person(*report.done[0]), swaps)
             kept = {seen for seen in copies if seen.character not in report.failed}
             report.leftovers = [copy.seen for copy in left if copy.seen not in kept]
         return report
@@ -122,22 +117,20 @@ class Corrections:
         def part(seen: list[Seen], workspace: Workspace) -> str:
             facts = self._found(workspace, seen)
             target = workspace.history.target_of(facts[0].person)
-            held = [
-                f for holder, f in workspace.facts() if holder == target and f.field != "aliases"
-            ]
-            reached = _reached_by(facts, held)
+            held = (fact for holder, fact in workspace.facts() if holder == target)
+            reached = reached_by(facts, (fact for fact in held if fact.field != "aliases"))
             if any(not self._audience.may_see(is_private(fact.field)) for fact in reached):
                 raise RefusalError("is-private", "That would erase something private too.")
             character = workspace.settings.character
             if not {Copy(character, target, f).seen for f in reached} <= {*seen, *going_too}:
                 raise NotFoundError
             forget_items(workspace, target, checked_items([fact.value for fact in facts]))
-            erased.update(map(_words_of, facts))
+            erased.update(map(words_of, facts))
             return target if target in workspace.store else ""
 
         report = self._each({c: partial(part, seen) for c, seen in _by_character(copies).items()})
         with self._scope.look() as overview:
-            report.leftovers = [copy.seen for copy in _holding(overview, erased)]
+            report.leftovers = [copy.seen for copy in holding(overview, erased)]
         return replace(report, made=[])
 
     def join(self, going: Holder, staying: Holder, dropped: Collection[Seen]) -> Report:
@@ -240,23 +233,36 @@ class Corrections:
             facts.append(fact)
         return facts
 
-    def _add(self, target: str, field: str, item: str, workspace: Workspace) -> str:
-        entry = entry_of(workspace.store, workspace.resolve(target)) or {}
-        if self._is_a_secret(item, entry):
-            return target
-        if field != PROFILE:
-            _check_moves_no_day(item, entry)
-        given: dict[str, Any] = {field: [item]}
-        return update(workspace, Update(target, **given), None).target
+    def _tell(self, person: Person, targets: Mapping[str, str], item: Listed) -> Report:
+        def part(character: str, workspace: Workspace) -> str:
+            target = workspace.resolve(targets[character])
+            if character in person.targets and target not in workspace.store:
+                raise NotFoundError  # they have been forgotten this moment
+            entry = entry_of(workspace.store, target) or {}
+            if self._is_a_secret(item.text, entry):
+                return target
+            if item.field != PROFILE:
+                _check_moves_no_day(item.text, entry)
+            given: dict[str, Any] = {item.field: [item.text]}
+            return update(workspace, Update(targets[character], **given), None).target
+
+        report = self._each({character: partial(part, character) for character in targets})
+        if item.field == PRIVATE:
+            with self._scope.look() as overview:
+                left = public_with(overview, [marks_of(item.text).words])
+            report.leftovers = [copy.seen for copy in left]
+        return report
 
     def _swap(self, workspace: Workspace, target: str, swaps: list[Swap]) -> None:
         entry = entry_of(workspace.store, target) or {}
         corrected = {}
         for old, new in swaps:
-            if old and new and new.text != old.value:
-                check_text(new.text, "the text")
-                if self._is_a_secret(new.text, entry):
-                    raise RefusalError("is-private", "Something private has those words.")
+            if not new or (old and new.text == old.value):
+                continue
+            check_text(new.text, "the text")
+            if self._is_a_secret(new.text, entry):
+                raise RefusalError("is-private", "Something private has those words.")
+            if old:
                 corrected[Spot.of(target, *new)] = Spot.of(target, old.field, old.value)
         after = restated(entry, swaps)
         if after != entry:
@@ -268,28 +274,6 @@ class Corrections:
         """Of which this audience may change nothing, not even its day."""
         secrets = map(fact_key, texts_in(entry, PRIVATE))
         return not self._audience.may_see(fact_key(item) in secrets)
-
-
-def going_with(overview: Overview, erased: Sequence[Copy]) -> list[Copy]:
-    """The other facts that erasing those would reach."""
-    going = []
-    for character, target in dict.fromkeys((copy.character, copy.target) for copy in erased):
-        person = overview.person(character, target)
-        held = (copy for fact in overview.about(person).all for copy in fact.copies)
-        own = [copy.fact for copy in held if copy.character == character]
-        reached = _reached_by((copy.fact for copy in erased if copy.character == character), own)
-        going += [Copy(character, target, fact) for fact in reached]
-    return [copy for copy in going if copy not in erased]
-
-
-def _reached_by(erased: Iterable[Fact], held: Iterable[Fact]) -> list[Fact]:
-    """What holds the same words: in any list, with any last day, or as a line of a note."""
-    caught = Fingerprints.of(fact.value for fact in erased)
-    return [
-        fact
-        for fact in held
-        if caught.caught_in([(fact.field, [fact.value] if fact.is_item else fact.value)])
-    ]
 
 
 def lost_by_joining(overview: Overview, going: Person, staying: Person) -> dict[str, Entry]:
@@ -315,37 +299,6 @@ def _by_character(copies: Iterable[Seen]) -> dict[str, list[Seen]]:
     return grouped
 
 
-def _words_of(fact: Fact) -> str:
-    """What a note would repeat of it: no mark, and no topic."""
-    words = parts_of(fact.value).value if fact.field == PROFILE else marks_of(fact.value).words
-    return words.strip() or str(fact.value)
-
-
-def _left_by(overview: Overview, person: Person, swaps: list[Swap]) -> list[Copy]:
-    """A secret's words matter wherever they can be read. Words that were wrong matter only where
-    they are still believed of that person."""
-    hidden, wrong = set(), set()
-    for old, new in swaps:
-        if old and new and new.field == PRIVATE and old.field != PRIVATE:
-            hidden.add(_words_of(old))
-        elif old and not (new and _words_of(old) in new.text):
-            wrong.add(_words_of(old))
-    public = [copy for copy in _holding(overview, hidden) if not is_private(copy.field)]
-    held = (copy for copy in _holding(overview, wrong) if copy.fact.is_held)
-    return public + [copy for copy in held if person.targets.get(copy.character) == copy.target]
-
-
-def _holding(overview: Overview, words: Iterable[str]) -> list[Copy]:
-    """Each text once for each character and person: as it is held, or else in history."""
-    pasts = [memory.past for memory in overview.memories.values() if memory.past]
-    texts = (copy for each in words for past in pasts for copy in past.holding(each))
-    found = [copy for copy in texts if copy.is_editable]
-    once: dict[tuple[str, str, str], Copy] = {}
-    for copy in sorted(found, key=lambda copy: not copy.fact.is_held):
-        once.setdefault((copy.character, copy.target, fact_key(copy.fact.value)), copy)
-    return list(once.values())
-
-
 def _check_moves_no_day(item: str, entry: Entry) -> None:
     """An update gives its last day to a fact with the same words, which the owner has not seen."""
     today, day = date.fromtimestamp(now()), marks_of(item).until
@@ -356,7 +309,7 @@ def _check_moves_no_day(item: str, entry: Entry) -> None:
 
 
 def _standing_beside(workspace: Workspace, target: str, swaps: list[Swap]) -> list[Spot]:
-    """A value that is put right would else end the others of its topic, as a new one does."""
+    """A value that is put right or succeeded would else end the others of its topic too."""
     mended = {old.value for old, new in swaps if old and new and new.field == old.field == PROFILE}
     if not mended:
         return []

@@ -13,7 +13,7 @@ from ..model.delta import identity
 from ..model.entry import FACT_LISTS, PRIVATE, PROFILE, STAMP
 from ..model.fact import Fact
 from ..model.household import Person
-from ..model.marks import Marked, fact_key, marks_of
+from ..model.marks import Marked, fact_key, marks_of, may_have_days
 from ..model.profile import Parts, parts_of
 from ..recall.items import Item, as_text
 from ..recall.knowledge import Knowledge, Standing, Told, Topic
@@ -104,6 +104,10 @@ class SharedFact:
         return self.standing is Standing.ENDED
 
     @property
+    def is_coming(self) -> bool:
+        return self.standing is Standing.COMING
+
+    @property
     def learned(self) -> Learned:
         """When the household first heard it."""
         return min(Learned(copy.fact.learned_at, copy.fact.change) for copy in self.copies)
@@ -152,16 +156,16 @@ class PersonsFacts:
         return None
 
     @cached_property
-    def shelves(self) -> dict[str, list[SharedFact]]:
+    def sections(self) -> dict[str, list[SharedFact]]:
         """Each fact under one heading. The newest come first, and of days the nearest."""
         today = self._knowledge.today
-        shelves: dict[str, list[SharedFact]] = defaultdict(list)
+        sections: dict[str, list[SharedFact]] = defaultdict(list)
         for fact in newest_first(self.all):
-            shelves[_shelf(fact, today)].append(fact)
-        for name in shelves.keys() & {"days", "passed"}:
-            shelves[name].sort(key=lambda fact: fact.marked.occasion(today) or ())
-        shelves.get("passed", []).reverse()
-        return dict(shelves)
+            sections[_section(fact, today)].append(fact)
+        for name in sections.keys() & {"days", "passed"}:
+            sections[name].sort(key=lambda fact: fact.marked.occasion(today) or ())
+        sections.get("passed", []).reverse()
+        return dict(sections)
 
     def _key(self, item: Item) -> Hashable:
         if item.field not in FACT_LISTS or not isinstance(item.value, str):
@@ -229,12 +233,12 @@ def _is_a_fact(item: Item) -> bool:
     return item.field not in (STAMP, "aliases") and item.value not in ("", [], None)
 
 
-def _shelf(fact: SharedFact, today: date) -> str:
+def _section(fact: SharedFact, today: date) -> str:
     if not fact.lead.is_editable:
         return "other"
     if fact.field in (PROFILE, PRIVATE, *TEXTS):
         return fact.field
-    occasion = fact.marked.occasion(today)
+    occasion = fact.marked.occasion(today) if may_have_days(fact.lead.fact.value) else None
     if occasion and occasion.kind != "from" and occasion.is_past(today):
         return "passed"
     if fact.is_in("pinned"):

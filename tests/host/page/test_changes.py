@@ -352,6 +352,12 @@ def test_a_last_day_is_cleared_from_a_pin_and_its_twin(petit, visitor, kind):
     assert owner(petit)["pinned"] == ["旅行"] and owner(petit)[kind][-1] == "旅行"
 
 
+def test_a_topic_counts_only_where_its_field_is_shown(petit, visitor):
+    assert visitor.fact("コーヒー").submit("correct", field="profile").status == 422
+    visitor.fact("コーヒー").submit("correct", field="dislikes", topic="飲みもの")
+    assert petit.store["owner"]["dislikes"] == ["コーヒー"]
+
+
 def test_a_double_click_does_it_once_and_says_that_it_is_done(petit, visitor):
     fact = visitor.fact("コーヒー")
     first, second = fact.submit("remove"), fact.submit("remove")

@@ -124,6 +124,34 @@ def test_a_value_that_has_changed_is_kept_as_an_earlier_one(petit, mofu, visitor
         assert old.startswith("仕事: パン屋 (until ") and new == "仕事: 司書"
 
 
+@pytest.mark.parametrize("topic", ["pet", "allergy"])
+def test_a_change_ends_that_value_alone_and_is_undone(petit, mofu, visitor, later, topic):
+    for who in (petit, mofu):
+        who.update(profile=[f"{topic}: cat", f"{topic}: bird"])
+    later(9 * DAY)
+    done = visitor.fact("cat").submit("change", text="dog")
+    assert done.html.count("line ended") == 1 and "cat until" in done.text
+    assert "line ended" not in done.submit("undo").html
+    assert lists(mofu)["profile"] == [f"{topic}: cat", f"{topic}: bird"]
+
+
+def test_a_change_may_lead_back_to_an_earlier_value_or_wait_for_its_day(petit, visitor, later):
+    for town in ("Tokyo", "Osaka"):
+        petit.update(profile=[f"home: {town}"])
+        later(9 * DAY)
+    visitor.fact("Osaka").submit("change", text="Tokyo")
+    later(9 * DAY)
+    done = visitor.fact("Tokyo").submit("change", text="Nara", start="2091-04-01")
+    assert lists(petit)["profile"][2:] == ["home: Tokyo", "home: Nara (from 2091-04-01)"]
+    assert done.html.count("line ended") == 2
+
+
+def test_a_secret_that_is_typed_in_names_where_its_words_are_public(petit, mofu, visitor):
+    mofu.update(notes="指輪を買ったらしい")
+    done = visitor.person().submit("add", field="private", text="指輪", who=["petit"])
+    assert "still stand here 指輪を買ったらしい" in done.text
+
+
 def test_two_characters_spellings_are_joined_by_an_alias(petit, mofu, visitor):
     petit.update("みか", likes=["星", "海"])
     mofu.update("ミカちゃん", likes=["星"])

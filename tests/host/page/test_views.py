@@ -46,7 +46,7 @@ def test_a_person_has_facts_with_their_days_and_passed_plans_apart(home, later):
     home.update(closeness=0.9, feeling="だいすき", important=["歯医者"], until=str(in_days(2)))
     view = Visitor(home.env).person()
     assert re.search(rf'お茶</span>.*?<time datetime="{in_days(-40)}"', view.html, re.DOTALL)
-    held, passed = view.text.split("Passed plans")
+    held, passed = view.text.split("Past")
     assert "昔からlearned before" in held and "歯医者" in held and "だいすき" in held
     assert "健康診断" in passed and "健康診断" not in held
     assert "petit: 0.20 → 0.90" in view.html
@@ -143,6 +143,18 @@ def test_tidy_lists_duplicates_spellings_and_passed_plans(petit, visitor):
     text = visitor.open("tidy").text
     assert all(part in text for part in ("コーヒーが好き", "健康診断", "田中さん"))
     assert text.count("Merge…") == 1 and "図書館" not in text
+
+
+def test_tidy_offers_a_passed_plan_and_no_memory_of_a_day(petit, visitor, later):
+    petit.update(important=[f"歯医者 (on {in_days(2)})", f"初デート (on {in_days(0)})"])
+    later(9 * DAY)
+    text = visitor.open("tidy").text
+    assert "歯医者" in text and "初デート" not in text
+
+
+def test_the_owner_has_a_seat_on_the_home_without_a_closeness(home):
+    home.write({name: {"likes": ["tea"]} for name in (*"ABCDEFGH", "owner")})
+    assert "<title>Owner</title>" in Visitor(home.env).open().html
 
 
 def test_tidy_pairs_no_taste_with_a_profile_and_no_two_events(petit, visitor):
