@@ -127,7 +127,9 @@ def _is_saved(address: Address) -> bool:
 def _colours(overview: Overview) -> dict[str, str]:
     """Of the characters that are shown, and of those whom they know."""
     characters = overview.household.characters
-    usual = dict(zip(sorted(characters), cycle(colours.DEFAULTS)))
+    chosen = {(character.colour or "").lower() for character in characters.values()}
+    free = [colour for colour in colours.DEFAULTS if colour not in chosen]
+    usual = dict(zip(sorted(characters), cycle(free or colours.DEFAULTS)))
     known = (person.character for person in overview.people if person.character)
     return {name: characters[name].colour or usual[name] for name in (*overview.memories, *known)}
 
@@ -189,7 +191,7 @@ def _clip(text: str, size: int) -> str:
     if len(text) <= size:
         return text
     ends = (glyph.end() for glyph in _GLYPH.finditer(text, 0, 2 * size))
-    return text[: max((end for end in ends if end < size), default=0)] + "…"
+    return text[: max((end for end in ends if end < size), default=0)].rstrip() + "…"
 
 
 def _fit(text: str, columns: int) -> str:

@@ -138,7 +138,7 @@ def test_the_demo_on_a_desktop_by_keyboard_alone_and_in_the_dark(tab, tmp_path):
 
 @pytest.mark.parametrize("has_script", [True, False])
 def test_the_exported_file_is_browsed_and_searched_with_no_server(petit, tab, tmp_path, has_script):
-    petit.update(dislikes=["<b>雷</b>"], notes="長" * 300 + "おしまい")
+    petit.update(dislikes=["<b>雷</b>"], notes="長" * 300 + "おしまい", profile=["仕事: 司書"])
     petit.update("けん", likes=[f"星{number}番" for number in range(201)])
     petit.write(petit.store | {"みか": {"aliases": ["Mika"]}})
     petit.cli("page", "--out", tmp_path / "page.html", "--lang", "en")
@@ -154,6 +154,8 @@ def test_the_exported_file_is_browsed_and_searched_with_no_server(petit, tab, tm
             page.get_by_role("searchbox").fill(words)
             expect(page.locator("#found li")).to_have_text([re.compile(found)])
             expect(page.locator("#found .stopped")).to_be_hidden()
+        page.get_by_role("searchbox").fill("司書")
+        expect(page.locator("#found li")).to_contain_text(["仕事: 司書"])
         page.get_by_role("searchbox").fill("星")
         expect(page.locator("#found .stopped")).to_be_visible()
         page.get_by_role("searchbox").fill("雷")

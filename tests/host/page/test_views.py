@@ -152,6 +152,12 @@ def test_tidy_offers_a_passed_plan_and_no_memory_of_a_day(petit, visitor, later)
     assert "歯医者" in text and "初デート" not in text
 
 
+def test_a_character_without_a_colour_is_not_given_anothers(petit, mofu, visitor):
+    mofu.update(closeness=0.5)
+    faces = re.findall("--face: (#[0-9a-f]+)", visitor.open().html)[-2:]
+    assert len(set(faces)) == 2
+
+
 def test_the_owner_has_a_seat_on_the_home_without_a_closeness(home):
     home.write({name: {"likes": ["tea"]} for name in (*"ABCDEFGH", "owner")})
     assert "<title>Owner</title>" in Visitor(home.env).open().html
@@ -353,7 +359,9 @@ def test_the_home_says_what_is_known_of_the_board_and_sends(petit, visitor):
     assert "has everything now" in behind.submit("send").text
     assert SimulatedBoard(petit.files.sim_flash).file.read_bytes() == petit.copy.read_bytes()
     petit.env["RELATIONS_PORT"] = str(petit.folder / "no-such-port")
-    away = visitor.open().submit("send").text
+    unsent = visitor.open().submit("send")
+    assert 'class="note receipt"' not in unsent.html
+    away = unsent.text
     assert "Check its cable. Last seen:" in away and "everything now" not in away
     assert "had everything" not in away
 

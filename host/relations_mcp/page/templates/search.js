@@ -20,8 +20,10 @@ function person(card) {
 function fact(row) {
   const { about, names } = row.parentElement.dataset;
   const words = row.dataset.words ?? row.querySelector(".text").textContent;
+  const topic = row.closest(".topics > div")?.querySelector("dt").textContent;
   const content = () => {
     const line = row.firstElementChild.cloneNode(true);
+    if (topic) line.querySelector(".text").prepend(`${topic}: `);
     line.querySelector(".grow").append(element("span", { className: "meta" }, about));
     return line.childNodes;
   };
