@@ -73,7 +73,7 @@ def test_a_terminal_is_given_no_escape(petit):
 def test_the_file_is_the_same_whether_or_not_there_are_secrets(tmp_path, later):
     homes = plain, discreet = Home(tmp_path / "plain"), Home(tmp_path / "discreet")
     for home in homes:
-        home.write({"owner": {"likes": ["昔から"], "important": ["海辺の生まれ"]}})
+        home.write({"owner": {"likes": ["昔から"]}, "母": {"important": ["海辺の生まれ"]}})
         home.env["RELATIONS_PORT"] = "sim"
         give_a_brief(home, 4000)
     discreet.update(private=["はじめのひみつ"])  # with which its history begins
