@@ -5,12 +5,13 @@ operations. It changes nothing that is remembered.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 
 from ..model.aliases import holders_by_alias
 from ..model.change import Meaning, Spot
 from ..model.delta import Delta, Placed
-from ..model.entry import FACT_LISTS, PROFILE, entry_of, instant, texts_in
-from ..model.marks import fact_key
+from ..model.entry import FACT_LISTS, PROFILE, entry_of, instant, now, texts_in
+from ..model.marks import fact_key, last_day
 from ..model.profile import topic_key
 from ..model.version import Entries, dump
 
@@ -23,12 +24,14 @@ def meaning_of(deltas: Mapping[str, Delta]) -> Meaning:
     merged = dict(_renamings(deltas, dropped, created))
     parted: dict[str, int | None] = {}
     corrected: dict[Spot, Spot] = {}
+    confirmed: dict[Spot, int | None] = {}
     for target, delta in deltas.items():
         # Another computer's merge drops an id and gives it to someone as an alias.
         merged |= dict.fromkeys(dropped & _aliases(delta.came()), target)
         parted |= dict.fromkeys(created & _aliases(delta.went()))
         corrected |= _corrections_in(target, delta)
-    return Meaning(merged=merged, parted=parted, corrected=corrected)
+        confirmed |= dict.fromkeys(_endings_in(target, delta))
+    return Meaning(merged=merged, parted=parted, corrected=corrected, confirmed=confirmed)
 
 
 def told_again(before: Entries, after: Entries) -> Iterator[Spot]:
@@ -70,6 +73,20 @@ def _corrections_in(target: str, delta: Delta) -> dict[Spot, Spot]:
     if [spot.field for spot in went] == [spot.field for spot in came]:
         return dict(zip(came, went, strict=True))
     return {}
+
+
+def _endings_in(target: str, delta: Delta) -> list[Spot]:
+    """The values of a profile that are told to be over, and don't just make way for a new one."""
+    went = {fact_key(text) for text in _profile(delta.went())}
+    came = _profile(delta.came())
+    new_topics = {topic_key(text) for text in came if fact_key(text) not in went}
+    today = date.fromtimestamp(now())
+    over = (text for text in came if (last_day(text) or today) < today)
+    return [Spot.of(target, PROFILE, text) for text in over if topic_key(text) not in new_topics]
+
+
+def _profile(values: _Values) -> list[str]:
+    return [value for name, (_, value) in values if name == PROFILE and isinstance(value, str)]
 
 
 def _renamings(

@@ -32,10 +32,9 @@ _MONTH_NAME = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
 )
-_BIRTHDAY = "誕生日|birthday"
-_YEARLY_WORD = f"(?i){_BIRTHDAY}|記念日|anniversary"
-_SIGN_OF_DAYS = re.compile(f"\\)|）|{_BIRTHDAY}|記念日|anniversary")
-_YEARLY_OPENING = rf"(?:{_BIRTHDAY}|記念日|anniversary)\s*(?:は、?|:|is\b)\s*(?:on )?(?:the )?"
+_YEARLY_WORD = "誕生日|birthday|記念日|anniversary"
+_SIGN_OF_DAYS = re.compile(f"\\)|）|{_YEARLY_WORD}")
+_YEARLY_OPENING = rf"(?:{_YEARLY_WORD})\s*(?:は、?|:|is\b)\s*(?:on )?(?:the )?"
 _YEARLY_DATES = (
     r"(?:毎年)?(?:\d{4}[-/年])?(?P<month>\d\d?)[-/月](?P<day>\d\d?)(?!\d| (?:days|weeks|months))",
     rf"(?P<month>{_MONTH_NAME}) (?:the )?(?P<day>\d\d?)(?!\d)",
@@ -107,10 +106,6 @@ class Marked(NamedTuple):
         """Its `every`, or the day of a birthday or an anniversary that only its words give."""
         return self.every or (None if self.on else _yearly_in_words(self.words))
 
-    @property
-    def is_birthday(self) -> bool:
-        return bool(self.yearly and re.search(_BIRTHDAY, id_key(self.words)))
-
     def occasion(self, today: date) -> Occasion | None:
         """The next one that is not past, or else its last. None if it has no day."""
         occasions = sorted(self._occasions(today))
@@ -165,10 +160,14 @@ def check_marks(item: str) -> None:
         )
 
 
-def lacks_a_year(item: str) -> bool:
-    """Whether it ends in what was surely meant for a mark, such as `(on 5/3)`."""
-    day = rf"(?:{_DAY_OF_A_YEAR}|{_MONTH_NAME} \d\d?(?:st|nd|rd|th)?)"
-    return _may_be_marked(item) and bool(re.search(rf"\((?:on|from|until) ?{day}\)$", id_key(item)))
+def has_an_unread_mark(item: str) -> bool:
+    """Whether it holds what was surely meant for one: `(on 5/3)`, `(on 2027-05-03 10:00)`, or a
+    mark with words after it."""
+    if not _may_be_marked(item) or marks_of(item).has_marks:
+        return False
+    with_a_year = rf"\d{{4}}[{_SEPARATOR}年]{_DAY_OF_A_YEAR}"
+    without = rf"(?:{_DAY_OF_A_YEAR}|{_MONTH_NAME} \d\d?(?:st|nd|rd|th)?)\)"
+    return bool(re.search(rf"\((?:on|every|from|until) ?(?:{with_a_year}|{without})", id_key(item)))
 
 
 def with_marks(
@@ -282,12 +281,15 @@ def _with_clause(marked: Marked, word: str, text: str) -> Marked:
 
 
 def _span(text: str) -> Span:
-    first, *others = map(_day_or_month, re.split(_THROUGH, text, maxsplit=1))
-    if not others:
+    start, *ends = re.split(_THROUGH, text, maxsplit=1)
+    first = _day_or_month(start)
+    if not ends:
         return first
-    if others[0].last < first.first:
-        raise ValueError(text)
-    return Span(first.first, others[0].last)
+    year = f"{first.first.year}-" if re.fullmatch(_DAY_OF_A_YEAR, ends[0]) else ""
+    last = _day_or_month(year + ends[0]).last
+    if last < first.first:
+        raise _NoMarkError if year else ValueError(text)
+    return Span(first.first, last)
 
 
 def _day_or_month(text: str) -> Span:
@@ -310,7 +312,7 @@ def _yearly(month: int, day: int) -> Yearly:
 
 
 def _yearly_in_words(words: str) -> Yearly | None:
-    if not re.search(_YEARLY_WORD, words):
+    if not re.search(_YEARLY_WORD, words.lower()):
         return None
     key = id_key(words)
     for pattern in _YEARLY_DATES:

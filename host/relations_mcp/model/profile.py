@@ -130,15 +130,6 @@ class Profile:
         items = dict.fromkeys(texts_in(entry, PROFILE))
         return cls((facts.of(target, PROFILE, item) for item in items), today)
 
-    @property
-    def death(self) -> Value | None:
-        """It is for the caller to pass over that of the owner or of `self`."""
-        return next((value for value in self.current if value.says_died), None)
-
-    @property
-    def changed_topics(self) -> set[str]:
-        return {value.topic for value in self.ended if value.topic}
-
 
 def _can_end(new: Marked, old: Value) -> bool:
     """For two values of one topic. A story from before the old one began leaves it be."""

@@ -10,7 +10,7 @@ from .groups import TASTES, Group
 from .items import HEADLINE, Item
 from .knowledge import Knowledge
 from .paging import Pages, Paging, Part, Reply, fit_closest, reply_of
-from .sentences import LEGEND, Sentences, spelt, without_tags
+from .sentences import ALSO_CALLED, LEGEND, Sentences, spelt, without_tags
 
 _ASK_FOR_A_PROFILE = Notice(
     "Your owner has no profile yet: write one, of what is true now, with update_relation."
@@ -125,6 +125,8 @@ class _BriefForm:
                 text.append(line.text)
             elif not previous or previous.opening != line.opening:
                 text.append(f"{line.opening}: {line.text}" if line.text else line.opening)
+            elif line.item.field == previous.item.field == "aliases":
+                text[-1] += f", {line.text.removeprefix(ALSO_CALLED)}"
             elif line.text:
                 text[-1] += f"{': ' if text[-1] == line.opening else '; '}{line.text}"
             previous = line

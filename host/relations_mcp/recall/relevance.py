@@ -11,7 +11,7 @@ from heapq import nlargest
 from itertools import filterfalse
 
 from ..model.aliases import aliases_of
-from ..model.entry import FACT_LISTS
+from ..model.entry import FACT_LISTS, entry_of, texts_in
 from ..model.household import SELF, Person
 from ..model.marks import unmarked
 from ..model.spellings import bare_name
@@ -69,9 +69,8 @@ _HIRAGANA_NOUN = (
     f"[ぁ-ゖ][ぁ-ゖー]{{1,5}}?(?=[{_PARTICLES}]|[^ぁ-ゖー]|$)"
 )
 _LENGTHS_IN_HIRAGANA = range(2, 7)
-_SHORTEST_PART = (
-    3  # of a longer word in katakana: コーヒー is in アイスコーヒー, パン not in パンダ
-)
+# Of a longer word in katakana: コーヒー is in アイスコーヒー, and パン is not in パンダ.
+_SHORTEST_PART = 3
 
 # What a `who` value calls someone stands at the end of its first phrase: "Dana's boss at the bank".
 _END_OF_A_ROLE = r"[,;(、。]| (?:at|of|in|on|from|since|who|and|with|to) "
@@ -162,8 +161,9 @@ def people_named_in(text: str, knowledge: Knowledge) -> list[Person]:
     # "Theo's mom" is not the owner's "Mom", unless Theo is spoken of.
     spoken_of = {*named, *(person for person in people if person.is_owner)}
     others = {name for person in people if person not in spoken_of for name in names[person]}
+    owners = {name for person in people if person.is_owner for name in names[person]}
     for person in people:
-        for whose, role in map(_whose_and_role, _who_they_are(person, knowledge)):
+        for whose, role in _roles_of(person, knowledge, owners):
             if whose not in others and any(_has_name(key, word) for word in _words_for(role)):
                 named.append(person)
     return list(dict.fromkeys(named))
@@ -191,6 +191,8 @@ def _possible_words(message: str) -> Iterator[tuple[str, bool]]:
             yield kanji[0], False
         yield from ((kanji[place : place + 2], True) for place in range(len(kanji) - 1))
     for word in re.findall(_KATAKANA_WORD, message):
+        for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):  # コーヒーカップ
+            yield from ((_key(half), False) for half in (word[:cut], word[cut:]))
         yield _key(word), len(word) >= _SHORTEST_PART
     for word in re.findall(f"[{HANGUL}]{{2,}}", key):
         yield word[:2], True  # without its particle or ending
@@ -213,13 +215,19 @@ def _names_of(person: Person, knowledge: Knowledge) -> set[str]:
     return {word for name in names - {"", SELF} for word in _words_for(search_key(name))}
 
 
-def _who_they_are(person: Person, knowledge: Knowledge) -> list[str]:
+def _roles_of(person: Person, knowledge: Knowledge, owners: set[str]) -> list[tuple[str, str]]:
+    """Where no profile says it, the first thing learned of them may: "Dana's niece"."""
     values = (told.value for topic in knowledge.topics(person) for told in topic.current)
-    return [search_key(value.parts.value) for value in values if value.says_who]
+    if said := [value.parts.value for value in values if value.says_who]:
+        return list(map(_whose_and_role, said))
+    stores = knowledge.household.stores
+    entries = (entry_of(stores[c], target) or {} for c, target in person.targets.items())
+    firsts = (_whose_and_role(text) for e in entries for text in texts_in(e, "important")[:1])
+    return [(whose, role) for whose, role in firsts if whose in owners and not person.is_owner]
 
 
 def _whose_and_role(who: str) -> tuple[str, str]:
-    phrase = re.split(_END_OF_A_ROLE, who)[0].strip()
+    phrase = re.split(_END_OF_A_ROLE, search_key(who))[0].strip()
     *owners, _ = re.split("['’]s |の", phrase)
     return bare_name(owners[-1]) if owners else "", re.split("[ の]", phrase)[-1]
 

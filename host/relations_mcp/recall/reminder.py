@@ -62,6 +62,7 @@ class Reminder:
         self._is_first = conversation.day != self._today
         self._order = Order(knowledge, knowledge.household.stores)
         self._sentences = Sentences(knowledge, USUAL)
+        self._successors: dict[Key, Key] = {}  # of what was told in other words or with other days
 
     def reply(self, message: str, notices: list[Notice], *, has_secrets: bool) -> Reply:
         """`notices` are said once a day. The text is empty if there is nothing to say."""
@@ -89,6 +90,9 @@ class Reminder:
             self._pass_over(profile)
         for number, one in zip(numbers[:told], due, strict=False):
             conversation.heard[one.key] = Heard(one.fact.id, number, today, True, one.is_over)
+        for key, successor in self._successors.items():
+            if conversation.number_of(successor):  # if the old one comes back, that is news
+                conversation.heard[key] = conversation.heard[key]._replace(is_over=True)
         conversation.last_number = max([conversation.last_number, *numbers[:told]])
         conversation.day = today
         return Reply(text, [one.fact for one in due[:told] if one.is_seen])
@@ -134,10 +138,10 @@ class Reminder:
                 continue
             elif not (successor := self._held_as(key.character, former, held.values())):
                 removed.append(self._removal(key, former))
-            elif self._key(successor) not in told:
-                changed.append(successor)
             else:
-                self._conversation.heard[key] = told[key]._replace(is_over=True)
+                self._successors[key] = self._key(successor)
+                if self._key(successor) not in told:
+                    changed.append(successor)
         items_due = [one for item in changed for one in [item, *knowledge.successors(item)]]
         return [*map(self._due, items_due), *removed], withdrawn
 

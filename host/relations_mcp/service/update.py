@@ -22,7 +22,7 @@ from ..model.entry import (
 from ..model.errors import RefusalError
 from ..model.fact import Fact
 from ..model.lists import Listed
-from ..model.marks import lacks_a_year
+from ..model.marks import has_an_unread_mark
 from ..model.notices import Command, Notice, Part
 from ..model.spellings import KnownTargets, Namesake
 from ..model.text import listing
@@ -225,10 +225,10 @@ def _on_days(given: Update, applied: Applied, before: Entry) -> Iterator[Notice]
     its_date = f"Today is {today:%A}, {today}."
     if given.last_day and given.last_day < today:
         yield Notice(f"{its_date} So until {given.last_day} has passed already.")
-    if unread := [item.text for item in applied.new if lacks_a_year(item.text)]:
+    if unread := [item.text for item in applied.new if has_an_unread_mark(item.text)]:
         yield Notice(
-            f"{its_date} Stored as plain text, with no day: {listing(unread, 3)}. A mark has "
-            "its year, as in (on 2027-05-03); only (every 05-03) has none."
+            f"{its_date} Stored as plain text, with no day: {listing(unread, 3)}. A mark ends "
+            "the item and holds only a date: (on 2027-05-03), or (every 05-03) for each year."
         )
     texts = [item.text for item in applied.new + applied.confirmed]
     texts += filter(None, (given.feeling, given.notes))

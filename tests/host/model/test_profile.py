@@ -38,7 +38,6 @@ def test_a_later_value_ends_the_earlier_ones_which_stood_together():
     found = profile("02-01", first, ("02-01", "ＰＥＴ：bird", "Kind"))
     assert items(found.current) == ["Tall", "work: bakery", "ＰＥＴ：bird", "Kind"]
     assert {str(value.last_day) for value in found.ended} == {"2027-01-31"}
-    assert found.changed_topics == {"pet"}
 
 
 def test_an_allergy_is_never_ended_by_another():
@@ -68,4 +67,4 @@ def test_until_ends_a_topic_but_a_story_of_long_ago_does_not():
 def test_without_a_ledger_only_the_marks_decide():
     held = ["work: A", "work: B", "home: X", "home: Y (from 2027-04-01)", "命日: 9月1日"]
     found = Profile([Fact(0, 0, "profile", item) for item in held], date(2027, 5, 1))
-    assert items(found.ended) == ["home: X"] and found.death.item == "命日: 9月1日"
+    assert items(found.ended) == ["home: X"] and any(v.says_died for v in found.current)

@@ -265,3 +265,8 @@ def test_the_everyday_tools_are_never_deferred(home):
 def test_a_bare_brief_command_prints_what_the_character_wakes_up_with(family):
     on_waking = brief_in(instructions(family))
     assert family.cli("brief").stdout == on_waking + "\n"
+
+
+def test_a_persons_other_names_share_one_label(home):
+    home.update("kazuko", aliases=["和子", "お母さん"], closeness=0.5)
+    assert "\n@kazuko: also called: 和子, お母さん; closeness 0.5" in brief(home)

@@ -77,6 +77,7 @@ FACTS = {
     "花子": {"profile": ["続柄: あきの祖父"], "likes": ["チューリップ"]},
     "ひな": {"profile": ["続柄: 妹"], "likes": ["ジャズ"]},
     "lorraine": {"profile": ["who: the owner's mom"], "aliases": ["Lo"], "likes": ["tulips"]},
+    "minato": {"important": ["ownerの甥（兄の息子）"], "likes": ["電車"]},
     "Theo": {"likes": ["chess"]},
     "Annette": {"profile": ["who: Theo's mom"], "likes": ["Scrabble"]},
 }
@@ -86,6 +87,8 @@ FACTS = {
     ("message", "expected"),
     [
         ("コーヒー飲みたいな", {"アイスコーヒー"}),
+        ("ジャズバンドを見た", {"ジャズ"}),
+        ("甥っ子に何あげよう", {"ownerの甥（兄の息子）", "電車"}),
         ("ねこがかわいい", {"猫を飼っている"}),
         ("また傘忘れた", {"傘をよくなくす"}),
         ("お昼はそばにしようかな", {"そばアレルギー"}),
@@ -257,3 +260,13 @@ def test_what_it_has_shown_can_be_replaced(home):
 
     home.session(tidy)
     assert set(home.likes) == {"new", "chess"}
+
+
+@pytest.mark.parametrize("change", ["work: the library", "work: the bank (until 2020-01-01)"])
+def test_what_an_undo_brings_back_is_told_again(home, mofu, change):
+    remind(home)
+    home.update(profile=[change])
+    assert "no longer so: -work: the bank" in remind(home)
+    home.relations.undo(None)
+    assert "] -work: the bank [said" in remind(home)
+    assert remind(home) == ""

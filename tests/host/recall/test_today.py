@@ -145,7 +145,13 @@ def test_with_no_days_to_go_by_both_stand(home, mofu, later):
     assert values(home) == ["the zoo [via mofu]"]
 
 
+def end_by_hand(mofu):
+    mofu.write({"owner": mofu.store["owner"] | {"profile": ["work: the bank (until 2027-03-02)"]}})
+    mofu.read()
+
+
 ENDINGS = {
+    "hand": end_by_hand,
     "until": lambda mofu: mofu.update(profile=["work: the bank (until 2027-03-02)"]),
     "removal": lambda mofu: mofu.update(remove=["work: the bank"]),
 }
@@ -159,7 +165,7 @@ def test_an_ending_or_a_removal_is_a_word_too(home, mofu, on, ending):
     on(2027, 3, 3)
     ENDINGS[ending](mofu)
     assert values(home) == []
-    mofu.relations.undo(None)
+    mofu.cli("undo")
     assert values(home) == ["the bank"]
 
 

@@ -309,9 +309,11 @@ def test_until_that_moves_a_day_ahead_says_how_to_keep_both(home, on):
     assert home.update(important=["Dentist"], until="2027-04-16") == ""
 
 
-def test_a_mark_without_its_year_is_pointed_out(home):
-    assert "Stored as plain text" in home.update(important=["Trip (on 5/3)"])
-    assert home.update(important=["Rome (from 2019)", "Name day (every 5/3)"]) == ""
+def test_a_mark_that_cannot_be_read_is_pointed_out(home):
+    for mark in ("(on 5/3)", "(on 2027-05-03 10:00)", "（on 2027-05-04(火)）", "(on 2027-05-05) x"):
+        assert "Stored as plain text" in home.update(important=[f"Trip {mark}"])
+    quiet = ["Rome (from 2019-20)", "Haircut (every 4-6 weeks)", "Fair (on 2027-05-03〜5/5)"]
+    assert home.update(important=quiet) == ""
 
 
 def test_a_plan_keeps_its_date_and_its_secret_when_its_first_day_moves(home, on):
