@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .marks import fact_key, last_day, marks_of, unmarked
+from .profile import value_key
 from .text import item_key, search_key
 
 _EXPLAINED_MISSES = 3
@@ -25,14 +26,14 @@ class ByWords:
     def __init__(self, items: Iterable[str]) -> None:
         self._items: dict[str, dict[str, str]] = defaultdict(dict)  # by words, then by fact
         for item in items:
-            by_fact = self._items[item_key(unmarked(item))]
-            if last_day(item) or fact_key(item) not in by_fact:  # a copy may lack the day
-                by_fact[fact_key(item)] = item
+            by_fact = self._items[value_key(unmarked(item))]
+            if last_day(item) or value_key(item) not in by_fact:  # a copy may lack the day
+                by_fact[value_key(item)] = item
 
     def like(self, text: str) -> list[str]:
         """`Dentist` may be any visit, but a visit on one day is not that on another."""
-        words = item_key(unmarked(text))
-        key = fact_key(text)
+        words = value_key(unmarked(text))
+        key = value_key(text)
         by_fact = self._items.get(words, {})
         if same := by_fact.get(key) or by_fact.get(words):
             return [same]
@@ -41,12 +42,12 @@ class ByWords:
 
 def match(wanted: Iterable[str], held: Collection[str]) -> Match:
     """Each wanted text means the held ones that equal it: exactly if there are any, else but for
-    width and spaces around, else but for how long they hold, else the only event in those words.
-    A blank one is never missed."""
+    width and spaces around, else but for how long they hold, else but for how a topic is typed,
+    else the only event in those words. A blank one is never missed."""
     wanted = list(wanted)
     found = set(held).intersection(wanted)
     missed = [text for text in wanted if text not in found and item_key(text)]
-    for key in (item_key, fact_key):
+    for key in (item_key, fact_key, value_key):
         if not missed:
             break
         wanted_keys = set(map(key, missed))

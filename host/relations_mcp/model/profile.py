@@ -46,6 +46,8 @@ def topic_key(item: str) -> str:
 
 def value_key(item: str) -> str:
     """Like `fact_key`, but `Work: X` and `work：X` are one value."""
+    if ":" not in item and "：" not in item:  # as in most lists
+        return fact_key(item)
     topic, value = parts_of(item)
     words = f"{id_key(topic)}:{value}" if topic else value
     return fact_key(str(marks_of(item)._replace(words=words)))
@@ -122,7 +124,6 @@ class Profile:
         """`facts` are those of the list's texts."""
         self.values = _with_endings([_value(fact) for fact in facts])
         self.current = [value for value in self.values if value.holds(today)]
-        self.coming = [value for value in self.values if value.is_coming(today)]
         self.ended = [value for value in self.values if value.has_ended(today)]
 
     @classmethod

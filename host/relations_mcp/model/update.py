@@ -130,7 +130,11 @@ class Update:
         written = dict(scalars)
         for name, text in new + confirmed + [Listed(ALIASES, a) for a in self._items_for(ALIASES)]:
             written.setdefault(name, []).append(text)
-        corrected = self._rewordings(gone, new)
+        # One that has moved under another spelling of its topic must still hide its past.
+        by_text = {item.text: item for item in removed}
+        olds = {item: by_text[moved_from.like(item.text)[0]] for item in moved}
+        corrected = {i: old for i, old in olds.items() if fact_key(i.text) != fact_key(old.text)}
+        corrected |= self._rewordings(gone, new)
         return Applied(lists.entry | scalars, new, corrected, confirmed, moved, written, notices)
 
     def _rewordings(self, gone: list[Listed], new: list[Listed]) -> dict[Listed, Listed]:

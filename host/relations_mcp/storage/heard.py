@@ -36,6 +36,7 @@ _SCHEMA = """
 def with_conversation(path: Path, conversation_id: str, use: Callable[[Conversation], T]) -> T:
     """Keeps what `use` makes of it. Where the file can't be had, each message is like the first."""
     try:
+        path.parent.mkdir(exist_ok=True)  # a new character's folder has no `data` yet
         path.touch(0o600)
         with closing(sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)) as db:
             db.executescript(_SCHEMA)

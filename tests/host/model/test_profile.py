@@ -49,12 +49,12 @@ def test_a_value_waits_for_its_first_day_and_then_ends_even_what_was_told_since(
     told = ("01-05", "work: A"), ("02-01", "work: C (from 2027-04-01)"), ("03-01", "work: B")
     eve, first_day = profile("03-31", *told), profile("04-01", *told)
     assert items(eve.current) == ["work: B"]
-    assert items(eve.coming) == items(first_day.current) == ["work: C (from 2027-04-01)"]
+    assert not eve.ended[1:] and items(first_day.current) == ["work: C (from 2027-04-01)"]
 
 
 def test_a_plan_that_another_overtakes_is_not_coming():
     told = ("01-05", "work: A (from 2027-04-01)"), ("02-01", "work: B (from 2027-04-01)")
-    assert items(profile("03-01", *told).coming) == ["work: B (from 2027-04-01)"]
+    assert items(profile("03-01", *told).ended) == ["work: A (from 2027-04-01)"]
 
 
 def test_until_ends_a_topic_but_a_story_of_long_ago_does_not():

@@ -270,3 +270,15 @@ def test_what_an_undo_brings_back_is_told_again(home, mofu, change):
     home.relations.undo(None)
     assert "] -work: the bank [said" in remind(home)
     assert remind(home) == ""
+
+
+def test_a_value_is_made_private_or_removed_however_its_topic_is_typed(home, mofu):
+    home.update(profile=["持病：喘息", "Home: Koenji"])
+    mofu.copy.parent.parent.mkdir()  # it has been told nothing yet
+    assert "喘息" in remind(mofu)
+    home.update(private=["持病: 喘息"])
+    told = remind(mofu)
+    assert "Withdrawn" in told
+    assert "喘息" not in told + mofu.call("get_relations") + home.cli("history").output
+    home.update(profile=["持病 : 喘息"], remove=["home：Koenji"])
+    assert home.store["owner"]["profile"] == ["work: the bank"]
