@@ -63,6 +63,15 @@ def test_imports_point_one_way():
     assert len(edges) > 100 and [(a, b) for a, b in edges if layer(a) > layer(b)] == []
 
 
+def test_the_fronts_call_the_service_alone():
+    """Only installing and `check-board` speak to a board themselves."""
+    front = re.compile(r"relations_mcp\.(cli|page|setup|server|install)\.")
+    behind = re.compile(r"relations_mcp\.(storage|intake|recall|board)\.")
+    at_the_board = re.compile(r"relations_mcp\.(install\.|cli\.board_commands)")
+    edges = [(a, b) for a, b in imports() if front.match(a) and behind.match(b)]
+    assert [(a, b) for a, b in edges if not (at_the_board.match(a) and ".board." in b)] == []
+
+
 @pytest.mark.parametrize("part", ["model", "intake", "recall", "board.patch", "board.reconcile"])
 def test_the_parts_that_decide_do_no_io_and_keep_no_cache(part):
     used = {b for a, b in imports() if f"{a}.".startswith(f"relations_mcp.{part}.")}

@@ -9,7 +9,7 @@ from typing import Any
 import relations_timing as timing
 from relations_mcp.board.errors import UPGRADE
 from relations_mcp.board.link import countdown
-from relations_mcp.model.version import dump, revision_of
+from relations_mcp.model.store import dump, revision_of
 from relations_store.framing import END, MORE, PROTOCOL
 
 from .probe import Answer, CheckError, Probe, require

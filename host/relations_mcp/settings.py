@@ -12,8 +12,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from .model.errors import RelationsError
+from .model.household import USUAL_ID, Owner
 from .model.limits import check_id
-from .model.owner import USUAL_ID, Owner
 from .model.text import clip, sendable
 
 MIN_READ_BUDGET = 1_000

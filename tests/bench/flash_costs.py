@@ -11,7 +11,7 @@ from relations_mcp.board.client import Board
 from relations_mcp.board.errors import BoardError
 from relations_mcp.board.link import Link
 from relations_mcp.board.patch import patch_between
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from tests.support.home import Home
 from tests.support.micropython import FlashBoard, blank_image
 from tests.support.stores import fill, item, sample_store

@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from relations_mcp.model.change import Change, Meaning
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from relations_mcp.storage.ledger import Ledger
 
 

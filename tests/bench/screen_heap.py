@@ -8,7 +8,7 @@ from relations_mcp.board.link import Link
 from relations_mcp.board.patch import patch_between
 from relations_mcp.board.push import LONGEST_PATCH
 from relations_mcp.board.splice import Splice
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from tests.screen.real import ScreenBoard
 from tests.support.stores import fill, item, sample_store
 

@@ -13,7 +13,7 @@ import anyio
 from mcp import Client, StdioServerParameters
 
 from relations_mcp.board.patch import patch_between
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from tests.support.home import SCRIPTS, Home, canonical, text_of
 from tests.support.micropython import interpreter, run_script
 from tests.support.stores import item, sample_store

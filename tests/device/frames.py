@@ -3,7 +3,7 @@
 import itertools
 from hashlib import sha256
 
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from relations_store import framing
 
 FLASH = 256 * 1024

@@ -7,7 +7,7 @@ import pytest
 
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from tests.device.frames import prefix, revision, talk, whole
 from tests.support.micropython import (
     ENVIRONMENT,

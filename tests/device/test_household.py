@@ -5,8 +5,8 @@ import json
 import pytest
 
 from relations_mcp.board.port import InProcessPort
-from relations_mcp.model.aliases import resolve
-from relations_mcp.model.entry import entry_of
+from relations_mcp.model.ids import resolve
+from relations_mcp.model.store import entry_of
 from relations_mcp.model.update import Update
 from relations_sim import SimulatedBoard
 from relations_store import Store, characters

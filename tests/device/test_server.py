@@ -11,7 +11,7 @@ from relations_mcp.board.errors import RefusedError
 from relations_mcp.board.link import Link
 from relations_mcp.board.patch import patch_between
 from relations_mcp.board.port import InProcessPort
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from relations_sim import SimulatedBoard
 from tests.device.frames import FLASH, STORE, answer_to, frame, revision, talk
 from tests.support.micropython import FlashBoard, blank_image

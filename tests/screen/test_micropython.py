@@ -12,7 +12,7 @@ import pytest
 
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from relations_sim import SimulatedBoard
 from tests.bench.screen_heap import STOPPED_CLOCK, screen_works_in_heap, send, starts
 from tests.screen.pictures import JAPANESE, put

@@ -3,7 +3,7 @@
 import random
 
 from relations_mcp.board.splice import send_whole
-from relations_mcp.model.version import Version, revision_of
+from relations_mcp.model.store import Version, revision_of
 
 from .home import canonical
 

@@ -4,8 +4,8 @@ import unicodedata
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
+from ..model.store import BLANK
 from ..model.text import listing
-from ..model.version import BLANK
 from ..settings import Settings
 from ..storage.snapshot import last_state
 from ..storage.state import State

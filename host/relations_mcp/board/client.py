@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from json.encoder import encode_basestring as quote
 
 import relations_timing as timing
 from relations_store.framing import PROTOCOL
 
-from ..model.version import quote, revision_of
+from ..model.store import revision_of
 from .errors import UPGRADE, BoardError
 from .link import Link, Progress
 

@@ -7,7 +7,7 @@ from zlib import crc32
 import relations_timing as timing
 
 from ..model.limits import MAX_STORE, TOO_LARGE
-from ..model.version import revision_of
+from ..model.store import revision_of
 from .client import Board, Info
 from .errors import BoardError, UnfinishedError, keeps_changing, out_of_time
 from .link import Progress

@@ -1,12 +1,13 @@
 """Writes the patch that takes the board from one version to another, where there is one."""
 
 from collections.abc import Iterator
+from json.encoder import encode_basestring as quote
 from typing import Any
 
 from relations_store.framing import MAX_MESSAGE
 
 from ..model.delta import align
-from ..model.version import Version, dump, quote, same
+from ..model.store import Version, dump, same
 
 
 class _NeedsSpliceError(Exception):

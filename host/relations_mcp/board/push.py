@@ -6,7 +6,7 @@ from functools import partial
 import relations_timing as timing
 from relations_store.framing import ROOM
 
-from ..model.version import EMPTY, Version, same
+from ..model.store import EMPTY, Version, same
 from .errors import RefusedError
 from .patch import patch_between
 from .splice import Splice

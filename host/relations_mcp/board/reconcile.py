@@ -3,8 +3,8 @@
 from enum import Enum, auto
 
 from ..model.blanking import is_blanked
-from ..model.version import BLANK, EMPTY, Version
-from ..storage.board_state import BoardState
+from ..model.board_state import BoardState
+from ..model.store import BLANK, EMPTY, Version
 
 _BOARD_DIGITS = 6  # the rest of an id counts the files that programs began from nothing
 

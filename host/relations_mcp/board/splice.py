@@ -5,12 +5,13 @@ import re
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable
+from json.encoder import encode_basestring as quote
 from typing import NamedTuple
 
 import relations_timing as timing
 from relations_store.framing import END, MORE, ROOM, WINDOW, escape, fit
 
-from ..model.version import Version, quote
+from ..model.store import Version
 from .client import Board, Info
 from .errors import UnfinishedError
 from .link import Progress

@@ -11,16 +11,15 @@ from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from ..intake import pull
-from ..intake.outside import Intake
+from ..intake.merge import Intake
 from ..intake.parse import Parsed, UnreadableError, parse
 from ..model.blanking import blanked
-from ..model.entry import now
+from ..model.board_state import BoardState, Seen
+from ..model.household import USUAL_ID
 from ..model.notices import Notice
-from ..model.owner import USUAL_ID
-from ..model.version import EMPTY, Version
+from ..model.store import EMPTY, Version, now
 from ..settings import Settings
 from ..storage.aside import Aside
-from ..storage.board_state import BoardState, Seen
 from ..storage.files import Files
 from ..storage.ledger import Ledger
 from ..storage.schema import is_damage

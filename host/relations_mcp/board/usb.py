@@ -5,8 +5,8 @@ import re
 import sys
 from typing import NamedTuple
 
+from ..model.board_state import Pairing
 from ..model.errors import RelationsError
-from ..model.pairing import Pairing
 from .errors import BoardError
 
 _ESPRESSIF = "303a:"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import relations_timing as timing
 
-from ..model.version import Version
+from ..model.store import Version
 from .claims import Asker, Housemate, claim_blank_board, find_place
 from .client import Board, Info
 from .errors import flash_warning, out_of_time, stranger, stranger_error

@@ -11,8 +11,8 @@ import click
 from rich.cells import cell_len, chop_cells
 
 from ..model.audience import Audience
-from ..model.entry import as_list
 from ..model.event import Event, HistoryLine
+from ..model.store import as_list
 from .views import closeness_in, minute, plain, withheld_items, within_unit
 
 _OF_THE_EVENT = ("change_id", "at", "source")

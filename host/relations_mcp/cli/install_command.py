@@ -7,15 +7,14 @@ from functools import partial
 import click
 
 from ..install.occupants import Others
-from ..model.owner import USUAL_ID
-from ..service.owner import remembered_owner
+from ..model.household import USUAL_ID
+from ..service.household import remembered_owner
 from ..settings import Settings, shell_line
 from ..setup.entry import NAME, locating, server_program
 from ..setup.findings import examine_claude
 from ..setup.places import Places
 from . import options
-from .new_character import check_name
-from .options import accepts_stranger, household_option, shared_options, yes_option
+from .options import accepts_stranger, check_name, household_option, shared_options, yes_option
 from .terminal import agrees, progress_bar, say
 
 

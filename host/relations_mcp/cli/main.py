@@ -12,10 +12,8 @@ from ..model.errors import RelationsError
 from .backup_commands import backup, restore
 from .board_commands import check_board, status, sync
 from .demo import demo
-from .edit_command import edit
-from .file_commands import export, import_
-from .forget_command import forget
-from .history_commands import history, undo
+from .file_commands import edit, export, import_
+from .history_commands import forget, history, undo
 from .install_command import install
 from .options import shared_options
 from .page_command import page

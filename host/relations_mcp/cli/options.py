@@ -1,10 +1,15 @@
-"""The options that commands share. They work before the command's name and after it."""
+"""The options that commands share, and the character that they name.
+
+They work before the command's name and after it. A character that this computer doesn't have may
+be new, or may be a slip of the finger.
+"""
 
 import logging
 import os
 import sys
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,13 +17,13 @@ import click
 
 from ..language import _
 from ..model.errors import RelationsError
+from ..model.text import listing
 from ..service.board_access import characters_at, frames_shown, terminal_policy
-from ..service.household import settings_for
+from ..service.household import nearest_character, settings_for
 from ..service.relations import Relations
 from ..settings import Settings, characters_in, port_in
 from ..setup.places import Places
 from ..setup.served import as_served, claude_codes_characters, with_claudes_owner
-from .new_character import check_name
 from .terminal import agrees, inert, progress_bar, warn
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -170,3 +175,49 @@ def _pick_character(names: list[str]) -> str:
         choice = click.Choice([inert(name) for name in names])
         return str(click.prompt(_("Which character"), type=choice, err=True))
     raise RelationsError(f"Which character? Give --character with one of: {', '.join(names)}.")
+
+
+def check_name(settings: Settings, *, may_make_it: bool) -> None:
+    """A terminal is asked before one is made beside a similar name. What came of it is said."""
+    if not is_unknown(settings):
+        return
+    others = characters_in(settings.characters_dir)
+    context = click.get_current_context()
+    name = settings.character
+    nearest = nearest_character(name, settings.characters_dir)
+    if nearest and may_make_it and sys.stdin.isatty():
+        question = f"There is no character {name!r}, but there is {nearest!r}. Make {name!r} too?"
+        if not agrees(question, context.params.get("yes", False)):
+            raise RelationsError(f"Nothing was changed. For that one, give --character {nearest}.")
+
+    @context.call_on_close
+    def report() -> None:
+        if not _exists(settings):
+            warn([no_such_character(settings, others)])
+        elif nearest:
+            warn([_made_beside(settings, nearest)])
+
+
+def is_unknown(settings: Settings) -> bool:
+    """Whether this computer has characters, and that is none of them."""
+    return not _exists(settings) and bool(characters_in(settings.characters_dir))
+
+
+def no_such_character(settings: Settings, others: list[str]) -> str:
+    nearest = nearest_character(settings.character, settings.characters_dir)
+    hint = f"Did you mean {nearest!r}?" if nearest else f"It has {listing(others)}."
+    return f"This computer has no character {settings.character!r}. {hint}"
+
+
+def _made_beside(settings: Settings, nearest: str) -> str:
+    cure = replace(settings, character=nearest).command("import", settings.copy_path)
+    return (
+        f"Made a new character {settings.character!r}, beside {nearest!r}. If you meant that one, "
+        f"run `{cure}`, and delete the new folder."
+    )
+
+
+def _exists(settings: Settings) -> bool:
+    return any(
+        map(os.path.exists, [settings.characters_dir / settings.character, settings.copy_path])
+    )

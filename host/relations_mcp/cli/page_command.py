@@ -15,8 +15,7 @@ from ..settings import characters_in, data_dir
 from ..setup.places import Places
 from ..setup.served import as_served, with_claudes_owner
 from . import options
-from .new_character import no_such_character
-from .options import household_options
+from .options import household_options, no_such_character
 from .terminal import say, warn
 
 if TYPE_CHECKING:

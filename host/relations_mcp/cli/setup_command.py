@@ -22,8 +22,7 @@ from ..setup.plan import Plan, end_conversations, plan_removal
 from ..setup.served import served_to, settings_in
 from ..setup.servers import petits_in
 from . import options
-from .new_character import check_name, is_unknown, no_such_character
-from .options import shared_options
+from .options import check_name, is_unknown, no_such_character, shared_options
 from .terminal import agrees, say, warn
 
 Planner = Callable[[Places], Plan]

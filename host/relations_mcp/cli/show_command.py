@@ -8,10 +8,10 @@ import click
 
 from ..model.audience import Audience
 from ..model.notices import Notice
+from ..service.calls import Outcome
 from ..service.read import Found
 from ..service.relations import Relations
 from ..service.replies import reads
-from ..service.session import Outcome
 from ..service.waking import waking_brief
 from ..settings import MAX_READ_BUDGET, MIN_READ_BUDGET
 from ..setup.places import Places

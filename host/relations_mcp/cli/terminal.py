@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,11 +12,10 @@ import click
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
-from ..board import link
 from ..language import _
 from ..model.notices import Notice
 from ..model.unseen import escaped, visible
-from ..service.session import Outcome
+from ..service.calls import Outcome
 
 # Control characters, and those that reorder or break a line.
 _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -94,7 +93,7 @@ def agrees(question: str, yes: bool) -> bool:
 
 
 @contextmanager
-def progress_bar(label: str, size: int) -> Iterator[link.Progress]:
+def progress_bar(label: str, size: int) -> Iterator[Callable[[int], None]]:
     console = Console(stderr=True)
     columns = TextColumn(label), BarColumn(), DownloadColumn(), TimeRemainingColumn()
     with Progress(

@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from ..model.audience import private_counts, without_private
+from ..model.audience import Audience
 from ..model.limits import check_id
 from ..model.update import Update
+from ..service.calls import Outcome
 from ..service.replies import updates
-from ..service.session import Outcome
 from . import options, views
 from .options import json_option, shared_options
 from .terminal import draw, report_presence, say_json, warn
@@ -73,13 +73,13 @@ def _update(change: Update, as_json: bool) -> None:
     warn(outcome.notices)
     result = outcome.value
     store = {result.target: result.entry}
-    public = without_private(store)
+    public = Audience.ONLOOKER.store(store)
     if as_json:
         entry = result.entry if change.private else public[result.target]
         similar = {"similar": result.similar} if result.similar else {}
         say_json({"target_id": result.target, "entry": entry} | similar)
     else:
-        draw(*views.targets(public, views.ITEMS_IN_OVERVIEW, private_counts(store)))
+        draw(*views.targets(public, views.ITEMS_IN_OVERVIEW, Audience.ONLOOKER.withheld(store)))
         warn(_on_similar(result.similar))
 
 

@@ -10,9 +10,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ..model.entry import PRIVATE, PROFILE, STAMP, Stores, entry_of
+from ..model.store import PRIVATE, PROFILE, STAMP, Entries, Stores, entry_of
 from ..model.text import clip, counted
-from ..model.version import Entries
 from ..service.read import Outdated
 from .terminal import legible
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..model.version import BLANK, revision_of
+from ..model.store import BLANK, revision_of
 from .packages import BYTECODE_VERSION, SCREEN, STORE, Package, bytecode_of, source_of
 from .repl import Repl
 

@@ -13,9 +13,9 @@ from ..board.link import Link
 from ..board.policy import BoardPolicy, ShowProgress
 from ..board.turns import turn_at
 from ..language import _
+from ..model.board_state import Pairing
 from ..model.errors import RelationsError
 from ..model.notices import Command, Notice
-from ..model.pairing import Pairing
 from ..service.board_access import characters_at
 from ..service.household import character_in
 from ..service.relations import Relations

@@ -12,8 +12,8 @@ from ..board.client import Board
 from ..board.policy import ShowProgress
 from ..board.splice import send_whole
 from ..model.errors import RelationsError
-from ..model.version import BLANK, EMPTY, revision_of
-from ..service.handover import has_everything, keep_reclaimed
+from ..model.store import BLANK, EMPTY, revision_of
+from ..service.board_access import has_everything, keep_reclaimed
 from ..settings import Settings
 from .firmware import Firmware
 

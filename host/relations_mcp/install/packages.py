@@ -8,8 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..model.household import Character
-from ..model.owner import Owner
+from ..model.household import Character, Owner
 
 _LONGEST_NAME = 40
 _LEAST_LUMINANCE = 0.25  # a contrast of 4.5 to the screen's dark panels

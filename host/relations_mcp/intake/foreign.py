@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..model.entry import LISTS, STAMP
-from ..model.version import Entries
+from ..model.store import LISTS, STAMP, Entries
 from . import graph
 from .parse import Parsed, UnreadableError, checked, decode, load, not_an_object
 

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
+from ..model.store import Entries
 from ..model.text import clip
-from ..model.version import Entries
 from .parse import UnreadableError, load
 
 Kind = Literal["entity", "relation"]

@@ -9,16 +9,14 @@ import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
-from ..model.aliases import aliases_of, new_clashes
 from ..model.audience import is_private
 from ..model.delta import identity
-from ..model.entry import PROFILE, STAMP, Entry, entry_of, instant
 from ..model.event import EntryChange, Event
+from ..model.ids import aliases_of, new_clashes
 from ..model.notices import Notice, Rollback
+from ..model.store import PROFILE, STAMP, Entries, Entry, entry_of, instant, same
 from ..model.text import listing
-from ..model.version import Entries, same
-from .merge import drops_most
-from .outside import Ancestry, Intake, left_out, take_in
+from .merge import Ancestry, Intake, drops_most, left_out, take_in
 
 _OUR_OWN_LISTS = ("pinned", "aliases", PROFILE)  # and the private one, however its key is spelt
 

@@ -7,13 +7,12 @@ operations. It changes nothing that is remembered.
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 
-from ..model.aliases import holders_by_alias
 from ..model.change import Meaning, Spot
 from ..model.delta import Delta, Placed
-from ..model.entry import FACT_LISTS, PROFILE, entry_of, instant, now, texts_in
+from ..model.ids import holders_by_alias
 from ..model.marks import fact_key, last_day
 from ..model.profile import topic_key
-from ..model.version import Entries, dump
+from ..model.store import FACT_LISTS, PROFILE, Entries, dump, entry_of, instant, now, texts_in
 
 _Values = Iterable[tuple[str, Placed]]  # by field
 

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ..model.entry import PRIVATE
 from ..model.errors import RelationsError
 from ..model.limits import MAX_DEPTH, MAX_STORE, TOO_DEEP, TOO_LARGE, check_store
-from ..model.version import Entries, Version, same
+from ..model.store import PRIVATE, Entries, Version, same
 
 # One pass in linear time. A JSON5 parser takes seconds on a store of usual size.
 _STRING = r'"(?:[^"\\\n]++|\\.?)*+"?'

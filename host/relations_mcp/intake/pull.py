@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import PurePath
 
-from ..model.aliases import holders_by_alias, new_clashes
 from ..model.delta import Delta, deltas_between, identity
-from ..model.entry import STAMP, Entry, as_list, entry_of
+from ..model.ids import holders_by_alias, new_clashes
 from ..model.notices import Notice, Rollback, Run
+from ..model.store import STAMP, Entries, Entry, as_list, entry_of, same
 from ..model.text import listing
-from ..model.version import Entries, same
-from .merge import drops_most
-from .outside import Ancestry, Intake, take_in
+from .merge import Ancestry, Intake, drops_most, take_in
 
 FILE = "The board's relations.json"
 

@@ -4,10 +4,9 @@ import re
 from enum import Enum, auto
 from typing import Any
 
-from .entry import PRIVATE, PUBLIC_LISTS, Entry, as_list, entry_of, texts_in, without_stamp
 from .marks import fact_key, without_facts
+from .store import PRIVATE, PUBLIC_LISTS, Entries, Entry, as_list, entry_of, texts_in, without_stamp
 from .text import id_key
-from .version import Entries
 
 # A hand may capitalise the key, and one that stands twice in a file gets a number.
 _PRIVATE_KEY = re.compile(rf"{PRIVATE}(?: \(\d+\))*")
@@ -36,11 +35,11 @@ class Audience(Enum):
     def store(self, store: Entries) -> Entries:
         if self is Audience.CONFIDANT:
             return store
-        return without_private(store) if self is Audience.ONLOOKER else without_secrets(store)
+        return _without_private(store) if self is Audience.ONLOOKER else _without_secrets(store)
 
     def withheld(self, store: Entries) -> dict[str, int]:
         """How many private items they are told of and not shown, by target."""
-        return private_counts(store) if self is Audience.ONLOOKER else {}
+        return _private_counts(store) if self is Audience.ONLOOKER else {}
 
 
 def is_private(field: str) -> bool:
@@ -53,20 +52,20 @@ def has_private(entry: Any) -> bool:
     return isinstance(entry, dict) and any(map(is_private, entry))
 
 
-def without_private(store: Entries) -> Entries:
+def _without_private(store: Entries) -> Entries:
     return {t: _public(entry) if has_private(entry) else entry for t, entry in store.items()}
 
 
-def without_secrets(store: Entries) -> Entries:
+def _without_secrets(store: Entries) -> Entries:
     """Without those targets either of which nothing else is known."""
     return {
         target: entry
-        for target, entry in without_private(store).items()
+        for target, entry in _without_private(store).items()
         if not has_private(store[target]) or any(v != [] for v in without_stamp(entry).values())
     }
 
 
-def private_counts(store: Entries) -> dict[str, int]:
+def _private_counts(store: Entries) -> dict[str, int]:
     """By target, for those that have any."""
     counts = {target: len(_private_items(store, target)) for target in store}
     return {target: count for target, count in counts.items() if count}

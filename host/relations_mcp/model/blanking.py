@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from .delta import identity
-from .version import Entries, Version, revision_of, same
+from .store import Entries, Version, revision_of, same
 
 _GAP = b"\t"  # JSON takes it for a space, and our layout has none
 _LAST_COMMA = re.compile(rb",(?=\t*\n *[\]}])")

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from .delta import identity
-from .entry import Entry
 from .fact import Fact
-from .version import Entries
+from .store import Entries, Entry
 
 Source = Literal["Claude", "CLI", "page", "hand edit", "board"]
 

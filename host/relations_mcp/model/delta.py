@@ -3,8 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
-from .entry import STAMP, Entry, entry_of
-from .version import Entries, same
+from .store import STAMP, Entries, Entry, entry_of, same
 
 ABSENT: Any = object()  # in place of a field's content
 

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 from .audience import Audience
 from .change import Source
 from .delta import ABSENT, identity
-from .entry import STAMP, Entry, iso
 from .fact import Fact
+from .store import STAMP, Entry, iso
 
 Action = Literal[
     "told",

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from .delta import identity
-from .entry import now
+from .store import now
 
 
 class Fact(NamedTuple):

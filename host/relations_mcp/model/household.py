@@ -8,11 +8,25 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from .aliases import aliases_of, every_id, meanings
-from .entry import Stores
-from .owner import USUAL_ID, Owner
-from .spellings import KnownTargets, Namesake, bare_name
+from .ids import KnownTargets, Namesake, aliases_of, bare_name, every_id, meanings
+from .store import Stores
 from .text import id_key
+
+USUAL_ID = "owner"
+
+
+class Owner(NamedTuple):
+    """The character's human, as OWNER_ID and OWNER_NAME say. What is not known is empty."""
+
+    id: str = ""
+    name: str = ""
+
+    def or_else(self, remembered: "Owner") -> "Owner":
+        """With the gaps filled. A name is never lent to another id."""
+        is_the_same = not self.id or remembered.id in (self.id, USUAL_ID)
+        name = self.name or (remembered.name if is_the_same else "")
+        return Owner(self.id or remembered.id, name)
+
 
 SELF = "self"
 

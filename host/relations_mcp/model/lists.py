@@ -8,13 +8,13 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
-from .entry import PRIVATE, PROFILE, PUBLIC_LISTS, Entry, as_list, texts_in
 from .errors import RefusalError
 from .limits import check_text
 from .marks import Marked, check_marks, fact_key, last_day, marks_of, with_until
-from .matching import ByWords, match, nearest
 from .notices import Notice
 from .profile import topic_key, value_key
+from .sameness import ByWords, match, nearest
+from .store import PRIVATE, PROFILE, PUBLIC_LISTS, Entry, as_list, texts_in
 from .text import counted, listing
 
 ALIASES = "aliases"

@@ -13,9 +13,9 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import NamedTuple
 
-from .entry import PROFILE, Entry, texts_in
 from .fact import Fact, Facts
 from .marks import Marked, fact_key, marks_of
+from .store import PROFILE, Entry, texts_in
 from .text import id_key
 
 # The colon of 9:30 or of https:// ends no topic.

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection, Sequence
 from datetime import date
 
-from .entry import PROFILE, Entry, now, texts_in
 from .fact import Fact
 from .lists import Listed, Lists
 from .marks import marks_of
 from .notices import Notice
 from .profile import Profile, Value, topic_key, value_key
+from .store import PROFILE, Entry, now, texts_in
 from .text import listing
 
 _THIS_CHANGE = 2**62  # it has no number yet, but comes after all that have

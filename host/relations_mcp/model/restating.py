@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from .entry import FACT_LISTS, PRIVATE, PROFILE, Entry, as_list, texts_in
 from .errors import RefusalError
 from .fact import Fact
 from .lists import Listed
 from .marks import fact_key, marks_of, with_until
 from .profile import parts_of
+from .store import FACT_LISTS, PRIVATE, PROFILE, Entry, as_list, texts_in
 
 KINDS = (PROFILE, "important", "likes", "dislikes")  # the lists that say what sort of fact it is
 _A_DAY = timedelta(days=1)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from .entry import FACT_LISTS, LISTS, PRIVATE, PROFILE, Entry, now, texts_in
 from .errors import RefusalError, RelationsError
 from .fact import Fact
 from .limits import MAX_CALL, check_id, check_text
 from .lists import ALIASES, Listed, Lists
 from .marks import check_marks, day_in, fact_key, unmarked
-from .matching import ByWords
 from .notices import Notice
 from .profile_update import ProfileUpdate, unknown_value
+from .sameness import ByWords
+from .store import FACT_LISTS, LISTS, PRIVATE, PROFILE, Entry, now, texts_in
 from .text import clip, item_key, listing
 
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}

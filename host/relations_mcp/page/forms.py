@@ -8,13 +8,12 @@ from urllib.parse import parse_qsl
 
 from ..language import NAMES, language
 from ..model import restating
-from ..model.entry import FACT_LISTS, PROFILE
 from ..model.errors import RefusalError
-from ..model.household import Holder
+from ..model.household import USUAL_ID, Holder
 from ..model.lists import Listed
 from ..model.marks import Marked, check_marks, with_marks
-from ..model.owner import USUAL_ID
 from ..model.profile import parts_of
+from ..model.store import FACT_LISTS, PROFILE
 from ..model.text import item_key
 from ..service.corrections import Corrections, Report, Trouble
 from ..service.overview import NotFoundError

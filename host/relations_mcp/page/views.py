@@ -5,8 +5,8 @@ from datetime import date
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
-from ..model.entry import FACT_LISTS, as_list
 from ..model.household import SELF
+from ..model.store import FACT_LISTS, as_list
 from ..service import browsing
 from ..service.corrections import lost_by_joining, seen_as_lost
 from ..service.overview import Memory, NotFoundError, Overview, Stance

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
-from ..model.entry import PROFILE, Stores
 from ..model.notices import Notice
+from ..model.store import PROFILE, Stores
 from .groups import TASTES, Group
 from .items import HEADLINE, Item
 from .knowledge import Knowledge

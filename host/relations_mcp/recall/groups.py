@@ -5,9 +5,9 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from itertools import islice
 
-from ..model.entry import FACT_LISTS, PRIVATE, PROFILE, STAMP, Entry, Stores, entry_of, texts_in
 from ..model.household import Person
 from ..model.marks import fact_key, may_have_days
+from ..model.store import FACT_LISTS, PRIVATE, PROFILE, STAMP, Entry, Stores, entry_of, texts_in
 from ..model.text import id_key
 from .items import HEADLINE, Item, as_text, items_of
 from .knowledge import Day, Knowledge, Standing

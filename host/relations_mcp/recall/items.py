@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..model.entry import Entry, Stores, entry_of
+from ..model.store import Entry, Stores, entry_of
 
 HEADLINE = ("closeness", "feeling")
 

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from json.encoder import encode_basestring as quote
 from typing import Any, NamedTuple
 
-from ..model.entry import PROFILE, Stores, entry_of, iso
 from ..model.marks import marks_of
-from ..model.notices import Notice
+from ..model.notices import Notice, joined
+from ..model.store import PROFILE, Stores, entry_of, iso
 from ..model.text import fitting
 from .items import HEADLINE, Item, as_text, compact, items_in
 from .knowledge import Knowledge
-from .notices import joined
 from .paging import Pages, Paging, Part, Reply, fit_closest, reply_of, whole
 
 _FIRST_FIELDS = (*HEADLINE, "pinned")

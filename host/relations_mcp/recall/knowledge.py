@@ -13,12 +13,11 @@ from itertools import compress
 from typing import NamedTuple
 
 from ..model.audience import Audience
-from ..model.entry import FACT_LISTS, PROFILE, STAMP, entry_of, instant, now
 from ..model.fact import Fact, Facts
-from ..model.household import SELF, Household, Person
+from ..model.household import SELF, USUAL_ID, Household, Person
 from ..model.marks import Occasion, marks_of, may_have_days
-from ..model.owner import USUAL_ID
 from ..model.profile import Profile, Value, is_allergy, parts_of, topic_key
+from ..model.store import FACT_LISTS, PROFILE, STAMP, entry_of, instant, now
 from ..model.text import id_key
 from .day_words import leaning
 from .items import Item, as_text, items_in, items_of

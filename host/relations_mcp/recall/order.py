@@ -18,7 +18,7 @@ from datetime import timedelta
 from itertools import chain
 from typing import NamedTuple
 
-from ..model.entry import PROFILE, Stores, entry_of
+from ..model.store import PROFILE, Stores, entry_of
 from .groups import LAST, Group, Groups
 from .items import Item
 from .knowledge import Day, Knowledge

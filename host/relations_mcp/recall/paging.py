@@ -11,14 +11,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from ..model.entry import Stores
 from ..model.fact import Fact
-from ..model.notices import Notice
+from ..model.notices import Notice, joined, room_for_notices
+from ..model.store import Stores
 from ..model.text import clip, counted
 from .groups import Group
 from .items import HEADLINE, Item, as_text, compact
 from .knowledge import Knowledge
-from .notices import joined, room_for_notices
 from .order import Order
 
 WAKING_BUDGET = 4_000  # what Claude is told to wake up with

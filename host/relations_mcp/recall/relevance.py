@@ -10,17 +10,16 @@ from functools import cache
 from heapq import nlargest
 from itertools import filterfalse
 
-from ..model.aliases import aliases_of
-from ..model.entry import FACT_LISTS, entry_of, texts_in
 from ..model.household import SELF, Person
+from ..model.ids import aliases_of, bare_name
 from ..model.marks import unmarked
-from ..model.spellings import bare_name
+from ..model.store import FACT_LISTS, entry_of, texts_in
 from ..model.text import id_key, search_key
 from .groups import Group
 from .items import Item
 from .knowledge import Knowledge, Standing
 from .order import Order
-from .scripts import HANGUL, IDEOGRAPHS, ONE_UNSPACED, SPACED_WORD
+from .ranking import HANGUL, IDEOGRAPHS, ONE_UNSPACED, SPACED_WORD
 from .terms import EMPTY_WORDS, SPELLINGS, is_telling, stem
 
 _VOLUNTEERED = (*FACT_LISTS, "notes")

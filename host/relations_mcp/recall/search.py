@@ -1,4 +1,7 @@
-"""Finds what a query asks for: the values that hold all of its words, or else the nearest."""
+"""Finds what a query asks for: the values that hold all of its words, or else the nearest.
+
+It also says whom an unknown id may mean, and whom the hits mention.
+"""
 
 import heapq
 import re
@@ -7,11 +10,11 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import groupby, islice
 from typing import Any, TypeVar
 
-from ..model.aliases import aliases_of
-from ..model.entry import STAMP, Stores, entry_of
 from ..model.event import LINE_VALUES, HistoryLine
-from ..model.text import search_key
-from ..model.version import Entries
+from ..model.ids import KnownTargets, aliases_of, every_id
+from ..model.notices import Notice
+from ..model.store import STAMP, Entries, Stores, entry_of
+from ..model.text import clip, id_key, listing, search_key
 from .items import Item, items_in
 from .ranking import mentions, occurs, scores, share_little, words_of
 
@@ -195,3 +198,31 @@ def _text_in(value: Any) -> str:
     if isinstance(value, dict):
         value = list(value.values())
     return " ".join(map(_text_in, value)) if isinstance(value, list) else ""
+
+
+def on_unknown_id(target_id: str, store: Entries) -> list[Notice]:
+    if targets := KnownTargets(store).spelt_like(target_id):
+        return [on_spelling(target_id, targets, store)]
+    mentions = list(matching(store, target_id)) if target_id.strip() else []
+    text = f"You hold no entry for that id, but it is mentioned under {listing(mentions)}."
+    return [Notice(text)] if mentions else []
+
+
+def on_spelling(unknown: str, targets: list[str], store: Entries) -> Notice:
+    """`targets` are those that it is spelt like, by their ids or their aliases."""
+    guess = f"{clip(unknown, 128)!r} may be another spelling of {listing(targets)}."
+    ids = every_id({target: store[target] for target in targets})
+    if alike := [known for known in ids if id_key(known) == id_key(unknown)]:
+        sure = f"{unknown!r} differs from {listing(alike)} only in case, width or spaces."
+        return Notice(f"{sure}\n{guess}")
+    return Notice(guess)
+
+
+def on_mentioned(hits: list[tuple[str, Any]], store: Entries) -> list[Notice]:
+    """`hits` are targets, each with something that a search found under it."""
+    passed_over = {"self", *(target for target, _ in hits)}
+    others = {target: store[target] for target in store if target not in passed_over}
+    if not hits or not (named := targets_named_in([value for _, value in hits], others)):
+        return []
+    text = f"What was found mentions {listing(named)}. Give that as target_id to read its entry."
+    return [Notice(text)]

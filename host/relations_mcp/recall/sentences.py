@@ -11,9 +11,8 @@ from json.encoder import encode_basestring as quote
 from typing import Any
 
 from ..model.audience import is_private
-from ..model.entry import PROFILE
-from ..model.household import Person
-from ..model.owner import USUAL_ID
+from ..model.household import USUAL_ID, Person
+from ..model.store import PROFILE
 from ..model.text import clip, sendable
 from ..model.unseen import visible
 from .items import Item, as_text

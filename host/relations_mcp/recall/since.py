@@ -4,13 +4,12 @@ import re
 from collections.abc import Container
 from datetime import datetime
 
-from ..model.entry import FACT_LISTS, PROFILE, STAMP, entry_of, instant, iso, texts_in
 from ..model.errors import RelationsError
 from ..model.fact import Facts, Removal
 from ..model.marks import fact_key
 from ..model.notices import Notice
+from ..model.store import FACT_LISTS, PROFILE, STAMP, Entries, entry_of, instant, iso, texts_in
 from ..model.text import clip, item_key, listing
-from ..model.version import Entries
 from .items import HEADLINE
 
 _AGE = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])(?:ec|econd|in|inute|our|ay|eek)?s?(?: ago)?")

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ..model.marks import unmarked
 from ..model.text import item_key, search_key
-from .scripts import IDEOGRAPHS, ONE_UNSPACED, WORD, WORD_BY_ITSELF
+from .ranking import IDEOGRAPHS, ONE_UNSPACED, WORD, WORD_BY_ITSELF
 
 # They say nothing of what an item is about. 猫が好き and 犬が好き have nothing in common.
 _EMPTY_ENGLISH = """

@@ -21,10 +21,10 @@ from mcp.server.stdio import stdio_server
 
 from .. import __version__
 from ..model.errors import RelationsError
-from ..model.owner import USUAL_ID, Owner
+from ..model.household import USUAL_ID, Owner
 from ..model.text import clip, sendable
 from ..service.board_access import USUAL_POLICY, frames_shown
-from ..service.owner import remembered_owner
+from ..service.household import remembered_owner
 from ..service.reader import Reader
 from ..service.relations import Relations
 from ..settings import Settings

@@ -5,8 +5,8 @@ from urllib.parse import unquote
 from mcp import types
 
 from ..model.errors import RelationsError
-from ..model.version import dump
-from ..recall.notices import joined
+from ..model.notices import joined
+from ..model.store import dump
 from ..service.relations import Relations
 
 _JSON = "application/json"

@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from ..intake.parse import UnreadableError
 from ..model.change import Spot
-from ..model.entry import now
 from ..model.errors import RelationsError
 from ..model.notices import Command, Notice
-from ..model.version import Version
+from ..model.store import Version, now
 from ..settings import Settings, characters_dir, characters_in
 from ..storage import archive
 from ..storage.archive import Archive, Memory, UnusableError

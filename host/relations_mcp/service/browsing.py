@@ -4,17 +4,16 @@ from collections.abc import Collection, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from ..model.entry import FACT_LISTS, PROFILE
 from ..model.household import Person
+from ..model.ids import Spellings
 from ..model.lists import Listed
 from ..model.marks import Occasion
-from ..model.spellings import Spellings
+from ..model.store import FACT_LISTS, PROFILE
 from ..model.text import search_key
 from ..recall.items import items_in
-from ..recall.pointers import may_outdate
 from ..recall.relevance import people_named_in
 from ..recall.search import closest, matching
-from ..recall.similar import Similar
+from ..recall.similar import Similar, may_outdate
 from ..recall.terms import worded
 from .overview import Overview
 from .shared_facts import SharedFact, newest_first

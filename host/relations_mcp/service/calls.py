@@ -1,8 +1,12 @@
-"""How a front's calls get their sessions, and what they answer where there is no memory yet."""
+"""The order of one call: lock, take in edits, reconcile with the board, act, send."""
 
 from collections.abc import Callable
 from contextlib import closing
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from typing import Generic, TypeVar
+
+from filelock import BaseFileLock
 
 from ..board.claims import find_place
 from ..board.client import Board
@@ -15,21 +19,69 @@ from ..board.turns import InTurn
 from ..model.change import Source
 from ..model.errors import RelationsError
 from ..model.fact import Facts
-from ..model.notices import Notice
-from ..model.owner import Owner
-from ..model.version import EMPTY, Version
+from ..model.household import Owner
+from ..model.notices import Command, Notice
+from ..model.store import EMPTY, Version
 from ..settings import Settings
 from ..storage.files import Files
 from ..storage.history import History
 from ..storage.host_copy import parse_unledgered
+from ..storage.schema import is_damage
 from ..storage.snapshot import owner_of
 from ..storage.strays import likely_stores
-from ..storage.trouble import DiskError
-from . import session
-from .moved import tell_of_move
+from ..storage.trouble import DISK_ERRORS, DiskError, disk_error, set_aside_notice
 from .reader import Reader
-from .session import Outcome, T
 from .workspace import Workspace
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_AWAY = "Until then the host copy serves; changes are kept there and sent later."
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
+    value: T
+    notices: list[Notice]
+    port: str = ""  # empty if no board is configured
+    trouble: BoardError | None = None  # why the board is not in step; it is among the notices
+
+    def with_value(self, value: U) -> "Outcome[U]":
+        return Outcome(value, self.notices, self.port, self.trouble)
+
+
+def _in_order(workspace: Workspace, driver: Driver, act: Callable[[Workspace], T]) -> Outcome[T]:
+    act_once = cache(partial(act, workspace))  # an attempt on a new ledger must not repeat it
+    files = workspace.files
+    try:
+        with files.locked() as lock:
+            try:
+                value = _attempt(workspace, lock, driver, act_once)
+            except DISK_ERRORS as error:
+                if not is_damage(error, files):
+                    raise
+                workspace.notices.append(set_aside_notice(error, workspace.aside.move_ledger()))
+                value = _attempt(workspace, lock, driver, act_once)
+    except DISK_ERRORS as error:
+        failure = disk_error(error, files.copy, workspace.has_saved_a_change)
+        raise failure.with_notices(workspace.notices) from error
+    except RelationsError as error:
+        error.with_notices(workspace.notices)  # what they report has happened, and is said once
+        raise
+    away = [Notice(f"{driver.trouble} {_AWAY}", kind="board")] if driver.trouble else []
+    return Outcome(value, workspace.notices + away, driver.port, driver.trouble)
+
+
+def _attempt(workspace: Workspace, lock: BaseFileLock, driver: Driver, act: Callable[[], T]) -> T:
+    with workspace.opened(lock), closing(driver):
+        driver.reconcile()
+        try:
+            value = act()
+        except RelationsError:
+            driver.send()  # what was taken in before the refusal
+            raise
+        driver.send()
+        return value
 
 
 class Calls:
@@ -145,4 +197,17 @@ class Calls:
     ) -> Outcome[T]:
         workspace = Workspace(self._settings, self.files, self._source)
         driver = Driver(workspace, self._connect, policy, allowance or self._allowance(policy))
-        return session.run(workspace, driver, act)
+        return _in_order(workspace, driver, act)
+
+
+def tell_of_move(workspace: Workspace, *, is_a_read: bool) -> None:
+    """Each sync says it, and the first read does so for the last time."""
+    if not workspace.state.has_moved_by_board:
+        return
+    text = (
+        "This memory came from the board alone, without its history and the days on which things "
+        "were learned. If another computer has them, the owner can move everything, best before "
+        "anything new is learned: run `relations backup FILE` there, and here "
+    )
+    workspace.notices.append(Notice(text, Command("relations restore FILE"), "."))
+    workspace.note(has_moved_by_board=not is_a_read)

@@ -14,25 +14,24 @@ from ..board.policy import BoardPolicy
 from ..intake.parse import UnreadableError
 from ..model.audience import is_private
 from ..model.change import Change, Meaning, Spot
-from ..model.entry import FACT_LISTS, PRIVATE, PROFILE, Entry, entry_of, now, texts_in
 from ..model.errors import RefusalError, RelationsError
 from ..model.fact import Fact
-from ..model.fold import fold
 from ..model.household import Holder, Person
 from ..model.limits import check_text
 from ..model.lists import Listed
 from ..model.marks import fact_key, marks_of
 from ..model.profile import Profile, topic_key
 from ..model.restating import Restating, Swap, other_day, restated
+from ..model.store import FACT_LISTS, PRIVATE, PROFILE, Entries, Entry, entry_of, now, texts_in
 from ..model.update import Update
-from ..model.version import Entries
 from ..storage.snapshot import last_state
+from .calls import Outcome, T
 from .forget import checked_items, forget_items
+from .merge import fold
 from .overview import NotFoundError, Overview, Scope
 from .past import Made
 from .relations import Relations
 from .same_words import holding, left_by, public_with, reached_by, words_of
-from .session import Outcome, T
 from .shared_facts import Copy, Seen, digest_of, digest_of_fact
 from .undo import undo
 from .update import update

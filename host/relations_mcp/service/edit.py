@@ -6,9 +6,9 @@ from ..intake.hand_edit import take_in_given_out
 from ..intake.parse import Parsed, parse
 from ..model.errors import RelationsError
 from ..model.event import Event
+from ..model.store import Entries, dump
 from ..model.unseen import escaped
-from ..model.version import Entries, dump
-from ..recall.hints import on_unknown_id
+from ..recall.search import on_unknown_id
 from ..storage.files import Files, read_bounded, read_if_there
 from ..storage.screening import screen, with_former_secrets_kept
 from .workspace import Workspace

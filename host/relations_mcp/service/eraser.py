@@ -11,13 +11,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from ..model.aliases import aliases_of, every_id
 from ..model.blanking import blanked
 from ..model.change import Change, Meaning
-from ..model.entry import STAMP, entry_of, instant, without
 from ..model.fact import Fact
-from ..model.fingerprints import NOTHING, Fingerprints, fingerprints_of, items_and_values
-from ..model.version import EMPTY, Entries
+from ..model.ids import aliases_of, every_id
+from ..model.sameness import NOTHING, Fingerprints, fingerprints_of, items_and_values
+from ..model.store import EMPTY, STAMP, Entries, entry_of, instant, without
 from ..storage.ledger import Ledger
 from ..storage.trouble import DISK_ERRORS, DiskError, cure_for, may_be_damage
 from .workspace import Workspace

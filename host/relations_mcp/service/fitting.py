@@ -9,23 +9,33 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..model.aliases import aliases_of, holders_by_alias
 from ..model.audience import is_private
 from ..model.blanking import blanked
+from ..model.board_state import BoardState, Seen
 from ..model.change import Change, Meaning
-from ..model.entry import PRIVATE, PUBLIC_LISTS, STAMP, as_list, entry_of, instant, without
 from ..model.fact import Fact
-from ..model.fingerprints import (
+from ..model.ids import aliases_of, holders_by_alias
+from ..model.marks import fact_key
+from ..model.person import Person
+from ..model.sameness import (
     Fingerprint,
     Fingerprints,
     fingerprint,
     fingerprints_of,
     items_and_values,
 )
-from ..model.marks import fact_key
-from ..model.person import Person
-from ..model.version import EMPTY, Entries, Version
-from ..storage.board_state import BoardState, Seen
+from ..model.store import (
+    EMPTY,
+    PRIVATE,
+    PUBLIC_LISTS,
+    STAMP,
+    Entries,
+    Version,
+    as_list,
+    entry_of,
+    instant,
+    without,
+)
 from ..storage.ledger import Ledger
 from ..storage.state import State
 from .eraser import Erasure

@@ -1,17 +1,16 @@
 """Works out whom or what a forget means, and has the eraser erase it."""
 
 from collections.abc import Sequence
+from json.encoder import encode_basestring as quote
 
 from ..model.audience import Audience
-from ..model.entry import STAMP, entry_of
 from ..model.errors import RefusalError, RelationsError
-from ..model.fingerprints import Fingerprints
 from ..model.limits import MAX_CALL, check_text
 from ..model.marks import marks_of
-from ..model.matching import match, nearest
+from ..model.sameness import Fingerprints, match, nearest
+from ..model.store import STAMP, Entries, dump, entry_of
 from ..model.text import item_key, listing, search_key
-from ..model.version import Entries, dump, quote
-from ..recall.hints import on_unknown_id
+from ..recall.search import on_unknown_id
 from .eraser import Eraser
 from .household import namesake_of
 from .siblings import Siblings

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from ..model.audience import Audience
-from ..model.entry import now
 from ..model.event import HistoryLine
 from ..model.notices import Notice
-from ..recall.hints import on_unknown_id
-from ..recall.search import closest_events, matching_event
+from ..model.store import now
+from ..recall.search import closest_events, matching_event, on_unknown_id
 from ..recall.since import on_future
 from .household import target_for
 from .workspace import Workspace

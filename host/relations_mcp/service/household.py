@@ -1,4 +1,7 @@
-"""The characters on this computer: their settings, their names, and the `Household` they make."""
+"""The characters on this computer: their settings, names and owner, and the `Household` they make.
+
+Nothing here takes a lock or makes a file.
+"""
 
 import json
 import re
@@ -6,17 +9,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import NamedTuple
 
-from ..model.aliases import meanings, resolve
-from ..model.entry import Stores
 from ..model.errors import RelationsError
-from ..model.household import Character, Household
-from ..model.owner import USUAL_ID, Owner
-from ..model.spellings import Namesake, bare_name
+from ..model.household import USUAL_ID, Character, Household, Owner
+from ..model.ids import Namesake, bare_name, meanings, resolve
+from ..model.store import Entries, Stores
 from ..model.text import clip, sendable
-from ..model.version import Entries
 from ..settings import Settings, characters_dir, characters_in
-from ..storage.snapshot import last_state
+from ..storage.files import Files
+from ..storage.snapshot import last_state, snapshot
 
 _LONGEST_NAME = 40
 _COLOUR = "#?([0-9a-f]{6}|[0-9a-f]{3})"
@@ -100,3 +102,32 @@ def _colour(value: object) -> str | None:
         return None
     digits = match[1]
     return "#" + (digits if len(digits) == 6 else "".join(digit * 2 for digit in digits))
+
+
+class OtherOwner(NamedTuple):
+    id: str
+    is_former: bool  # a call has been made with the new id already
+
+
+def remembered_owner(settings: Settings) -> Owner:
+    return last_state(settings).owner
+
+
+def other_owner(settings: Settings) -> OtherOwner | None:
+    """The id that the memory has for its owner, if the one in OWNER_ID makes a second person."""
+    given = settings.given_owner.id
+    if not given:
+        return None
+    try:
+        with snapshot(Files(settings.copy_path)) as seen:
+            state, store = seen.state, seen.store
+    except RelationsError:
+        return None  # the next call says what is wrong
+    is_former = state.owner_id == given
+    other = state.former_owner_id if is_former else state.owner_id
+    held = meanings(store, other, USUAL_ID)
+    if held:
+        is_apart = held != meanings(store, given, USUAL_ID)
+    else:
+        is_apart = not is_former and other != USUAL_ID
+    return OtherOwner(other, is_former) if is_apart else None

@@ -12,14 +12,23 @@ from typing import Any
 from ..model.audience import is_private, with_secrets_kept
 from ..model.change import Change, Meaning, Spot
 from ..model.delta import ABSENT, identity
-from ..model.entry import FACT_LISTS, LISTS, PROFILE, Entry, as_list, entry_of, without_stamp
 from ..model.errors import RefusalError
 from ..model.event import CAME, WENT, Event, FieldChange, Merge, Step
 from ..model.fact import Fact
-from ..model.fingerprints import NOTHING, Fingerprints
 from ..model.marks import fact_key
 from ..model.person import People
-from ..model.version import Entries, same
+from ..model.sameness import NOTHING, Fingerprints
+from ..model.store import (
+    FACT_LISTS,
+    LISTS,
+    PROFILE,
+    Entries,
+    Entry,
+    as_list,
+    entry_of,
+    same,
+    without_stamp,
+)
 from ..storage.ledger import Ledger
 
 _Field = tuple[str, str]  # a target, and the name of a field

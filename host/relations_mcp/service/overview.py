@@ -13,14 +13,12 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..model.aliases import aliases_of
 from ..model.audience import Audience, with_secrets_kept
-from ..model.entry import Entry, entry_of
 from ..model.errors import RelationsError
 from ..model.fact import Facts
-from ..model.household import SELF, Character, Household, Person
-from ..model.owner import USUAL_ID
-from ..model.version import Entries
+from ..model.household import SELF, USUAL_ID, Character, Household, Person
+from ..model.ids import aliases_of
+from ..model.store import Entries, Entry, entry_of
 from ..recall.items import Item
 from ..recall.knowledge import Knowledge
 from ..settings import Settings, characters_dir, characters_in

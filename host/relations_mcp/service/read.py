@@ -5,18 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..model.audience import Audience
-from ..model.entry import Stores, now
 from ..model.fact import Facts, Removal
-from ..model.household import SELF, Household
+from ..model.household import SELF, Household, Owner
 from ..model.notices import Notice
-from ..model.owner import Owner
+from ..model.store import Entries, Stores, now
 from ..model.text import counted, listing
-from ..model.version import Entries
-from ..recall.hints import on_mentioned, on_unknown_id
 from ..recall.items import Item, items_in
 from ..recall.knowledge import Knowledge
 from ..recall.order import Order
-from ..recall.search import CLOSEST, asked_day, closest, matching
+from ..recall.search import CLOSEST, asked_day, closest, matching, on_mentioned, on_unknown_id
 from ..recall.since import news_in, on_future, on_removed, others_news
 from ..settings import Settings
 from .household import household_of

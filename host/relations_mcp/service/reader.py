@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..model.delta import identity
-from ..model.entry import FACT_LISTS, LISTS, Entry, texts_in
 from ..model.errors import RefusalError
 from ..model.event import NEW, Event
 from ..model.fact import Fact
-from ..model.fingerprints import Fingerprints
 from ..model.marks import fact_key, unmarked
 from ..model.notices import Notice
+from ..model.sameness import Fingerprints
+from ..model.store import FACT_LISTS, LISTS, Entry, texts_in
 from ..model.text import item_key, listing
 from ..model.update import Update
 from ..recall.terms import Lexicon

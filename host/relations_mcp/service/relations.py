@@ -9,36 +9,32 @@ from ..board.policy import AcceptsStranger, BoardPolicy
 from ..board.port import Port, open_port
 from ..board.turns import InTurn
 from ..model.audience import Audience
+from ..model.board_state import Pairing
 from ..model.change import Source
-from ..model.entry import now
 from ..model.errors import RelationsError
 from ..model.event import Event
 from ..model.fact import Fact, Facts
+from ..model.household import Owner
 from ..model.limits import check_id, check_text
 from ..model.notices import Notice
-from ..model.owner import Owner
-from ..model.pairing import Pairing
+from ..model.store import Entries, Version, now
 from ..model.update import Update
-from ..model.version import Entries, Version
 from ..recall.since import moment
 from ..settings import Settings
 from ..storage.files import Files, write_for_the_owner
 from ..storage.history import History
 from . import importing
-from .calls import Calls
-from .clear import clear
+from .calls import Calls, Outcome, T, tell_of_move
 from .edit import Draft, edit, part_to_edit
 from .forget import checked_items, forget, forget_items
 from .history import Changes, Scope, history
 from .household import target_for
-from .moved import tell_of_move
 from .read import Found, Search, find, knowledge_of
 from .reader import Reader
-from .session import Outcome, T
 from .siblings import Siblings
 from .status import Status, examine
 from .undo import undo
-from .update import Updated, update
+from .update import Updated, clear, update
 from .workspace import Workspace
 
 

@@ -5,9 +5,8 @@ from functools import partial
 from ..model.audience import Audience
 from ..model.errors import RelationsError
 from ..model.fact import Fact
-from ..recall.conversation import Conversation
 from ..recall.paging import Reply
-from ..recall.reminder import Former, Reminder
+from ..recall.reminder import Conversation, Former, Reminder
 from ..settings import Settings
 from ..storage.files import Files
 from ..storage.heard import with_conversation

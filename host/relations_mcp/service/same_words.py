@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from ..model.audience import is_private
-from ..model.entry import PRIVATE, PROFILE
 from ..model.fact import Fact
-from ..model.fingerprints import Fingerprints
 from ..model.household import Person
 from ..model.marks import fact_key, marks_of
 from ..model.profile import parts_of
 from ..model.restating import Swap
+from ..model.sameness import Fingerprints
+from ..model.store import PRIVATE, PROFILE
 from .overview import Overview
 from .shared_facts import Copy
 

@@ -10,11 +10,11 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from ..model.delta import identity
-from ..model.entry import FACT_LISTS, PRIVATE, PROFILE, STAMP
 from ..model.fact import Fact
 from ..model.household import Person
 from ..model.marks import Marked, fact_key, marks_of, may_have_days
 from ..model.profile import Parts, parts_of
+from ..model.store import FACT_LISTS, PRIVATE, PROFILE, STAMP
 from ..recall.items import Item, as_text
 from ..recall.knowledge import Knowledge, Standing, Told, Topic
 

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from ..intake.parse import UnreadableError, parse
 from ..model.audience import Audience, has_private, with_secrets_kept
-from ..model.entry import STAMP, Stores, without_stamp
 from ..model.errors import RelationsError
 from ..model.fact import Facts
 from ..model.limits import check_text
 from ..model.notices import Command, Notice
-from ..model.version import Entries, revision_of
+from ..model.store import STAMP, Entries, Stores, revision_of, without_stamp
 from ..settings import Settings, shell_line
 from ..storage.files import Files, read_if_there
 from ..storage.snapshot import last_state, snapshot

@@ -25,7 +25,7 @@ from ..board.turns import turn_at
 from ..board.usb import locate
 from ..intake.parse import UnreadableError, parse
 from ..model.errors import RelationsError
-from ..model.version import Entries, revision_of
+from ..model.store import Entries, revision_of
 from ..settings import Settings
 from ..storage import strays
 from ..storage.files import Files

@@ -5,12 +5,20 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
 
-from ..model.aliases import aliases_of, every_id
+from ..model.audience import Audience
 from ..model.change import Change, Meaning, Spot
-from ..model.entry import (
+from ..model.errors import RefusalError
+from ..model.fact import Fact
+from ..model.ids import KnownTargets, Namesake, aliases_of, every_id
+from ..model.lists import Listed
+from ..model.marks import has_an_unread_mark
+from ..model.notices import Command, Notice, Part
+from ..model.store import (
     FACT_LISTS,
     PROFILE,
     PUBLIC_LISTS,
+    STAMP,
+    Entries,
     Entry,
     as_list,
     entry_of,
@@ -19,21 +27,14 @@ from ..model.entry import (
     texts_in,
     without,
 )
-from ..model.errors import RefusalError
-from ..model.fact import Fact
-from ..model.lists import Listed
-from ..model.marks import has_an_unread_mark
-from ..model.notices import Command, Notice, Part
-from ..model.spellings import KnownTargets, Namesake
 from ..model.text import listing
 from ..model.unseen import on_unseen
 from ..model.update import Applied, Update
-from ..model.version import Entries
 from ..recall.day_words import relative_day_in
-from ..recall.hints import on_spelling
-from ..recall.pointers import Pointers
+from ..recall.search import on_spelling, on_unknown_id
+from ..recall.similar import Pointers
 from ..recall.terms import Lexicon
-from .household import household_of, namesake_of
+from .household import household_of, namesake_of, target_for
 from .merge import Merge, merge
 from .reader import Guarded, Reader
 from .siblings import Siblings
@@ -265,3 +266,17 @@ def _similar(
 def _described(item: Listed, fact: Fact) -> dict[str, str]:
     when = {"learned_at": iso(fact.learned_at)} if fact.learned_at else {}
     return {"field": item.field, "text": item.text} | when
+
+
+def clear(workspace: Workspace, target_id: str, field: str) -> tuple[str, bool]:
+    """The target, and whether it had the field."""
+    store = workspace.store
+    target = target_for(workspace.settings, workspace.owner, store, target_id)
+    if target not in store:
+        workspace.say(*on_unknown_id(target, Audience.ONLOOKER.store(store)))
+    entry = dict(entry_of(store, target) or {})
+    if field == STAMP or field not in entry:
+        return target, False
+    del entry[field]
+    workspace.commit(Change({**store, target: entry}, Meaning(), stamps=[target]))
+    return target, True

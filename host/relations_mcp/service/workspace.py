@@ -14,18 +14,17 @@ from filelock import BaseFileLock
 
 from ..intake import pull
 from ..intake.matcher import written_at
-from ..intake.outside import Intake
+from ..intake.merge import Intake
 from ..intake.parse import Parsed, UnreadableError, parse
-from ..model import aliases
+from ..model import ids
 from ..model.change import Change, Source
-from ..model.entry import entry_of, instant, now
 from ..model.errors import RelationsError
 from ..model.event import Event
 from ..model.fact import Facts
+from ..model.household import USUAL_ID, Owner
 from ..model.limits import check_id
 from ..model.notices import Command, Notice, Part, Rollback
-from ..model.owner import USUAL_ID, Owner
-from ..model.version import Entries, Version
+from ..model.store import Entries, Version, entry_of, instant, now
 from ..settings import Settings
 from ..storage.aside import Aside
 from ..storage.files import Files
@@ -110,7 +109,7 @@ class Workspace:
             self.note(owner_id=owner_id)
 
     def resolve(self, target_id: str) -> str:
-        return aliases.resolve(self.store, target_id, self.owner_id)
+        return ids.resolve(self.store, target_id, self.owner_id)
 
     @property
     def reclaimed_dir(self) -> Path:
@@ -127,7 +126,7 @@ class Workspace:
         """
         before = change.store if is_an_erasure else self.store
         if not source:
-            aliases.check_ids(before, change.store, self.owner_id)
+            ids.check_ids(before, change.store, self.owner_id)
         number = self.state.last_change + 1
         store, self.state = self.ledger.record(before, change, source or self.source, self.state)
         event = self.history.event(number)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..model.errors import RelationsError
-from ..service.owner import other_owner
+from ..service.household import other_owner
 from ..service.status import Problem
 from ..settings import Settings
 from . import conversations

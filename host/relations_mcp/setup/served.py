@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..model.errors import RelationsError
-from ..model.owner import USUAL_ID, Owner
-from ..service.household import everyone
-from ..service.owner import remembered_owner
+from ..model.household import USUAL_ID, Owner
+from ..service.household import everyone, remembered_owner
 from ..settings import Settings
 from .entry import expanded, locating, variables_of
 from .places import Places

@@ -22,8 +22,8 @@ from pydantic import BaseModel, Field
 from ..intake.parse import UnreadableError, parse
 from ..model.errors import RelationsError
 from ..model.limits import MAX_STORE
+from ..model.store import Entries
 from ..model.text import listing
-from ..model.version import Entries
 from .facts import LAST_SECOND
 from .files import replace_for_the_owner
 from .ledger import Ledger

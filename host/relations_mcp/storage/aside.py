@@ -2,12 +2,13 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from json.encoder import encode_basestring as quote
 from pathlib import Path
 from typing import Literal
 
 from ..intake.parse import UnreadableError, parse
 from ..model.limits import MAX_STORE
-from ..model.version import Entries, Version, quote, revision_of
+from ..model.store import Entries, Version, revision_of
 from .archive import pasts_in
 from .files import Files, read_bounded, rename, sync_folder
 

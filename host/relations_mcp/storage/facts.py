@@ -10,10 +10,10 @@ from typing import Any
 
 from ..model.audience import is_private
 from ..model.delta import Placed
-from ..model.entry import FACT_LISTS
 from ..model.fact import Fact
-from ..model.fingerprints import fingerprint
 from ..model.person import People, Person
+from ..model.sameness import fingerprint
+from ..model.store import FACT_LISTS
 from .trouble import DamagedLedgerError
 
 LAST_SECOND = 32_000_000_000  # Windows can't show a later time

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from ..recall.conversation import Conversation, Heard, Key
+from ..recall.reminder import Conversation, Heard, Key
 
 T = TypeVar("T")
 

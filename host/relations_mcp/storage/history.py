@@ -8,10 +8,9 @@ from weakref import WeakSet
 
 from ..model.audience import Audience, is_private
 from ..model.change import Source
-from ..model.entry import FACT_LISTS, PROFILE, Entry, entry_of, now
 from ..model.event import NEW, Action, EntryChange, Event, FieldChange, Merge, Step
 from ..model.fact import Fact, Removal
-from ..model.version import Entries
+from ..model.store import FACT_LISTS, PROFILE, Entries, Entry, entry_of, now
 from .facts import FACT_COLUMNS, LAST_SECOND, FactTable, among, digest_of, fact_in, loaded, stored
 from .trouble import DamagedLedgerError
 

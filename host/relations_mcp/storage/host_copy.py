@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..intake.parse import Parsed, UnreadableError, parse
-from ..model.version import EMPTY, Version, revision_of
+from ..model.store import EMPTY, Version, revision_of
 from .files import Files, read_if_there, rename
 from .ledger import Ledger
 from .state import State

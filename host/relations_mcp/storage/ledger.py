@@ -12,11 +12,10 @@ from ..intake.matcher import meaning_of, told_again
 from ..model.audience import with_secrets_kept
 from ..model.change import Change, Source, Spot
 from ..model.delta import UNCHANGED, delta_between, deltas_between
-from ..model.entry import entry_of, now
 from ..model.errors import RelationsError
 from ..model.event import Event
 from ..model.fact import Facts
-from ..model.version import EMPTY, Entries, Version, revision_of
+from ..model.store import EMPTY, Entries, Version, entry_of, now, revision_of
 from . import migration, schema
 from .facts import FactTable
 from .files import Files

@@ -21,11 +21,10 @@ from ..intake.matcher import meaning_of
 from ..model.audience import is_private
 from ..model.change import Meaning, Source, Spot
 from ..model.delta import ABSENT, Delta, FieldDelta, Placed, deltas_between, field_delta
-from ..model.entry import STAMP, Entry
 from ..model.event import CAME, WENT, Event
 from ..model.fact import Fact
 from ..model.marks import released_fact_key
-from ..model.version import Entries, dump
+from ..model.store import STAMP, Entries, Entry, dump
 from .facts import LAST_SECOND, FactTable
 from .history import History
 from .recorder import Record, Recorder

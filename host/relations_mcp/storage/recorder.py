@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from ..model.audience import is_private
 from ..model.change import Meaning, Spot
 from ..model.delta import UNCHANGED, Delta, Placed, identity, placed_in
-from ..model.entry import FACT_LISTS, Entry
 from ..model.event import Action, EntryChange, Event, FieldChange, Merge, Step
 from ..model.fact import Fact
 from ..model.person import Person
+from ..model.store import FACT_LISTS, Entry
 from .facts import FactTable, digest_of
 from .history import History
 

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from ..model.entry import PROFILE
+from ..model.store import PROFILE
 from .files import Files
 from .trouble import DISK_ERRORS, DamagedLedgerError, may_be_damage
 

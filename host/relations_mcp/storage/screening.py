@@ -6,16 +6,25 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..intake import hand_edit
-from ..intake.outside import Intake
-from ..model.aliases import aliases_of
+from ..intake.merge import Intake
 from ..model.audience import is_private
 from ..model.delta import deltas_between
-from ..model.entry import PRIVATE, PUBLIC_LISTS, STAMP, Entry, as_list, entry_of, instant, texts_in
-from ..model.fingerprints import Fingerprint, Fingerprints, fingerprints_of, items_and_values
+from ..model.ids import aliases_of
 from ..model.marks import fact_key
 from ..model.notices import Notice
+from ..model.sameness import Fingerprint, Fingerprints, fingerprints_of, items_and_values
+from ..model.store import (
+    PRIVATE,
+    PUBLIC_LISTS,
+    STAMP,
+    Entries,
+    Entry,
+    as_list,
+    entry_of,
+    instant,
+    texts_in,
+)
 from ..model.text import listing
-from ..model.version import Entries
 from .ledger import Ledger
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from ..intake.parse import UnreadableError, parse
 from ..model.errors import RelationsError
 from ..model.fact import Facts
+from ..model.household import Owner
 from ..model.notices import Notice
-from ..model.owner import Owner
-from ..model.version import Entries, Version, revision_of
+from ..model.store import Entries, Version, revision_of
 from ..settings import Settings
 from .files import Files
 from .history import History

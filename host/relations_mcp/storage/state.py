@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from ..model.owner import USUAL_ID, Owner
-from ..model.pairing import Pairing
-from .board_state import BoardState
+from ..model.board_state import BoardState, Pairing
+from ..model.household import USUAL_ID, Owner
 
 
 @dataclass(frozen=True)

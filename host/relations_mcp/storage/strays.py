@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..intake.parse import UnreadableError, parse
 from ..model.notices import Command, Notice
+from ..model.store import Entries
 from ..model.text import id_key, listing
-from ..model.version import Entries
 from ..settings import Settings
 from .files import Files, read_if_there
 

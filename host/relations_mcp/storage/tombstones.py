@@ -8,9 +8,8 @@ import hashlib
 import sqlite3
 from collections.abc import Iterable
 
-from ..model.entry import Entry, entry_of, instant, now, stamped
-from ..model.fingerprints import Fingerprint, Fingerprints
-from ..model.version import Entries
+from ..model.sameness import Fingerprint, Fingerprints
+from ..model.store import Entries, Entry, entry_of, instant, now, stamped
 from .trouble import DamagedLedgerError
 
 # A time up to this far ahead is a burst of changes or a clock that is off. Further is nonsense.

@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from relations_mcp.board import turns
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
-from relations_mcp.model.pairing import Pairing
+from relations_mcp.model.board_state import Pairing
 from relations_mcp.model.profile import Profile
 from relations_store import Store, characters
 from tests.support.home import SCRIPTS, Home, text_of, unstamped

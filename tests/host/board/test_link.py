@@ -6,7 +6,7 @@ import pytest
 
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from relations_sim.line import BOOT_NOISE
 from tests.support.home import Home
 from tests.support.stores import fill, item, sample_store

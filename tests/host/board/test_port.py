@@ -9,7 +9,7 @@ import serial
 from relations_mcp.board import usb
 from relations_mcp.board.errors import BoardError
 from relations_mcp.board.port import SerialPort
-from relations_mcp.model.pairing import Pairing
+from relations_mcp.model.board_state import Pairing
 from tests.support.usb import plug_in
 
 

@@ -14,9 +14,8 @@ from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
 from relations_mcp.board.splice import Splice
 from relations_mcp.model.blanking import blanked
-from relations_mcp.model.entry import without
 from relations_mcp.model.errors import RelationsError
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version, without
 from relations_sim import SimulatedBoard
 from relations_store.plan import Planner
 from tests.support.home import Home, canonical

@@ -11,9 +11,9 @@ from relations_mcp.board.errors import BoardError
 from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
 from relations_mcp.cli.board_commands import check_board
+from relations_mcp.model.board_state import Pairing
 from relations_mcp.model.errors import RelationsError
-from relations_mcp.model.pairing import Pairing
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from relations_sim import SimulatedBoard
 from relations_store import characters
 from tests.support.check import MEMORY, files_of, household, verdicts

@@ -10,7 +10,7 @@ import serial
 from relations_mcp.install import firmware, repl
 from relations_mcp.install.firmware import our_main, serving_lines
 from relations_mcp.install.packages import STORE, bytecode_of, source_of
-from relations_mcp.model.pairing import Pairing
+from relations_mcp.model.board_state import Pairing
 from relations_store import framing
 from tests.support.home import Home, text_of
 from tests.support.micropython import ROOT

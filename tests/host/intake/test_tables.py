@@ -4,13 +4,13 @@ import pytest
 
 from relations_mcp.board.reconcile import Verdict, decide
 from relations_mcp.intake.hand_edit import Past, take_in_given_out, take_in_saved
-from relations_mcp.intake.outside import take_in_import
+from relations_mcp.intake.merge import take_in_import
 from relations_mcp.intake.pull import ancestor_of, take_in_pull
+from relations_mcp.model.board_state import BoardState, Seen
 from relations_mcp.model.delta import deltas_between
 from relations_mcp.model.event import EntryChange, Event
 from relations_mcp.model.notices import Rollback, Run
-from relations_mcp.model.version import BLANK, EMPTY
-from relations_mcp.storage.board_state import BoardState, Seen
+from relations_mcp.model.store import BLANK, EMPTY
 
 OURS, RESTARTED, OTHER = "abcdef00", "abcdef01", "12345678"
 BASE, SENT = Seen("base", "base"), Seen("sent", "sent")

@@ -1,5 +1,4 @@
-from relations_mcp.model.household import Character, Household
-from relations_mcp.model.owner import Owner
+from relations_mcp.model.household import Character, Household, Owner
 
 MUGI = Character("mugi", "むぎ", owner=Owner("aki", "あき"))
 SORA = Character("sora", "そら")

@@ -4,7 +4,6 @@ from datetime import date, timedelta
 import pytest
 
 from relations_mcp.model.errors import RefusalError
-from relations_mcp.model.fingerprints import Fingerprint, Fingerprints
 from relations_mcp.model.marks import (
     check_marks,
     fact_key,
@@ -13,6 +12,7 @@ from relations_mcp.model.marks import (
     with_marks,
     with_until,
 )
+from relations_mcp.model.sameness import Fingerprint, Fingerprints
 
 day = date.fromisoformat
 

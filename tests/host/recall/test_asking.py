@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from relations_mcp.model.entry import iso
+from relations_mcp.model.store import iso
 from tests.support.home import Home
 from tests.support.stores import sample_store
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from relations_mcp.model.blanking import blanked
 from relations_mcp.model.errors import RelationsError
-from relations_mcp.model.fingerprints import Fingerprints, fingerprints_of
-from relations_mcp.model.version import Version
+from relations_mcp.model.sameness import Fingerprints, fingerprints_of
+from relations_mcp.model.store import Version
 from relations_mcp.service.replies.changes import forgotten
 from tests.support.crashes import SAVE, SEND, Crash, around, at_step
 from tests.support.home import Home, canonical, files_holding

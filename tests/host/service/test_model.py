@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from relations_mcp.board.client import Board
 from relations_mcp.board.link import Link
 from relations_mcp.board.port import InProcessPort
-from relations_mcp.model.version import Version
+from relations_mcp.model.store import Version
 from relations_sim import SimulatedBoard
 from tests.support.home import Home, canonical
 from tests.support.micropython import FlashBoard, blank_image

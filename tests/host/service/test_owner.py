@@ -58,7 +58,7 @@ def test_the_first_read_after_moving_by_board_alone_says_what_stayed_behind(home
     assert not home.update(likes=["雨"])
     shutil.rmtree(home.folder)
     assert "without its history" in home.sync()
-    assert f"data folder from there over {home.copy.parent}." in home.read()
+    assert "relations backup" in home.read()
     assert home.read() == home.sync() == ""
 
 

@@ -19,9 +19,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from relations_mcp.board import link
-from relations_mcp.model.aliases import resolve
-from relations_mcp.model.entry import without
 from relations_mcp.model.errors import RelationsError
+from relations_mcp.model.ids import resolve
+from relations_mcp.model.store import without
 from relations_sim import SimulatedBoard
 from tests.support.home import Home
 from tests.support.wire import Clock, Wire

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from relations_mcp.model.pairing import Pairing
+from relations_mcp.model.board_state import Pairing
 from relations_mcp.storage import files, ledger
 
 

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from relations_mcp.model.pairing import Pairing
+from relations_mcp.model.board_state import Pairing
 from tests.support.home import unstamped
 
 FORMAT_1 = Path(__file__).with_name("format_1")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from relations_mcp.model.entry import iso, now
+from relations_mcp.model.store import iso, now
 from relations_mcp.storage import history
 
 DAY = 24 * 3600

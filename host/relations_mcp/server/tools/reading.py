@@ -22,7 +22,7 @@ class GetRelations(Tool):
         "Recall what you know and feel about yourself, {owner_name} ('{owner_id}') and others "
         "(my_relations), and what the other characters hold (others_relations, read-only). On "
         "waking, give brief and a small budget: near days, pins and what is true now come first. "
-        "To look something up, give a query. Later items outdate earlier ones, `likes` are what "
+        "To look something up, give a query. Newer items outdate older ones, `likes` are what "
         "the target likes, and `learned` dates the items that say 'tomorrow' or the like. "
         "`private` items were told to you in confidence: only you read them, so don't pass them "
         "on. The other characters read everything else, and feelings show on the board's screen."

@@ -20,8 +20,8 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 
 from ...model.errors import RelationsError
+from ...model.household import Owner
 from ...model.limits import MAX_CALL, check_text
-from ...model.owner import Owner
 from ...model.text import clip
 from ...service.relations import Relations
 

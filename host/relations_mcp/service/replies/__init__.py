@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...recall.notices import joined
-from ..session import Outcome
+from ...model.notices import joined
+from ..calls import Outcome
 
 READ_LIMIT = 20_000
 UPDATE_LIMIT = 4_000

@@ -7,11 +7,11 @@ from typing import Any
 from ...model.audience import Audience
 from ...model.event import Event, HistoryLine
 from ...model.marks import fact_key
+from ...model.notices import MOST_NOTICES, joined
 from ...model.text import clip, counted
 from ...recall.items import compact
-from ...recall.notices import MOST_NOTICES, joined
+from ..calls import Outcome
 from ..history import Changes
-from ..session import Outcome
 from . import READ_LIMIT, UPDATE_LIMIT, with_notices
 
 HISTORY_EVENTS = 200

@@ -6,8 +6,8 @@ from ...recall.brief import brief_closest, brief_page
 from ...recall.json_reply import as_closest, closest_read, json_closest, json_page, whole_read
 from ...recall.paging import Paging, Reply
 from ...settings import MAX_READ_BUDGET, Settings
+from ..calls import Outcome
 from ..read import Found
-from ..session import Outcome
 
 __all__ = ["Reply", "as_json", "brief", "closest_items", "uncut"]
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from ...model.entry import FACT_LISTS, Entry, as_list
+from ...model.notices import joined
+from ...model.store import FACT_LISTS, Entry, as_list
 from ...model.text import clip, counted, fitting
-from ...recall.notices import joined
-from ..session import Outcome
+from ..calls import Outcome
 from ..update import Updated
 from . import UPDATE_LIMIT, with_notices
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..model.version import EMPTY
+from .store import EMPTY
 
 
 class Seen(NamedTuple):
@@ -70,3 +70,11 @@ class BoardState:
     @property
     def contents(self) -> list[str]:
         return [seen.content for seen in (self.base, self.sent, self.part) if seen]
+
+
+class Pairing(NamedTuple):
+    """How to find a character's board again. The ledger stores it as a list of these three."""
+
+    port: str
+    usb_id: str | None = None
+    serial_number: str | None = None
