@@ -1,3 +1,4 @@
+import gc
 import os
 import time
 from pathlib import Path
@@ -32,6 +33,11 @@ settings.register_profile(
     "long", settings.get_profile("quick"), derandomize=False, max_examples=3000
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+def pytest_collection_finish():
+    """What has been imported stays, and looking through it for garbage would slow every test."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

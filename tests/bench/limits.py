@@ -63,15 +63,23 @@ def forget_after_many_changes(folder, count, *flags):
     return measured(home, "forget", "owner", "--yes", *flags)
 
 
-def history_of_the_owner(folder, count):
+def a_new_feeling(owner, change):
+    return {"feeling": item(10**6 + change)}
+
+
+def a_like_swapped_and_a_closeness(owner, change):
+    return {"likes": [*owner["likes"][1:], item(10**6 + change)], "closeness": change % 100 / 100}
+
+
+def history_of_the_owner(folder, count, change_of):
     """Seconds for the whole command, and for one that finds nothing to do."""
     home, store = Home(folder), sample_store(40_000)
     home.write(store)
 
     def stores(owner):
         for change in range(1, count + 1):
-            owner = owner | {"likes": [*owner["likes"][1:], item(10**6 + change)]}
-            yield store | {"owner": owner | {"closeness": change % 100 / 100}}
+            owner = owner | change_of(owner, change)
+            yield store | {"owner": owner}
 
     write_history(home, stores(store["owner"]))
     runs = [(measured(home, "history", "owner"), measured(home, "--version")) for _ in range(3)]
@@ -115,9 +123,11 @@ def refuse_nested_lists(folder, unit):
 def large_rows(folder):
     megabytes = peak_of_a_server(folder / "server", 3_700_000)
     yield "A server's peak memory with a 3.7 MB store", "250 MB", f"{megabytes:.0f} MB"
-    whole, idle = history_of_the_owner(folder / "history", 9_900)
-    figure = f"{whole:.2f} s, of which {idle:.2f} s to start"
-    yield "`history owner` at 9,900 changes", "1 s", figure
+    changes = {"one field": a_new_feeling, "two fields": a_like_swapped_and_a_closeness}
+    for name, change_of in changes.items():
+        whole, idle = history_of_the_owner(folder / name, 9_900, change_of)
+        figure = f"{whole:.2f} s, of which {idle:.2f} s to start"
+        yield f"`history owner` at 9,900 changes of {name}", "1 s", figure
 
 
 def rows(folder):

@@ -13,9 +13,10 @@ from rich.cells import cell_len, chop_cells
 from ..model.audience import Audience
 from ..model.event import Event, HistoryLine
 from ..model.store import as_list
-from .views import closeness_in, minute, plain, withheld_items, within_unit
+from .views import closeness_in, plain, withheld_items, within_unit
 
 _OF_THE_EVENT = ("change_id", "at", "source")
+_TO_THE_MINUTE = len("2027-03-01T08:30")
 _GAP = "  "
 _WIDEST_COLUMN = 24  # a longer id pushes its own row aside, and no other
 _NARROWEST_CHANGE = 20
@@ -49,9 +50,10 @@ def draw_changes(lines: list[HistoryLine]) -> None:
     is_a_terminal = sys.stdout.isatty()
     room = max(_NARROWEST_CHANGE, shutil.get_terminal_size().columns - len(indent))
     changes = [[_Line("change")], *map(_change, lines)]
+    padded = cache(_padded)
     printed = []
     for cells, change in zip(rows, changes, strict=True):
-        head = "".join(_padded(*cell) + _GAP for cell in zip(cells, widths, strict=True))
+        head = "".join(map(padded, cells, widths))
         parts = _wrapped_in_colour(change, room) if is_a_terminal else (c.text for c in change)
         printed += [start + part for start, part in zip_longest([head], parts, fillvalue=indent)]
     click.echo("\n".join(printed))
@@ -75,12 +77,15 @@ def draw_sparklines(lines: list[HistoryLine]) -> None:
 
 
 def _cells(line: HistoryLine, is_dated: bool, legible: Callable[[str], str]) -> list[str]:
-    dated = [str(line["change_id"]), minute(line["at"]), line["source"]] if is_dated else []
-    return [*dated, legible(line["target_id"]), legible(line.get("field", ""))]
+    cells = [legible(line["target_id"]), legible(line.get("field", ""))]
+    if not is_dated:
+        return cells
+    minute = line["at"][:_TO_THE_MINUTE].replace("T", " ")
+    return [str(line["change_id"]), minute, line["source"], *cells]
 
 
 def _padded(text: str, width: int) -> str:
-    return text + " " * (width - cell_len(text))
+    return text + " " * (width - cell_len(text)) + _GAP
 
 
 def _wrapped_in_colour(lines: list[_Line], room: int) -> Iterator[str]:

@@ -89,6 +89,8 @@ def _table(*headers: str) -> Table:
 
 
 def plain(value: Any) -> str:
+    if isinstance(value, float):
+        return str(value)
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return legible(text).replace("\n", "\\n")  # or a text could pose as a row of its own
 

@@ -29,15 +29,17 @@ _SAVE = (
 )
 
 
-def stored(value: Any) -> str | bytes:
-    """Text as it is, and any other JSON value as a blob."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).encode()
+def stored(value: Any) -> str | float | bytes:
+    """A text or a closeness as it is, and any other JSON value as a blob."""
+    if isinstance(value, str | float):
+        return value
+    return json.dumps(value, ensure_ascii=False).encode()
 
 
 def loaded(value: Any) -> Any:
     try:
-        return value if value is None or isinstance(value, str) else json.loads(value.decode())
-    except (AttributeError, ValueError) as error:
+        return json.loads(value) if isinstance(value, bytes) else value
+    except ValueError as error:
         raise DamagedLedgerError("a value can't be read") from error
 
 
@@ -45,7 +47,7 @@ def fact_in(row: tuple[Any, ...]) -> Fact:
     if not row[-1]:
         raise DamagedLedgerError("a fact can't be read")
     fact = Fact._make(row[:-1])
-    return fact if isinstance(fact.value, str) else fact._replace(value=loaded(fact.value))
+    return fact._replace(value=loaded(fact.value)) if isinstance(fact.value, bytes) else fact
 
 
 def among(numbers: Iterable[int]) -> str:
