@@ -20,12 +20,12 @@ from ..model.notices import Notice
 from ..model.store import EMPTY, Version, now
 from ..settings import Settings
 from ..storage.aside import Aside
+from ..storage.errors import DISK_ERRORS
 from ..storage.files import Files
 from ..storage.ledger import Ledger
 from ..storage.schema import is_damage
 from ..storage.screening import screen
 from ..storage.state import State
-from ..storage.trouble import DISK_ERRORS
 from .claims import Housemate, housemates_at
 from .client import Info
 from .download import download

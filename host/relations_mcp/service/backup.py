@@ -18,14 +18,14 @@ from ..model.store import Version, now
 from ..settings import Settings, characters_dir, characters_in
 from ..storage import archive
 from ..storage.archive import Archive, Memory, UnusableError
+from ..storage.errors import DISK_ERRORS, cure_for, may_be_damage
 from ..storage.files import Files
 from ..storage.ledger import Ledger, state_in
 from ..storage.snapshot import snapshot
-from ..storage.trouble import DISK_ERRORS, cure_for, may_be_damage
 from . import importing
-from .fitting import Kept, fit, under_the_same_ids
 from .household import settings_for
 from .relations import Relations
+from .restored_ledger import Kept, fit, under_the_same_ids
 from .workspace import Workspace
 
 

@@ -23,13 +23,13 @@ from ..model.household import Owner
 from ..model.notices import Command, Notice
 from ..model.store import EMPTY, Version
 from ..settings import Settings
+from ..storage.errors import DISK_ERRORS, DiskError, disk_error, set_aside_notice
 from ..storage.files import Files
 from ..storage.history import History
 from ..storage.host_copy import parse_unledgered
 from ..storage.schema import is_damage
 from ..storage.snapshot import owner_of
 from ..storage.strays import likely_stores
-from ..storage.trouble import DISK_ERRORS, DiskError, disk_error, set_aside_notice
 from .reader import Reader
 from .workspace import Workspace
 

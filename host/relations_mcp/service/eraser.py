@@ -17,8 +17,8 @@ from ..model.fact import Fact
 from ..model.ids import aliases_of, every_id
 from ..model.sameness import NOTHING, Fingerprints, fingerprints_of, items_and_values
 from ..model.store import EMPTY, STAMP, Entries, entry_of, instant, without
+from ..storage.errors import DISK_ERRORS, DiskError, cure_for, may_be_damage
 from ..storage.ledger import Ledger
-from ..storage.trouble import DISK_ERRORS, DiskError, cure_for, may_be_damage
 from .workspace import Workspace
 
 

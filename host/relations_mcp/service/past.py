@@ -11,9 +11,9 @@ from ..model.change import Source
 from ..model.event import Action, EntryChange, Event, Step
 from ..model.fact import Fact
 from ..model.text import search_key
+from ..storage.errors import DISK_ERRORS
 from ..storage.history import ALL
 from ..storage.ledger import Ledger
-from ..storage.trouble import DISK_ERRORS
 from .shared_facts import Copy, closeness_in
 
 _BATCH = 32  # changes that are read together

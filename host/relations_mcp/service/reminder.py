@@ -8,11 +8,11 @@ from ..model.fact import Fact
 from ..recall.paging import Reply
 from ..recall.reminder import Conversation, Former, Reminder
 from ..settings import Settings
+from ..storage.errors import DISK_ERRORS
 from ..storage.files import Files
 from ..storage.heard import with_conversation
 from ..storage.history import History
 from ..storage.snapshot import snapshot
-from ..storage.trouble import DISK_ERRORS
 from .waking import look
 
 _LONGEST_ID = 500  # it goes into the digest of every fact

@@ -13,9 +13,9 @@ from ..model.limits import check_text
 from ..model.notices import Command, Notice
 from ..model.store import STAMP, Entries, Stores, revision_of, without_stamp
 from ..settings import Settings, shell_line
+from ..storage.errors import DISK_ERRORS
 from ..storage.files import Files, read_if_there
 from ..storage.snapshot import last_state, snapshot
-from ..storage.trouble import DISK_ERRORS
 
 
 class _Ledgered(NamedTuple):

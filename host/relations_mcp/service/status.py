@@ -28,11 +28,11 @@ from ..model.errors import RelationsError
 from ..model.store import Entries, revision_of
 from ..settings import Settings
 from ..storage import strays
+from ..storage.errors import DISK_ERRORS, cure_for, mounted_alone
 from ..storage.files import Files
 from ..storage.ledger import Ledger
 from ..storage.schema import is_damage
 from ..storage.state import State
-from ..storage.trouble import DISK_ERRORS, cure_for, mounted_alone
 
 _LEDGER_SECONDS = 5.0  # for another program that has it locked
 

@@ -24,10 +24,10 @@ from ..model.errors import RelationsError
 from ..model.limits import MAX_STORE
 from ..model.store import Entries
 from ..model.text import listing
+from .errors import DamagedLedgerError
 from .facts import LAST_SECOND
 from .files import replace_for_the_owner
 from .ledger import Ledger
-from .trouble import DamagedLedgerError
 
 FORMAT = 1
 MAX_BYTES = 256 * 1024 * 1024  # packed or unpacked

@@ -14,7 +14,7 @@ from ..model.fact import Fact
 from ..model.person import People, Person
 from ..model.sameness import fingerprint
 from ..model.store import FACT_LISTS
-from .trouble import DamagedLedgerError
+from .errors import DamagedLedgerError
 
 LAST_SECOND = 32_000_000_000  # Windows can't show a later time
 

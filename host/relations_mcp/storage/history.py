@@ -11,8 +11,8 @@ from ..model.change import Source
 from ..model.event import NEW, Action, EntryChange, Event, FieldChange, Merge, Step
 from ..model.fact import Fact, Removal
 from ..model.store import FACT_LISTS, PROFILE, Entries, Entry, entry_of, now
+from .errors import DamagedLedgerError
 from .facts import FACT_COLUMNS, LAST_SECOND, FactTable, among, digest_of, fact_in, loaded, stored
-from .trouble import DamagedLedgerError
 
 MAX_CHANGES = 10_000
 MAX_BYTES = 16 * 1024 * 1024

@@ -12,10 +12,10 @@ from dataclasses import replace
 
 from ..intake.parse import Parsed, UnreadableError, parse
 from ..model.store import EMPTY, Version, revision_of
+from .errors import DiskError, mounted_alone
 from .files import Files, read_if_there, rename
 from .ledger import Ledger
 from .state import State
-from .trouble import DiskError, mounted_alone
 
 EDITOR_SECONDS = 0.25
 _IS_A_MOUNT_POINT = (errno.EBUSY, errno.EXDEV)

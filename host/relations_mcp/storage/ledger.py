@@ -17,13 +17,13 @@ from ..model.event import Event
 from ..model.fact import Facts
 from ..model.store import EMPTY, Entries, Version, entry_of, now, revision_of
 from . import migration, schema
+from .errors import DamagedLedgerError
 from .facts import FactTable
 from .files import Files
 from .history import History
 from .recorder import Record, Recorder
 from .state import State
 from .tombstones import ErasedItems, Stamps
-from .trouble import DamagedLedgerError
 
 COMMIT_SECONDS = 0.2  # SQLite shuts readers out while a commit is being flushed
 _MOST_CHANGES = 2**53

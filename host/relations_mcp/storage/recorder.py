@@ -321,6 +321,12 @@ class Recorder:
         for step in self._event.having("told", "corrected", "moved", "restored", "lost"):
             if is_private(step.fact.field):
                 self._facts.mark_private(step.fact)
+        # A new secret that came as several items went may reword any of them.
+        for entry in self._event.entries:
+            if any(is_private(step.fact.field) for step in entry.having("told")):
+                for step in entry.having("removed"):
+                    if step.fact.field in FACT_LISTS:
+                        self._facts.mark_private(step.fact)
         # After a merge, a secret of either hides the same words in the other's past.
         for holder in set(self._meaning.merged.values()):
             for fact in self._facts.of_people(self._parts_of(holder)):

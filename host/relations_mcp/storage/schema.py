@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 
 from ..model.store import PROFILE
+from .errors import DISK_ERRORS, DamagedLedgerError, may_be_damage
 from .files import Files
-from .trouble import DISK_ERRORS, DamagedLedgerError, may_be_damage
 
 FORMAT = 2
 

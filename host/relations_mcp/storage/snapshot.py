@@ -11,13 +11,13 @@ from ..model.household import Owner
 from ..model.notices import Notice
 from ..model.store import Entries, Version, revision_of
 from ..settings import Settings
+from .errors import DISK_ERRORS, DiskError, is_locking
 from .files import Files
 from .history import History
 from .host_copy import parse_unledgered
 from .ledger import COMMIT_SECONDS, Ledger, state_in
 from .screening import intake_of_edit, screen
 from .state import State
-from .trouble import DISK_ERRORS, DiskError, is_locking
 
 
 @dataclass(frozen=True)

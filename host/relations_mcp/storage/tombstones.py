@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from ..model.sameness import Fingerprint, Fingerprints
 from ..model.store import Entries, Entry, entry_of, instant, now, stamped
-from .trouble import DamagedLedgerError
+from .errors import DamagedLedgerError
 
 # A time up to this far ahead is a burst of changes or a clock that is off. Further is nonsense.
 _SKEW_SECONDS = 24 * 3600

@@ -668,3 +668,14 @@ def test_an_export_with_secrets_is_for_its_owner_alone(home, tmp_path, is_there_
     home.update(private=["in debt"])
     home.cli("export", path)
     assert mode(path) == 0o600 and path.read_bytes() == home.copy.read_bytes()
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_secret_that_comes_as_several_items_go_hides_them_all(home, by_hand):
+    home.update(likes=["rum", "gin", "tea"])
+    if by_hand:
+        home.write({"owner": home.store["owner"] | {"likes": ["tea"], "private": ["rum daily"]}})
+    else:
+        home.update(remove=["rum", "gin"], private=["rum daily"])
+    shown = home.cli("history").stdout
+    assert "rum" not in shown and "tea" in shown
