@@ -5,7 +5,6 @@ follows from that: each fact stands in the entry of the person whom it is about.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +12,7 @@ from ..model.audience import is_private, with_secrets_kept
 from ..model.change import Change, Meaning, Spot
 from ..model.delta import ABSENT, identity
 from ..model.errors import RefusalError
-from ..model.event import CAME, WENT, Event, FieldChange, Merge, Step
+from ..model.event import CAME, WENT, EntryChange, Event, FieldChange, Merge, Step
 from ..model.fact import Fact
 from ..model.marks import fact_key
 from ..model.person import People
@@ -170,26 +169,36 @@ class Inversion:
                 self._make_room_for(entry.person, store)
         for (target, name), change in self._field_changes().items():
             self._apply(store, target, name, change)
-        parted = self._pairs(merge for merge in self._merges if not merge.is_parting)
-        merged = self._pairs(merge for merge in self._merges if merge.is_parting)
-        for mover, holder in parted.items():
-            _take_note_out(store, holder, entry_of(store, mover) or {})
-        for entry in self._event.entries:
-            is_theirs = not entry.existed and not self._people[entry.person].merged_into
-            if is_theirs and entry.target in store and _is_empty(entry_of(store, entry.target)):
-                del store[entry.target]
-                if entry.merged_from:  # a renaming is taken back by the opposite one
-                    merged[entry.target] = entry.merged_from
+        parted: dict[str, int | None] = {}
+        merged: dict[str, str] = {}
+        for merge in self._merges:
+            mover, holder = self._people[merge.mover].name, self._people[merge.holder].name
+            if merge.is_parting:
+                merged[mover] = holder
+            else:
+                parted[mover] = merge.mover
+                _take_note_out(store, holder, entry_of(store, mover) or {})
+        for entry in self._made_and_now_empty(store):
+            del store[entry.target]
+            if entry.merged_from:  # a renaming is taken back by the opposite one
+                merged[entry.target] = entry.merged_from
         store = {target: entry for target, entry in store.items() if target not in merged}
         store = with_secrets_kept(current, store)
-        touched = [t for t, entry in store.items() if not same(current.get(t), entry)]
-        returning = {self._people[m.mover].name: m.mover for m in self._merges if not m.is_parting}
-        meaning = Meaning(merged, parted=returning, undoes=self._event.change)
-        meaning = replace(meaning, restored=self._restored, confirmed=self._unconfirmed)
+        meaning = Meaning(
+            merged=merged,
+            parted=parted,
+            restored=self._restored,
+            confirmed=self._unconfirmed,
+            undoes=self._event.change,
+        )
+        touched = [target for target in store if not same(current.get(target), store[target])]
         return Change(store, meaning, stamps=touched)
 
-    def _pairs(self, merges: Iterable[Merge]) -> dict[str, str]:
-        return {self._people[m.mover].name: self._people[m.holder].name for m in merges}
+    def _made_and_now_empty(self, store: Entries) -> list[EntryChange]:
+        """The entries that the event created, and that have gained nothing since."""
+        made = [entry for entry in self._event.entries if not entry.existed]
+        apart = [entry for entry in made if not self._people[entry.person].merged_into]
+        return [e for e in apart if e.target in store and _is_empty(entry_of(store, e.target))]
 
     def _make_room_for(self, person: int, store: Entries) -> None:
         name = self._people[person].name

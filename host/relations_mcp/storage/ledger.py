@@ -11,11 +11,11 @@ from typing import NamedTuple
 from ..intake.matcher import meaning_of, told_again
 from ..model.audience import with_secrets_kept
 from ..model.change import Change, Source, Spot
-from ..model.delta import UNCHANGED, delta_between, deltas_between
+from ..model.delta import deltas_between
 from ..model.errors import RelationsError
 from ..model.event import Event
 from ..model.fact import Facts
-from ..model.store import EMPTY, Entries, Version, entry_of, now, revision_of
+from ..model.store import EMPTY, Entries, Version, now, revision_of
 from . import migration, schema
 from .errors import DamagedLedgerError
 from .facts import FactTable
@@ -63,6 +63,10 @@ def _read_state(db: sqlite3.Connection) -> State:
         return State.of(json.loads(row[0])) if row else State()
     except (LookupError, TypeError, ValueError) as error:
         raise DamagedLedgerError("its state can't be read") from error
+
+
+def _part_of(store: Entries, targets: set[str]) -> Entries:
+    return {target: entry for target, entry in store.items() if target in targets}
 
 
 class Ledger:
@@ -195,12 +199,8 @@ class Ledger:
             meaning = replace(meaning, told_anew=set(told_again(before, unstamped)))
         store = self.stamps.move(unstamped, change.stamps)
         deltas = deltas_between(before, store)
-        from_saved = {
-            target: delta
-            for target in change.saved.keys() & store.keys() & {*deltas, *change.lost}
-            if (delta := delta_between(entry_of(change.saved, target), entry_of(store, target)))
-            != UNCHANGED
-        }
+        edited = change.saved.keys() & store.keys() & {*deltas, *change.lost}
+        from_saved = deltas_between(_part_of(change.saved, edited), _part_of(store, edited))
         record = Record(deltas, meaning, change.lost, from_saved, change.written_at)
         if not record.targets:
             return store, state

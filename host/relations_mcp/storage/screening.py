@@ -2,13 +2,14 @@
 was private stays so.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ..intake import hand_edit
 from ..intake.merge import Intake
 from ..model.audience import is_private
-from ..model.delta import deltas_between
+from ..model.delta import Placed, deltas_between
 from ..model.ids import aliases_of
 from ..model.marks import fact_key
 from ..model.notices import Notice
@@ -92,23 +93,15 @@ def with_former_secrets_kept(
     moved = []
     for target, delta in deltas_between(ours, intake.store).items():
         entry = entry_of(store, target) or {}
-        held = _public_keys(entry_of(ours, target) or {})
-        disclosed = {
-            fact_key(v) for n, (_, v) in delta.went() if is_private(n) and isinstance(v, str)
-        }
-        allowed = held | disclosed if may_disclose else held
-        came = [v for n, (_, v) in delta.came() if n in PUBLIC_LISTS and isinstance(v, str)]
+        harmless = _keys_in(entry_of(ours, target) or {}, PUBLIC_LISTS) | _keys_in(entry, [PRIVATE])
+        if may_disclose:
+            harmless.update(_texts_by_key(delta.went(), is_private))
+        came = _texts_by_key(delta.came(), lambda field: field in PUBLIC_LISTS)
         ids = [target, *aliases_of(store, target)]
         people = set().union(*map(ledger.facts.people.ever_called, ids))
-        secrets = {
-            fact_key(text): text
-            for text in came
-            if fact_key(text) not in allowed and ledger.facts.has_been_private(text, people)
-        }
-        for secret in texts_in(entry, PRIVATE):
-            secrets.pop(fact_key(secret), None)
-        if secrets:
-            store[target] = entry | {PRIVATE: [*as_list(entry.get(PRIVATE)), *secrets.values()]}
+        doubtful = [text for key, text in came.items() if key not in harmless]
+        if secrets := [text for text in doubtful if ledger.facts.has_been_private(text, people)]:
+            store[target] = entry | {PRIVATE: [*as_list(entry.get(PRIVATE)), *secrets]}
             moved.append(target)
     if not moved:
         return intake
@@ -116,8 +109,16 @@ def with_former_secrets_kept(
     return replace(intake, store=store).saying(Notice(text))
 
 
-def _public_keys(entry: Entry) -> set[str]:
-    return {fact_key(text) for name in PUBLIC_LISTS for text in texts_in(entry, name)}
+def _keys_in(entry: Entry, lists: Iterable[str]) -> set[str]:
+    return {fact_key(text) for name in lists for text in texts_in(entry, name)}
+
+
+def _texts_by_key(
+    values: Iterable[tuple[str, Placed]], is_wanted: Callable[[str], bool]
+) -> dict[str, str]:
+    """Of the fields that are wanted."""
+    wanted = (placed.value for field, placed in values if is_wanted(field))
+    return {fact_key(value): value for value in wanted if isinstance(value, str)}
 
 
 def _follows_on(ledger: Ledger, target: str, offered: Entries, known: Entries) -> bool:
