@@ -13,7 +13,8 @@ _FILES_WE_TAKE = (
     "memory.jsonl of MCP's reference memory server"
 )
 _TEXT_FIELDS = (*LISTS, "feeling", "notes", graph.ENTITY_TYPE)
-_REPLY_KEYS = {"my_relations", "others_relations", "notice", "closest", "today", "learned"}
+_BESIDE_THE_STORES = {"notice", "closest", "today", "learned", "no_longer_so", "died"}
+_REPLY_KEYS = {"my_relations", "others_relations", *_BESIDE_THE_STORES}
 _ONE_PAGE = "only a part of a longer reply; `relations export PATH` saves all of a store"
 _FENCED = re.compile(r"```\w*(\s[^`].*)```", re.DOTALL)
 _MOST_SKIPPED_NAMED = 20

@@ -148,7 +148,7 @@ def _on_namesakes(before: Entries, after: Entries, whose_name: WhoseName) -> lis
     notices = []
     for new_id in after:
         namesake = None if new_id in before else whose_name(new_id)
-        if namesake and namesake.target in after:
+        if namesake:
             text = f"{new_id!r} is {namesake.whose} name. If they are one, join them with "
             notices.append(Notice(text, Run(("merge", new_id, namesake.target)), "."))
     return notices

@@ -125,9 +125,11 @@ def test_a_comment_ends_at_a_lone_cr(home, run_import):
     assert list(home.store) == ["a", "b"]
 
 
-def test_a_saved_reply_with_dates_is_a_reply(home, run_import):
+def test_a_saved_reply_with_dates_and_endings_is_a_reply(home, run_import):
     home.update(important=["明日は歯医者"])
-    reply = home.get() | {"today": "2027-03-02", "learned": {}}
+    home.update("祖父", profile=["住まい: 奈良", "命日: 去年"])
+    reply = home.get() | {"learned": {}}
+    assert reply.keys() >= {"today", "no_longer_so", "died"}
     assert "Nothing new" in run_import(reply).stdout
 
 
@@ -196,3 +198,11 @@ def test_an_export_that_went_through_powershell_imports_whole(home, tmp_path):
     home.cli("export", tmp_path / "exact.json")
     assert second.copy.read_bytes() == (tmp_path / "exact.json").read_bytes()
     assert second.copy.read_bytes() == home.copy.read_bytes()
+
+
+def test_the_owners_name_is_pointed_out_before_the_owner_has_an_entry(home, run_import):
+    home.env["OWNER_NAME"] = "Aki"
+    said = run_import({"Aki": {"likes": ["rain"]}}).stderr
+    [merge] = re.findall("`relations (merge .*?)`", said)
+    home.cli(*shlex.split(merge))
+    assert list(home.store) == ["owner"]
