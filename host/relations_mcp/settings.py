@@ -90,6 +90,10 @@ class Settings:
             return shell_line(["relations", name, *options, *whose, "--", *spelt])
         return shell_line(["relations", name, *options, *spelt, *whose])
 
+    def board_command(self, name: str) -> str:
+        """With the port, which a shell doesn't know if a flag or the server's entry gave it."""
+        return self.command(name, options=["--port", self.port] if self.port else [])
+
 
 def port_in(environ: Mapping[str, str]) -> str | None:
     """A wrong port stops no call: the host copy serves, and a notice shows the name."""

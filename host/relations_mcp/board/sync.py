@@ -192,7 +192,7 @@ class Driver:
         current = workspace.current.revision
         verdict = decide(self._board, info.board_id, info.revision, current, was_held)
         if verdict is Verdict.LEAVE_ALONE:
-            visit.ask_about_stranger(settings.character, settings.command("sync"))
+            visit.ask_about_stranger(settings.character, settings.board_command("sync"))
         if not info.character:
             self._claim(visit)
             self._reconcile(visit)  # a program may have written meanwhile

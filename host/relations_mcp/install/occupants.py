@@ -128,7 +128,7 @@ def _require_everything(member: Settings, board_id: str, revision: str) -> None:
 def _lacking(member: Settings) -> RelationsError:
     return RelationsError(
         f"The board holds memories that this computer lacks for {member.character!r}, so nothing "
-        f"was erased. `{member.command('install')}` brings them in. Then run this again."
+        f"was erased. `{member.board_command('install')}` brings them in. Then run this again."
     )
 
 

@@ -7,7 +7,7 @@ here, so that no view can show it by mistake.
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -115,9 +115,8 @@ class Memory:
         return self.past is not None
 
     def command(self, name: str) -> str:
-        """A shell doesn't know the port that only the server's settings name."""
-        port = self.settings.port or (self.board.port if self.board else "")
-        return self.settings.command(name, options=["--port", port] if port else [])
+        port = self.settings.port or (self.board.port if self.board else None)
+        return replace(self.settings, port=port).board_command(name)
 
 
 class Stance(NamedTuple):

@@ -77,7 +77,7 @@ class _Examination:
         self._stack = stack
         self._files = Files(settings.copy_path)
         self._status = Status(settings.character, str(settings.copy_path), str(self._files.ledger))
-        self._sync = settings.command("sync")
+        self._sync = settings.board_command("sync")
         self._state = State()
         self._has_held: Callable[[str], bool] = lambda revision: False
 
@@ -96,7 +96,7 @@ class _Examination:
         except BoardError as error:
             message = str(error)
             if error.kind == "silent" or error.is_at_repl:  # main.py isn't running
-                message += f" {menu_cure(settings.command('install'))}"
+                message += f" {menu_cure(settings.board_command('install'))}"
             self._report(error.kind, message)
         return self._status
 

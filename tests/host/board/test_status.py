@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 
 import pytest
 import serial
@@ -43,6 +45,15 @@ def test_it_takes_in_no_edit_and_claims_no_board(synced, simulator):
     assert [path.name for path in simulator.board.flash.iterdir()] == ["relations.json"]
 
 
+def test_its_cure_works_in_a_shell_that_names_no_port(home):
+    home.cli("update", "owner", "--like", "雨", "--port", "sim")
+    home.update(likes=["雪"])
+    said = home.cli("status", "--port", "sim", status=1).stdout
+    [cure] = re.findall("`relations (sync .*?)`", said)
+    home.cli(*shlex.split(cure))
+    home.cli("status", "--port", "sim")
+
+
 def test_a_port_that_is_missing_busy_or_silent(synced, simulator):
     with serial.Serial(simulator.port, exclusive=True):
         status(synced, ["busy"])
@@ -66,7 +77,9 @@ def test_a_boot_that_switched_the_menu_back_on_has_its_cure(home, virtual_board)
     virtual_board.press_reset()
     (problem,) = status(home, ["silent"])["problems"]
     assert "UIFlow2's menu" in problem["message"]
-    assert "`relations install --character petit`" in problem["message"]
+    assert (
+        f"`relations install --port {virtual_board.port} --character petit`" in problem["message"]
+    )
     virtual_board.press_reset()
     home.cli("install", "--yes", "--no-screen")
     assert status(home, [])["in_sync"] and home.likes == ["雨"]
