@@ -99,7 +99,8 @@ def _draw(found: Found, is_whole: bool) -> None:
     knowledge = found.knowledge
     me = knowledge.character
     if found.closest:
-        draw("The closest:", "", views.closest(reads.closest_items(found)))
+        outdated = {name: found.outdated(name) for name in {i.character for i in found.closest}}
+        draw("The closest:", "", views.closest(reads.closest_items(found), outdated))
     elif not any(found.stores.values()):
         say("Nothing found." if found.is_narrowed else "Nothing is remembered yet.")
     elif found.is_narrowed:

@@ -18,6 +18,8 @@ from .terminal import legible
 ITEMS_IN_OVERVIEW = 5
 
 _BAR_CELLS = 10
+_HAS_DIED = " (has died)"
+_NO_LONGER = "no longer so: "
 
 
 def heading(character: str) -> Text:
@@ -37,7 +39,7 @@ def targets(
         closeness = closeness_in(entry.get("closeness"))
         head = _text(target, "bold")
         if target in outdated.dead:
-            head.append(" (has died)")
+            head.append(_HAS_DIED)
         if closeness is not None:
             head.append_text(_bar(closeness))
         if STAMP in entry:
@@ -73,10 +75,14 @@ def who_feels_what(stores: Stores) -> Table:
     return table
 
 
-def closest(items: list[dict[str, Any]]) -> Table:
+def closest(items: list[dict[str, Any]], outdated: Mapping[str, Outdated]) -> Table:
+    """`outdated` is by character."""
     table = _table("whose", "target", "field", "item", "learned")
     for item in items:
-        cells = [item[key] for key in ("character", "target_id", "field", "text")]
+        whose, target, field, text = (item[k] for k in ("character", "target_id", "field", "text"))
+        is_past = field == PROFILE and (target, str(text)) in outdated[whose].values
+        person = target + _HAS_DIED if target in outdated[whose].dead else target
+        cells = [whose, person, field, f"{_NO_LONGER}{text}" if is_past else text]
         table.add_row(*map(_text, cells), _text(minute(item.get("learned_at", "")), "dim"))
     return table
 
@@ -130,8 +136,7 @@ def _field(value: Any, most_items: int | None, past: set[str]) -> Text:
         return _text(value)
     shown = value[-most_items:] if most_items else value
     lines = [
-        _text(f"no longer so: {item}", "dim") if str(item) in past else _text(item)
-        for item in shown
+        _text(f"{_NO_LONGER}{item}", "dim") if str(item) in past else _text(item) for item in shown
     ]
     if len(shown) < len(value):
         lines.insert(0, Text(f"({len(value) - len(shown)} older)", "dim"))

@@ -147,9 +147,10 @@ def _items_by_field(stores: Stores) -> Iterator[list[Item]]:
     return (list(run) for _, run in groupby(items, key=lambda item: item[:3]))
 
 
-def matching_event(event: HistoryLine, query: str) -> HistoryLine | None:
+def matching_event(event: HistoryLine, query: str, names: Mapping[str, str]) -> HistoryLine | None:
     """The event if a value in it holds every word, with its lists narrowed to the items that do."""
-    missing = _missing(_key(query).split(), event["target_id"])
+    target = event["target_id"]
+    missing = _missing(_key(query).split(), [target, names.get(target, "")])
     if not missing:
         return event
     narrowed, is_match = dict(event), False

@@ -10,7 +10,7 @@ from ..model.notices import Notice
 from ..model.store import now
 from ..recall.search import closest_events, matching_event, on_unknown_id
 from ..recall.since import on_future
-from .household import target_for
+from .household import household_of, target_for
 from .workspace import Workspace
 
 
@@ -40,11 +40,18 @@ def history(
         scope = replace(scope, target_id=target)
     events = _events(workspace, scope)
     if query.strip():
-        events = filter(None, (matching_event(event, query) for event in events))
+        names = _names(workspace)
+        events = filter(None, (matching_event(event, query, names) for event in events))
     found = list(islice(events, offset, None if limit is None else offset + limit))
     if found or offset or not query.strip():
         return Changes(found)
     return Changes([], closest_events(list(_events(workspace, scope)), query)[:limit])
+
+
+def _names(workspace: Workspace) -> dict[str, str]:
+    me, store = workspace.settings.character, workspace.store
+    household = household_of(workspace.settings, workspace.owner, {me: store})
+    return {target: household.name_of(me, target) for target in store}
 
 
 def _target_of(workspace: Workspace, name: str) -> str:

@@ -59,7 +59,8 @@ class Found:
         return self.search.narrows
 
     def outdated(self, character: str) -> Outdated:
-        knowledge, store = self.knowledge, self.stores[character]
+        knowledge = self.knowledge
+        store = (knowledge.household.stores if self.closest else self.stores)[character]
         dead = {t for t in store if knowledge.has_died(knowledge.household.person(character, t))}
         past = filter(knowledge.is_outdated, items_in({character: store}))
         return Outdated(dead, {(item.target, item.value) for item in past})

@@ -131,3 +131,17 @@ def test_on_a_terminal_a_broken_save_is_opened_again(home, editor):
     os.close(ours), os.close(theirs)
     assert done.returncode == 0 and b"line 1" in done.stderr
     assert home.store["owner"]["feeling"] == "glad" and home.set_aside() == []
+
+
+def test_the_closest_say_who_has_died_and_what_has_ended(home):
+    home.update("taro", profile=["home: Nara", "died: 2020"])
+    shown = home.cli("show", "--query", "Nara zebra").stdout
+    assert "taro (has died)" in shown and "no longer so: home: Nara" in shown
+
+
+def test_history_is_searched_by_the_owners_name(home):
+    home.env["OWNER_NAME"] = "あき"
+    home.update(pinned=["そばアレルギー"])
+    home.update("hana", pinned=["卵アレルギー"])
+    found = json.loads(home.cli("history", "--query", "あき アレルギー", "--json").stdout)
+    assert [change["target_id"] for change in found["changes"]] == ["owner"]
