@@ -110,7 +110,7 @@ def undo_a_bulk_edit(folder, count):
         home.write({f"target {number}": {"notes": notes} for number in range(count)})
         home.read()
     start = perf_counter()
-    home.relations.undo(None)
+    home.relations.undo(1)
     return perf_counter() - start
 
 

@@ -111,4 +111,6 @@ def _draw(found: Found, is_whole: bool) -> None:
     else:
         most_items = None if is_whole else views.ITEMS_IN_OVERVIEW
         draw(*views.targets(found.stores[me], most_items, found.withheld, found.outdated(me)))
-        draw(views.who_feels_what({name: store for name, store in found.stores.items() if store}))
+        stores = {name: store for name, store in found.stores.items() if store}
+        dead = {target for name in stores for target in found.outdated(name).dead}
+        draw(views.who_feels_what(stores, dead))

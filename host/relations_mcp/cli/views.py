@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from rich import box
@@ -57,7 +57,7 @@ def targets(
         yield from (head, fields, "") if fields.row_count else (head, "")
 
 
-def who_feels_what(stores: Stores) -> Table:
+def who_feels_what(stores: Stores, dead: Container[str]) -> Table:
     """A row for each target and a column for each character: homes have few characters."""
     table = _table("about", *stores)
     subjects = (name if t == "self" else t for name, store in stores.items() for t in store)
@@ -71,7 +71,8 @@ def who_feels_what(stores: Stores) -> Table:
             if entry.get("feeling"):
                 parts.append(_text(clip(plain(entry["feeling"]), 40)))
             cells.append(Text(" ").join(parts) if parts else Text("-", "dim"))
-        table.add_row(_text(subject, "bold"), *cells)
+        title = subject + _HAS_DIED if subject in dead else subject
+        table.add_row(_text(title, "bold"), *cells)
     return table
 
 

@@ -133,6 +133,11 @@ def test_on_a_terminal_a_broken_save_is_opened_again(home, editor):
     assert home.store["owner"]["feeling"] == "glad" and home.set_aside() == []
 
 
+def test_the_overview_marks_a_death_in_its_grid_too(home):
+    home.update("taro", profile=["died: 2020"], closeness=0.5)
+    assert home.cli("show").stdout.count("taro (has died)") == 2
+
+
 def test_the_closest_say_who_has_died_and_what_has_ended(home):
     home.update("taro", profile=["home: Nara", "died: 2020"])
     shown = home.cli("show", "--query", "Nara zebra").stdout
