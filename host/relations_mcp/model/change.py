@@ -33,6 +33,8 @@ class Meaning:
     # The ids that come out of a merge again, each with its person if that is known.
     parted: Mapping[str, int | None] = field(default_factory=dict)
     corrected: Mapping[Spot, Spot] = field(default_factory=dict)  # each new text, and the old one
+    # A `replace` doesn't say that: a secret hides the old text, but the new one is not its heir.
+    are_corrections_stated: bool = True
     told_anew: Collection[Spot] = ()  # news, though the same words were there
     # Told again while held. An undo gives the change that had told it before.
     confirmed: Mapping[Spot, int | None] = field(default_factory=dict)

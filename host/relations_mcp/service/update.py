@@ -81,7 +81,7 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     if is_changed or is_new:
         store = {**start.store, target: applied.entry}
         stamps = [target] if is_changed else []
-        meaning = _meaning(start, applied, _told_last_by_the_other(workspace, start))
+        meaning = _meaning(start, given, applied, _told_last_by_the_other(workspace, start))
         workspace.commit(Change(store, meaning, stamps, start.lost))
 
     workspace.notices += notices + guarded.notices + applied.notices
@@ -97,7 +97,9 @@ def update(workspace: Workspace, given: Update, reader: Reader | None) -> Update
     return Updated(target, entry_of(workspace.store, target) or {}, similar, applied.written)
 
 
-def _meaning(start: Merge, applied: Applied, tellings: dict[Spot, int | None]) -> Meaning:
+def _meaning(
+    start: Merge, given: Update, applied: Applied, tellings: dict[Spot, int | None]
+) -> Meaning:
     """Only in a profile does it matter when a held item was last told."""
 
     def spot(item: Listed) -> Spot:
@@ -108,6 +110,7 @@ def _meaning(start: Merge, applied: Applied, tellings: dict[Spot, int | None]) -
         merged=start.merged,
         is_merge_asked=True,
         corrected={spot(new): spot(old) for new, old in applied.corrected.items()},
+        are_corrections_stated=not given.replace,
         told_anew={spot(item) for item in applied.new if item.field == PROFILE},
         confirmed=tellings | confirmed,
     )

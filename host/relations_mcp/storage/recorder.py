@@ -149,7 +149,7 @@ class Recorder:
         if restored:  # it stood twice in its list
             fact = self._dated_like(target, restored, fact)
         fact = self._facts.save(fact)
-        if fact.replaces:
+        if fact.replaces and action != "told":
             self._became.setdefault(fact.replaces, fact.id)
         return Step(action, fact, placed.place)
 
@@ -198,6 +198,8 @@ class Recorder:
             earlier = next(iter(self._gone_at[self._meaning.corrected[spot]]), earlier)
         if not earlier:
             return "told", fact
+        if spot in self._meaning.corrected and not self._meaning.are_corrections_stated:
+            return "told", fact._replace(replaces=earlier.id)
         person = self._owner_of(target, earlier)
         return "corrected", fact._replace(replaces=earlier.id, person=person)
 

@@ -424,3 +424,12 @@ def test_and_one_that_a_backup_has_put_an_end_to(home, tmp_path):
 def test_erasing_an_old_name_says_that_history_has_it_as_an_id(home, merged):
     reply = home.call("forget_relation", target_id="taro", items=["hana"])
     assert "History still names 'hana' as an id" in reply
+
+
+def test_what_a_replace_adds_in_place_of_the_movers_fact_stays_with_the_holder(home):
+    home.update("hana", likes=["花"])
+    home.update("taro", likes=["虫"])
+    home.update("taro", merge_from="hana")
+    home.update("taro", likes=["虫", "海"], replace=True)
+    home.relations.undo(3)
+    assert unstamped(home.store) == {"taro": {"likes": ["虫", "海"]}, "hana": {"likes": []}}
