@@ -5,7 +5,17 @@ from enum import Enum, auto
 from typing import Any
 
 from .marks import fact_key, without_facts
-from .store import PRIVATE, PUBLIC_LISTS, Entries, Entry, as_list, entry_of, texts_in, without_stamp
+from .store import (
+    FACT_LISTS,
+    PRIVATE,
+    PUBLIC_LISTS,
+    Entries,
+    Entry,
+    as_list,
+    entry_of,
+    texts_in,
+    without_stamp,
+)
 from .text import id_key
 
 # A hand may capitalise the key, and one that stands twice in a file gets a number.
@@ -46,6 +56,10 @@ def is_private(field: str) -> bool:
     if field in _USUAL_FIELDS:  # history asks this of every step
         return False
     return bool(_PRIVATE_KEY.fullmatch(id_key(field)))
+
+
+def holds_facts(field: str) -> bool:
+    return field in FACT_LISTS or is_private(field)
 
 
 def has_private(entry: Any) -> bool:

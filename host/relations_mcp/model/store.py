@@ -58,6 +58,7 @@ PROFILE = "profile"
 PUBLIC_LISTS = ("likes", "dislikes", "important", "pinned", PROFILE)
 FACT_LISTS = (*PUBLIC_LISTS, PRIVATE)
 LISTS = (*FACT_LISTS, "aliases")
+OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 STAMP = "updated_at"
 
 

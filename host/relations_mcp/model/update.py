@@ -14,10 +14,9 @@ from .marks import check_marks, day_in, fact_key, unmarked
 from .notices import Notice
 from .profile_update import ProfileUpdate, unknown_value
 from .sameness import ByWords
-from .store import FACT_LISTS, LISTS, PRIVATE, PROFILE, Entry, now, texts_in
+from .store import FACT_LISTS, LISTS, OPPOSITES, PRIVATE, PROFILE, Entry, now, texts_in
 from .text import clip, item_key, listing
 
-_OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 _STEEP_FALL = 0.5
 _QUOTED_NOTE = 300  # characters
 
@@ -181,7 +180,7 @@ class Update:
         return [Notice(text)] if self.replace else []
 
     def _on_opposites(self, entry: Entry) -> Iterator[Notice]:
-        for name, opposite in _OPPOSITES.items():
+        for name, opposite in OPPOSITES.items():
             if items := self._items_for(name):
                 held = set(map(fact_key, texts_in(entry, opposite)))
                 if both := [item for item in items if fact_key(item) in held]:

@@ -8,12 +8,11 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from ..model.audience import is_private
+from ..model.audience import holds_facts, is_private
 from ..model.delta import Placed
 from ..model.fact import Fact
 from ..model.person import People, Person
 from ..model.sameness import fingerprint
-from ..model.store import FACT_LISTS
 from .errors import DamagedLedgerError
 
 LAST_SECOND = 32_000_000_000  # Windows can't show a later time
@@ -59,6 +58,10 @@ def digest_of(value: Any) -> int:
     """Equal for the same words, whatever their list or their last day."""
     mark = fingerprint(value)  # a blank or a closeness has none
     return mark.digest if mark else zlib.crc32(repr(value).encode())
+
+
+def undated(person: int, field: str, placed: Placed) -> Fact:
+    return Fact(0, person, field, placed.value, is_item=placed.place is not None)
 
 
 def _held_with(people: Collection[int]) -> str:
@@ -131,7 +134,7 @@ class FactTable:
 
     def add_undated(self, person: int, field: str, placed: Placed) -> Fact:
         """For one that is older than history."""
-        fact = Fact(0, person, field, placed.value, is_item=placed.place is not None)
+        fact = undated(person, field, placed)
         return self.save(fact._replace(was_private=is_private(field)))
 
     def get(self, fact: int | None) -> Fact | None:
@@ -194,7 +197,7 @@ class FactTable:
                 # A note in those words is public only until it is overwritten: see `is_secret`.
                 where = "digest = ? AND (removed_by > 0 OR NOT is_item) AND NOT was_private"
                 found += self._select(where, digest_of(fact.value))
-            if fact.field in FACT_LISTS or is_private(fact.field):
+            if holds_facts(fact.field):
                 found += filter(None, [self.get(fact.replaces)])
                 found += self._select("became = ?", fact.id)  # a rewording that was undone
             pending += [other for other in found if other.id not in seen]

@@ -9,17 +9,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..model.audience import is_private
+from ..model.audience import holds_facts, is_private
 from ..model.change import Meaning, Spot
 from ..model.delta import UNCHANGED, Delta, Placed, identity, placed_in
 from ..model.event import Action, EntryChange, Event, FieldChange, Merge, Step
 from ..model.fact import Fact
 from ..model.person import Person
-from ..model.store import FACT_LISTS, Entry
-from .facts import FactTable, digest_of
+from ..model.store import FACT_LISTS, OPPOSITES, Entry
+from .facts import FactTable, digest_of, undated
 from .history import History
-
-_OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 
 
 @dataclass(frozen=True)
@@ -37,10 +35,6 @@ class Record:
         confirmed = (spot.target for spot in self.meaning.confirmed)
         holders = self.meaning.merged.values()
         return list(dict.fromkeys([*self.deltas, *self.lost, *holders, *confirmed]))
-
-
-def _undated(person: int, field: str, placed: Placed) -> Fact:
-    return Fact(0, person, field, placed.value, is_item=placed.place is not None)
 
 
 class _Gone(NamedTuple):
@@ -176,19 +170,23 @@ class Recorder:
         action: Action = "arrived" if has_only_moved else "restored"
         return Step(action, self._facts.save(fact), placed.place)
 
-    def _new_fact(self, spot: Spot, placed: Placed, earlier: Fact | None) -> tuple[Action, Fact]:
-        target, field, _ = spot
+    def _told_now(self, target: str, field: str, placed: Placed) -> Fact:
         at = min(self._event.at, self._record.written_at.get(target, self._event.at))
         # What another computer learned days ago is still news for a conversation on this one.
         changed_at = self._event.at if self._event.source == "board" else at
-        fact = _undated(self._entries[target].person, field, placed)
+        fact = undated(self._entries[target].person, field, placed)
         fact = fact._replace(learned_at=at, told_at=at, changed_at=changed_at)
-        fact = fact._replace(change=self._event.change, told_by=self._event.change)
+        return fact._replace(change=self._event.change, told_by=self._event.change)
+
+    def _new_fact(self, spot: Spot, placed: Placed, earlier: Fact | None) -> tuple[Action, Fact]:
+        target, field, _ = spot
+        fact = self._told_now(target, field, placed)
         # A like that turns into a dislike is news, in whatever words.
-        if earlier and earlier.field != _OPPOSITES.get(field):
+        if earlier and earlier.field != OPPOSITES.get(field):
             moved = self._dated_like(target, earlier, fact)._replace(replaces=earlier.id)
-            is_unchanged = identity(earlier.value) == spot.value
-            return "moved", moved if is_unchanged else moved._replace(changed_at=changed_at)
+            if identity(earlier.value) != spot.value:
+                moved = moved._replace(changed_at=fact.changed_at)
+            return "moved", moved
         is_news = earlier or spot in self._meaning.told_anew
         if not is_news and (twin := self._held_twin(target, fact)):
             return "told", self._dated_like(target, twin, fact)
@@ -247,11 +245,11 @@ class Recorder:
 
     def _held_twin(self, target: str, new: Fact) -> Fact | None:
         """A pin may be the copy of an item in another list."""
-        if not _holds_facts(new.field):
+        if not holds_facts(new.field):
             return None
-        others = (new.field, _OPPOSITES.get(new.field))
+        others = (new.field, OPPOSITES.get(new.field))
         held = self._facts.held_like(new.value, self._parts_of(target))
-        twins = [fact for fact in held if _holds_facts(fact.field) and fact.field not in others]
+        twins = [fact for fact in held if holds_facts(fact.field) and fact.field not in others]
         return min(twins, key=lambda fact: fact.change, default=None)
 
     def _step_of_gone(self, gone: _Gone) -> Step:
@@ -268,7 +266,7 @@ class Recorder:
         """The same words stay in `private`, or the two of a merge both had a fact or a feeling."""
         fact = gone.fact
         holder = self._meaning.merged.get(gone.target)
-        if not holder and not _holds_facts(fact.field):
+        if not holder and not holds_facts(fact.field):
             return None
         people = self._parts_of(holder or gone.target)
         if holder and not fact.is_item:
@@ -276,7 +274,7 @@ class Recorder:
         else:
             held = self._facts.held_like(fact.value, people)
         for other in held:
-            has_gone_private = is_private(other.field) and _holds_facts(fact.field)
+            has_gone_private = is_private(other.field) and holds_facts(fact.field)
             if (holder and other.field == fact.field) or (has_gone_private and fact.is_item):
                 return other.id
         return None
@@ -314,7 +312,7 @@ class Recorder:
         for partner in self._partners[target]:
             if copies := self._gone_at[Spot.of(partner, field, placed.value)]:
                 return copies[0]
-        fact = _undated(self._entries[target].person, field, placed)
+        fact = undated(self._entries[target].person, field, placed)
         was_private = is_private(field) or self._facts.has_been_private(placed.value)
         fact = fact._replace(removed_by=self._event.change, is_unapplied=True)
         return self._facts.save(fact._replace(was_private=was_private))
@@ -351,9 +349,5 @@ def _entry_change(person: Person, delta: Delta) -> EntryChange:
     return EntryChange(person.id, person.name, delta.existed, delta.exists, *stamps, fields)
 
 
-def _holds_facts(field: str) -> bool:
-    return field in FACT_LISTS or is_private(field)
-
-
 def _may_move(source: str, destination: str) -> bool:
-    return source == destination or (_holds_facts(source) and _holds_facts(destination))
+    return source == destination or (holds_facts(source) and holds_facts(destination))
