@@ -233,13 +233,9 @@ class Installer:
             with_main = dialogue.agrees(_("Replace the board's own main.py? It will be backed up."))
         # A main.py that stays may need the screen, which must then match the store's version.
         keeps_screen = serving == SCREEN or (not with_main and firmware.has_package(SCREEN))
-        for package in (STORE, SCREEN) if keeps_screen else (STORE,):
-            files = firmware.files_for(package)
-            size = sum(map(len, files.values()))
-            with dialogue.show_progress(f"Copying {package}", size) as done:
-                firmware.install_package(package, files, done)
-            if package == SCREEN and "__init__.py" in files:
-                dialogue.tell(_NOT_COMPILED)
+        self._copy_package(firmware, STORE)
+        if keeps_screen:
+            self._copy_package(firmware, SCREEN)
         if with_main and (backup := firmware.install_main(serving)) and has_own_main:
             dialogue.tell(f"Your main.py is now {backup} on the board.")
         if keeps_screen:
@@ -250,14 +246,25 @@ class Installer:
             dialogue.tell("The screen shows what the board remembers. --no-screen leaves it dark.")
         firmware.note_departed([n for n in firmware.departed if not self._is_member(n)])
         if firmware.is_uiflow and (with_main or (will_serve and not was_serving)):
-            firmware.boot_into_main()
-            dialogue.tell(
-                "UIFlow2 now runs main.py in place of its menu. The menu comes back when you "
-                "run `relations install --uninstall` for each character on the board."
-            )
+            self._boot_into_main(firmware)
         if not with_main and not will_serve:
             self._explain_main(firmware, serving, choices)
         return with_main or will_serve
+
+    def _copy_package(self, firmware: Firmware, package: str) -> None:
+        files = firmware.files_for(package)
+        size = sum(map(len, files.values()))
+        with self._dialogue.show_progress(f"Copying {package}", size) as done:
+            firmware.install_package(package, files, done)
+        if package == SCREEN and "__init__.py" in files:
+            self._dialogue.tell(_NOT_COMPILED)
+
+    def _boot_into_main(self, firmware: Firmware) -> None:
+        firmware.boot_into_main()
+        self._dialogue.tell(
+            "UIFlow2 now runs main.py in place of its menu. The menu comes back when you "
+            "run `relations install --uninstall` for each character on the board."
+        )
 
     def _install_looks(self, firmware: Firmware, choices: Choices) -> None:
         """Of all the home's characters, since one who is not on the board may be a target."""
